@@ -1,0 +1,37 @@
+//! A fast scene graph for `bevy_ecs`: parent links in, world matrices out.
+//!
+//! ```
+//! use bevy_app::App;
+//! use bevy_orrery::prelude::*;
+//!
+//! let mut app = App::new();
+//! app.add_plugins(OrreryPlugin::default());
+//! let sun = app.world_mut().spawn(Transform::IDENTITY).id();
+//! let earth = app.world_mut().spawn((Transform::from_xyz(150.0, 0.0, 0.0), Parent(sun))).id();
+//! app.update();
+//! let pose = app.world().get::<GlobalTransform>(earth).unwrap();
+//! assert_eq!(pose.translation(), Vec3::new(150.0, 0.0, 0.0));
+//! ```
+//!
+//! The plugin runs a pass in `PostStartup` and `PostUpdate`. For more, add the system
+//! [`propagate::<Transform>`](propagate()) to any schedule. On a bare `World`, call
+//! [`propagate_world::<Transform>`](propagate_world).
+
+mod plugin;
+
+pub use bevy_orrery_propagate::{
+    Folders, Kernel, ModifierSet, Modifiers, Propagate, propagate, propagate_world,
+};
+pub use bevy_orrery_transform::{Children, GlobalTransform, OrrerySystems, Parent, Transform};
+pub use glam;
+pub use plugin::OrreryPlugin;
+
+/// What nearly every program needs. It fits beside the preludes of `bevy_ecs` and `bevy_app`.
+pub mod prelude {
+    pub use glam::{Affine3A, Mat4, Quat, Vec2, Vec3};
+
+    pub use crate::{
+        Children, GlobalTransform, OrreryPlugin, OrrerySystems, Parent, Transform, propagate,
+        propagate_world,
+    };
+}

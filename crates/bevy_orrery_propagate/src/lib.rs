@@ -1,0 +1,67 @@
+//! Pushes a value down a `bevy_ecs` hierarchy: breadth-first, in parallel, over what changed.
+//!
+//! This is the engine below `bevy_orrery`. It knows nothing of matrices. Implement [`Propagate`]
+//! to say what flows down which relationship, then add the [`propagate`] system to a schedule, or
+//! call [`propagate_world`].
+//!
+//! ```
+//! use bevy_ecs::prelude::*;
+//! use bevy_orrery_propagate::{Propagate, propagate_world};
+//!
+//! #[derive(Component)]
+//! #[require(Paid)]
+//! struct Toll(u32);
+//!
+//! #[derive(Component, Default, PartialEq)]
+//! struct Paid(u32);
+//!
+//! impl Propagate for Toll {
+//!     type Link = ChildOf;
+//!     type Local = Toll;
+//!     type Global = Paid;
+//!
+//!     fn root(toll: &Toll) -> Paid {
+//!         Paid(toll.0)
+//!     }
+//!     fn compose(so_far: &Paid, toll: &Toll) -> Paid {
+//!         Paid(so_far.0 + toll.0)
+//!     }
+//!     fn same(a: &Paid, b: &Paid) -> bool {
+//!         a == b
+//!     }
+//! }
+//!
+//! let mut world = World::new();
+//! let bridge = world.spawn(Toll(2)).id();
+//! let tunnel = world.spawn((Toll(5), ChildOf(bridge))).id();
+//! propagate_world::<Toll>(&mut world);
+//! assert_eq!(world.get::<Paid>(tunnel).unwrap().0, 7);
+//! ```
+
+mod check;
+mod engine;
+mod forest;
+mod journal;
+mod kernel;
+mod mask;
+mod patch;
+mod plan;
+mod raw;
+mod rule;
+mod share;
+mod tuning;
+mod watch;
+
+pub use engine::{propagate, propagate_world};
+pub use kernel::Kernel;
+pub use raw::Modifiers;
+pub use rule::{Folders, ModifierSet, Propagate};
+
+/// Hooks for our own crates, tests and benchmarks. No part of the public API.
+#[doc(hidden)]
+pub mod internals {
+    pub use crate::check::{Stats, check, stats};
+    pub use crate::kernel::Job;
+    pub use crate::raw::Pass;
+    pub use crate::tuning::{Tuning, tune};
+}

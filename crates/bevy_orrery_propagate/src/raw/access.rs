@@ -1,0 +1,116 @@
+//! The right to run a pass, from the scheduler or from `&mut World`.
+
+use std::marker::PhantomData;
+
+use bevy_ecs::archetype::Archetypes;
+use bevy_ecs::change_detection::Tick;
+use bevy_ecs::component::ComponentId;
+use bevy_ecs::entity::Entities;
+use bevy_ecs::query::FilteredAccess;
+use bevy_ecs::system::{SystemAccess, SystemMeta, SystemParam, SystemParamValidationError};
+use bevy_ecs::world::World;
+use bevy_ecs::world::unsafe_world_cell::UnsafeWorldCell;
+
+use crate::engine::Engine;
+use crate::rule::{Ids, Propagate};
+use crate::watch;
+
+/// While it lives, nothing else touches a global of `P` or writes its link, local or modifiers, on
+/// any entity of `world`, and no row moves. `ids` are the ids of those components in `world`.
+pub(crate) struct Access<'w, P> {
+    pub(super) world: UnsafeWorldCell<'w>,
+    pub(super) ids: &'w Ids,
+    this_run: Tick,
+    rule: PhantomData<fn() -> P>,
+}
+
+impl<'w, P> Access<'w, P> {
+    pub fn this_run(&self) -> Tick {
+        self.this_run
+    }
+
+    pub fn entities(&self) -> &'w Entities {
+        self.world.entities()
+    }
+
+    pub fn archetypes(&self) -> &'w Archetypes {
+        self.world.archetypes()
+    }
+}
+
+/// The parameter of [`propagate`](crate::propagate).
+///
+/// A `Query` would not do. It leaves out disabled entities, and tells the scheduler so.
+pub struct Pass<'w, 's, P: Propagate> {
+    world: UnsafeWorldCell<'w>,
+    ids: &'s Ids,
+    this_run: Tick,
+    rule: PhantomData<fn() -> P>,
+}
+
+impl<P: Propagate> Pass<'_, '_, P> {
+    pub(crate) fn run(self) {
+        let Self { world, ids, this_run, rule } = self;
+        let access = Access { world, ids, this_run, rule };
+        // SAFETY: a `Pass` has write access to this resource.
+        match unsafe { world.get_resource_mut::<Engine<P>>() } {
+            Some(mut engine) if engine.world == world.id() => engine.run(access),
+            // The resource was despawned. It is back once commands are applied.
+            _ => Engine::<P>::new(ids.clone(), world.id()).run(access),
+        }
+    }
+
+    pub(crate) fn run_exclusive(world: &mut World) {
+        let Some(engine) = world.get_resource::<Engine<P>>().filter(|e| e.world == world.id())
+        else {
+            return;
+        };
+        let (ids, this_run) = (&engine.ids.clone(), world.increment_change_tick());
+        let world = world.as_unsafe_world_cell();
+        Pass::<P> { world, ids, this_run, rule: PhantomData }.run();
+    }
+}
+
+// SAFETY: `init_access` declares all that `Pass::run` touches, with no filter, and panics on a
+// conflict with another parameter of the same system.
+unsafe impl<P: Propagate> SystemParam for Pass<'_, '_, P> {
+    type State = (Ids, ComponentId);
+    type Item<'w, 's> = Pass<'w, 's, P>;
+
+    fn init_state(world: &mut World) -> Self::State {
+        watch::install::<P>(world);
+        let engine = world.register_component::<Engine<P>>();
+        (Ids::register::<P>(world), engine)
+    }
+
+    fn init_access(
+        (ids, engine): &Self::State,
+        meta: &mut SystemMeta,
+        system: &mut SystemAccess,
+        _: &mut World,
+    ) {
+        let mut access = FilteredAccess::matches_everything();
+        ids.inputs().chain([ids.link]).for_each(|id| access.access_mut().add_read(id));
+        access.access_mut().add_write(ids.global);
+        access.access_mut().add_write(*engine);
+        assert!(
+            system.try_add(access).is_ok(),
+            "the pass conflicts with another parameter of {}",
+            meta.name()
+        );
+    }
+
+    // The system is not flagged as deferred, so this adds no sync point: it runs at the next one.
+    fn apply(_: &mut Self::State, _: &SystemMeta, world: &mut World) {
+        watch::after_pass::<P>(world);
+    }
+
+    unsafe fn get_param<'w, 's>(
+        (ids, _): &'s mut Self::State,
+        _: &SystemMeta,
+        world: UnsafeWorldCell<'w>,
+        this_run: Tick,
+    ) -> Result<Pass<'w, 's, P>, SystemParamValidationError> {
+        Ok(Pass { world, ids, this_run, rule: PhantomData })
+    }
+}

@@ -1,0 +1,260 @@
+//! The table columns of one pass, and checked handles to their rows.
+
+use std::cell::UnsafeCell;
+use std::marker::PhantomData;
+use std::panic::Location;
+use std::ptr::null_mut;
+use std::sync::atomic::Ordering::Relaxed;
+
+use bevy_ecs::change_detection::{AtomicTick, MaybeLocation, Tick};
+use bevy_ecs::component::Component;
+use bevy_ecs::entity::{Entities, Entity, EntityIndex};
+use bevy_ecs::relationship::Relationship;
+use bevy_ecs::storage::{Table, TableId};
+
+use super::Access;
+use crate::forest::Kind;
+use crate::journal::bytes_of;
+use crate::kernel::{Update, prefetch};
+use crate::patch::Facts;
+use crate::plan::Slot;
+use crate::rule::{Ids, Propagate};
+
+/// The columns of one table. Unless the table holds nodes, `len` is 0 and the pointers are null.
+#[derive(Clone, Copy)]
+pub(super) struct Columns {
+    len: usize,
+    entities: *const Entity,
+    locals: *const u8,
+    globals: *mut u8,
+    ticks: *mut Tick,
+    summary: *const AtomicTick,
+    changed_by: MaybeLocation<*mut &'static Location<'static>>,
+    pub kind: Kind,
+}
+
+// SAFETY: the pointers are only followed through a `Frame`, which has just renewed them, and they
+// lead to components, which are `Send` and `Sync`.
+unsafe impl Send for Columns {}
+// SAFETY: as above.
+unsafe impl Sync for Columns {}
+
+impl Columns {
+    fn without_rows(kind: Kind) -> Self {
+        Self {
+            len: 0,
+            entities: null_mut(),
+            locals: null_mut(),
+            globals: null_mut(),
+            ticks: null_mut(),
+            summary: null_mut(),
+            changed_by: MaybeLocation::new(null_mut()),
+            kind,
+        }
+    }
+
+    fn of_nodes<P: Propagate>(table: &Table, ids: &Ids, kind: Kind) -> Option<Self> {
+        fn start<T>(cells: &[UnsafeCell<T>]) -> *mut T {
+            UnsafeCell::raw_get(cells.as_ptr())
+        }
+        // SAFETY: the ids are those of these types. No value is read.
+        let (locals, globals) = unsafe {
+            let locals = table.get_data_slice_for::<P::Local>(ids.local)?;
+            (locals, table.get_data_slice_for::<P::Global>(ids.global)?)
+        };
+        Some(Self {
+            len: table.entities().len(),
+            entities: table.entities().as_ptr(),
+            locals: start(locals).cast(),
+            globals: start(globals).cast(),
+            ticks: start(table.get_changed_ticks_slice_for(ids.global)?),
+            summary: table.get_summary_tick(ids.global).map_or(null_mut(), std::ptr::from_ref),
+            changed_by: table.get_changed_by_slice_for(ids.global).transpose()?.map(start),
+            kind,
+        })
+    }
+}
+
+/// Storage for [`Columns`] that is kept from pass to pass.
+#[derive(Default)]
+pub(crate) struct Tables {
+    /// By table id.
+    columns: Vec<Columns>,
+    /// The tables that have the local component.
+    with_local: Vec<TableId>,
+}
+
+impl Tables {
+    pub fn bytes(&self) -> usize {
+        bytes_of(&self.columns) + bytes_of(&self.with_local)
+    }
+}
+
+/// One pass's view of the world.
+pub(crate) struct Frame<'w, P> {
+    pub(super) access: Access<'w, P>,
+    pub(super) columns: &'w [Columns],
+    pub(super) with_local: &'w [TableId],
+    pub(super) last_run: Tick,
+}
+
+impl<'w, P: Propagate> Frame<'w, P> {
+    /// `cache` must have served no other world.
+    pub fn new(access: Access<'w, P>, cache: &'w mut Tables, last_run: Tick) -> Self {
+        // SAFETY: only the components that `access` covers are touched through this.
+        let (tables, ids) = (unsafe { &access.world.storages().tables }, access.ids);
+        for id in (cache.columns.len()..tables.len()).map(TableId::from_usize) {
+            let has = |component| tables[id].has_column(component);
+            let kind = match (has(ids.local), has(ids.global)) {
+                (false, _) => Kind::Folder,
+                (true, false) => Kind::Ghost,
+                _ if ids.modifiers().any(has) => Kind::Modified,
+                _ => Kind::Plain,
+            };
+            cache.columns.push(Columns::without_rows(kind));
+            cache.with_local.extend((kind != Kind::Folder).then_some(id));
+        }
+        for &id in &cache.with_local {
+            let columns = &mut cache.columns[id.as_usize()];
+            *columns = Columns::of_nodes::<P>(&tables[id], ids, columns.kind)
+                .unwrap_or(Columns::without_rows(columns.kind));
+        }
+        Self { access, columns: &cache.columns, with_local: &cache.with_local, last_run }
+    }
+
+    pub(super) fn table(&self, id: TableId) -> &'w Table {
+        // SAFETY: as in `new`.
+        unsafe { &self.access.world.storages().tables[id] }
+    }
+
+    /// What the world says of the entity with this index.
+    #[inline]
+    pub fn facts(&self, index: u32) -> Facts {
+        let entities = self.access.entities();
+        let entity = entity_at(entities, index);
+        let Ok(cell) = self.access.world.get_entity(entity) else {
+            return Facts { entity, kind: Kind::Folder, parent: None };
+        };
+        // SAFETY: the link may be read, and the id is that of its type.
+        let link =
+            unsafe { cell.get_by_id(self.access.ids.link).map(|link| link.deref::<P::Link>()) };
+        Facts {
+            entity,
+            kind: self.columns[cell.location().table_id.as_usize()].kind,
+            parent: link.map(Relationship::get).filter(|&parent| entities.contains(parent)),
+        }
+    }
+
+    /// The row `row` of `table`, if that is in bounds and holds a node.
+    #[inline(always)]
+    pub(super) fn row(&self, table: usize, row: usize) -> Option<Row<'w, P>> {
+        let columns = self.columns.get(table).filter(|columns| row < columns.len)?;
+        Some(Row { columns, row, rule: PhantomData })
+    }
+
+    /// The table and row of the entity with this index.
+    #[inline(always)]
+    fn position(&self, index: u32) -> Option<(usize, usize)> {
+        let entities = self.access.entities();
+        let at = entities.get_spawned(entity_at(entities, index)).ok()?;
+        Some((at.table_id.as_usize(), at.table_row.index()))
+    }
+
+    /// The row of the node with this index.
+    #[inline(always)]
+    pub(super) fn look_up(&self, index: u32) -> Option<Row<'w, P>> {
+        let (table, row) = self.position(index)?;
+        self.row(table, row)
+    }
+
+    /// The row of the node in `slot`. Rows move without notice, so the slot's hint is checked.
+    #[inline(always)]
+    pub(super) fn find(&self, slot: &Slot) -> Option<Row<'w, P>> {
+        match self.row(slot.table.load(Relaxed).into(), slot.row.load(Relaxed) as usize) {
+            Some(row) if row.entity().index_u32() == slot.entity => Some(row),
+            _ => {
+                let (table, row) = self.position(slot.entity)?;
+                // A table id that does not fit makes a wrong hint, which only costs this look-up.
+                slot.table.store(table as u16, Relaxed);
+                slot.row.store(row as u32, Relaxed);
+                self.row(table, row)
+            }
+        }
+    }
+}
+
+/// The entity that has `index` now, spawned or not.
+#[inline(always)]
+pub(crate) fn entity_at(entities: &Entities, index: u32) -> Entity {
+    EntityIndex::from_raw_u32(index).map_or(Entity::PLACEHOLDER, |i| entities.resolve_from_index(i))
+}
+
+/// A row of a table of nodes. It is in bounds.
+pub(super) struct Row<'w, P> {
+    columns: &'w Columns,
+    row: usize,
+    rule: PhantomData<fn() -> P>,
+}
+
+impl<P> Clone for Row<'_, P> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<P> Copy for Row<'_, P> {}
+
+impl<P: Propagate> Row<'_, P> {
+    #[inline(always)]
+    pub fn entity(self) -> Entity {
+        // SAFETY: the row is in bounds, and entity lists do not change during a pass.
+        unsafe { *self.columns.entities.add(self.row) }
+    }
+
+    #[inline(always)]
+    fn local(self) -> *const P::Local {
+        self.columns.locals.cast::<P::Local>().wrapping_add(self.row)
+    }
+
+    #[inline(always)]
+    pub fn global(self) -> *mut P::Global {
+        self.columns.globals.cast::<P::Global>().wrapping_add(self.row)
+    }
+
+    #[inline(always)]
+    pub fn prefetch(self) {
+        prefetch_value(self.local());
+        prefetch_value(self.global());
+        prefetch(self.columns.ticks.wrapping_add(self.row));
+    }
+
+    /// Recomputes the node, and flags it as a `Mut` would if its value changed.
+    ///
+    /// # Safety
+    ///
+    /// No other thread may touch this row's global meanwhile, and `parent` must not be it.
+    #[inline(always)]
+    pub unsafe fn update(self, parent: Option<&P::Global>, now: Tick, update: &impl Update<P>) {
+        let Self { columns, row, .. } = self;
+        // SAFETY: the row is in bounds. Nothing writes locals during a pass, and the caller gives
+        // us the global, to which the tick and the location belong. The summary tick is atomic.
+        unsafe {
+            if update(parent, &*self.local(), &mut *self.global()) {
+                *columns.ticks.add(row) = now;
+                columns.changed_by.zip(MaybeLocation::caller()).map(|(by, us)| *by.add(row) = us);
+                if P::Global::HAS_SUMMARY_TICK
+                    && let Some(summary) = columns.summary.as_ref()
+                {
+                    summary.set(now);
+                }
+            }
+        }
+    }
+}
+
+/// Asks for both ends of a value: columns are not aligned to cache lines.
+#[inline(always)]
+pub(super) fn prefetch_value<T>(value: *const T) {
+    prefetch(value);
+    prefetch(value.wrapping_add(1).wrapping_byte_sub(1));
+}

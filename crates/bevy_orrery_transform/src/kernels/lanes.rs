@@ -1,0 +1,26 @@
+//! The rotation matrix of a quaternion, as one formula for all lanes.
+//!
+//! Each element is `s = a * 2b ± c * 2d`, or `1 - s` on the diagonal, where `a` to `d` are
+//! components of the quaternion. The tables hold, lane by lane, which ones.
+
+const X: i32 = 0;
+const Y: i32 = 1;
+const Z: i32 = 2;
+const W: i32 = 3;
+
+/// Pads each of three columns to four lanes, and adds a fourth column.
+const fn lanes([x, y, z]: [[i32; 3]; 3]) -> [i32; 16] {
+    [x[0], x[1], x[2], x[2], y[0], y[1], y[2], y[2], z[0], z[1], z[2], z[2], 0, 0, 0, 0]
+}
+
+pub const A: [i32; 16] = lanes([[Y, X, X], [X, X, Y], [X, Y, X]]);
+pub const B: [i32; 16] = lanes([[Y, Y, Z], [Y, X, Z], [Z, Z, X]]);
+pub const C: [i32; 16] = lanes([[Z, W, W], [W, Z, W], [W, W, Y]]);
+pub const D: [i32; 16] = lanes([[Z, Z, Y], [Z, Z, X], [Y, X, Y]]);
+
+/// The sign bit, in the lanes that subtract. `p - q` and `p + -q` are the same number.
+pub const SIGNS: [i32; 16] = lanes([[0, 0, i32::MIN], [i32::MIN, 0, 0], [0, i32::MIN, 0]]);
+/// A bit for each lane on the diagonal.
+pub const DIAGONAL: u16 = 0b1100_0010_0001;
+/// A bit for each lane that means something.
+pub const ELEMENTS: u16 = 0x7777;

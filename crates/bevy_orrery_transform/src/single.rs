@@ -1,0 +1,60 @@
+//! Nodes in 3D and single precision: the usual kind.
+
+use bevy_ecs::hierarchy::ChildOf;
+use bevy_orrery_propagate::internals::Job;
+use bevy_orrery_propagate::{Kernel, Propagate};
+use glam::{Affine3A, Mat3, Mat4, Quat, Vec3};
+
+use crate::global::global_transform;
+use crate::kernels::{AffineRule, accelerate, same_affine};
+use crate::local::local_transform;
+
+local_transform! {
+    /// A node's pose within its parent: scaled, then turned, then moved.
+    ///
+    /// Write this, and read the [`GlobalTransform`] that comes with it. Axes are right-handed:
+    /// +X is right, +Y is up and -Z is forward.
+    #[require(GlobalTransform)]
+    Transform: f32, Vec3, Quat, Mat3, Mat4, Affine3A
+}
+
+global_transform! {
+    /// A node's pose in the world as of the last pass: its parent's, times its [`Transform`].
+    ///
+    /// It is flagged as changed exactly when a pass gives it another value.
+    GlobalTransform of Transform: f32, Vec3, Quat, Mat4, Affine3A
+}
+
+impl Propagate for Transform {
+    type Link = ChildOf;
+    type Local = Self;
+    type Global = GlobalTransform;
+
+    #[inline]
+    fn root(local: &Self) -> GlobalTransform {
+        (*local).into()
+    }
+
+    #[inline]
+    fn compose(parent: &GlobalTransform, local: &Self) -> GlobalTransform {
+        parent.mul_transform(*local)
+    }
+
+    #[inline]
+    fn same(a: &GlobalTransform, b: &GlobalTransform) -> bool {
+        same_affine(&a.affine(), &b.affine())
+    }
+
+    fn accelerate(kernel: Kernel, job: impl Job<Self>) -> usize {
+        accelerate(kernel, job)
+    }
+}
+
+#[expect(unsafe_code, reason = "lets the SIMD kernels load a matrix whole")]
+// SAFETY: `GlobalTransform` is a transparent wrapper of an `Affine3A`.
+unsafe impl AffineRule for Transform {
+    #[inline(always)]
+    fn fields(local: &Self) -> (&Vec3, &Quat, &Vec3) {
+        (&local.translation, &local.rotation, &local.scale)
+    }
+}
