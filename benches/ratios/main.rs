@@ -1,1 +1,55 @@
-fn main() {}
+//! Prints how many times faster than Bevy a pass is, scene by scene, beside the targets.
+
+mod chart;
+mod limits;
+mod race;
+#[path = "../stage/mod.rs"]
+mod stage;
+mod table;
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use bevy_orrery::Kernel;
+use clap::Parser;
+
+/// Prints how many times faster than Bevy a pass is. A figure that misses its target has a `!`.
+#[derive(Parser)]
+struct Arguments {
+    /// Run only the scenes and checks (drift, spawn, scale) whose names contain one of these
+    only: Vec<String>,
+    /// Leave out the slower kernels and the single thread
+    #[arg(long)]
+    quick: bool,
+    /// Also draw the ratios, as SVG
+    #[arg(long, value_name = "FILE")]
+    chart: Option<PathBuf>,
+    /// Passed by cargo
+    #[arg(long, hide = true)]
+    bench: bool,
+}
+
+fn run(arguments: &Arguments) -> Result<(), Box<dyn std::error::Error>> {
+    let only = &arguments.only;
+    let wanted = |name: &str| only.is_empty() || only.iter().any(|part| name.contains(part));
+    println!("{} threads, {} kernel\n", stage::start_threads(), Kernel::best());
+    let scenes = stage::SCENES.iter().filter(|scene| wanted(scene.name));
+    let rows = table::print(scenes, arguments.quick)?;
+    if let Some(path) = &arguments.chart {
+        std::fs::write(path, chart::draw(&rows))?;
+    }
+    for (_, check) in limits::CHECKS.iter().filter(|(name, _)| wanted(name)) {
+        check()?;
+    }
+    Ok(())
+}
+
+fn main() -> ExitCode {
+    match run(&Arguments::parse()) {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            eprintln!("error: {error}");
+            ExitCode::FAILURE
+        }
+    }
+}

@@ -1,0 +1,101 @@
+//! Plays one scene in several apps, a frame of each in turn.
+
+use std::time::{Duration, Instant};
+
+use crate::stage::{Frame, Role, Scene, Show};
+
+const WARM_UP: usize = 3;
+const FRAMES: std::ops::Range<usize> = 41..1000;
+/// Quick scenes play more frames, for up to this long.
+const PATIENCE: Duration = Duration::from_secs(2);
+
+/// The frames of one app.
+#[derive(Default)]
+pub struct Laps(pub Vec<Frame>);
+
+impl Laps {
+    /// The time in milliseconds that this share of the frames stays within.
+    pub fn quantile(&self, share: f64, part: impl Fn(&Frame) -> Duration) -> f64 {
+        let mut times: Vec<_> = self.0.iter().map(part).collect();
+        times.sort_unstable();
+        times[((times.len() - 1) as f64 * share).round() as usize].as_secs_f64() * 1e3
+    }
+
+    pub fn pass(&self) -> f64 {
+        self.quantile(0.5, |frame| frame.pass)
+    }
+
+    pub fn whole(&self) -> f64 {
+        self.quantile(0.5, |frame| frame.edits + frame.pass)
+    }
+}
+
+/// Bevy's two settings, then the other contenders.
+pub struct Race {
+    scene: Scene,
+    pub shows: Vec<(Role, Box<dyn Show>)>,
+}
+
+/// The laps of a race.
+pub struct Outcome {
+    bevy: Vec<Laps>,
+    pub others: Vec<Laps>,
+}
+
+impl Outcome {
+    /// The time of the better of Bevy's settings.
+    pub fn bevy(&self, time: impl Fn(&Laps) -> f64) -> f64 {
+        self.bevy.iter().map(time).fold(f64::INFINITY, f64::min)
+    }
+}
+
+impl Race {
+    pub const BEVY: [Role; 2] = [Role::Bevy(true), Role::Bevy(false)];
+
+    pub fn new(scene: &Scene, others: &[Role]) -> Self {
+        let roles = Self::BEVY.iter().chain(others);
+        Self { scene: *scene, shows: roles.map(|&role| (role, role.stage(scene))).collect() }
+    }
+
+    /// The apps other than Bevy.
+    pub fn others(&self) -> impl Iterator<Item = &dyn Show> {
+        self.shows[Self::BEVY.len()..].iter().map(|(_, show)| &**show)
+    }
+
+    /// Plays enough frames for a median.
+    pub fn run(&mut self) -> Result<Outcome, String> {
+        self.run_for(WARM_UP)?;
+        let start = Instant::now();
+        self.run_while(|done| {
+            done < FRAMES.start || done < FRAMES.end && start.elapsed() < PATIENCE
+        })
+    }
+
+    pub fn run_for(&mut self, frames: usize) -> Result<Outcome, String> {
+        self.run_while(|done| done < frames)
+    }
+
+    fn run_while(&mut self, more: impl Fn(usize) -> bool) -> Result<Outcome, String> {
+        let mut laps: Vec<_> = self.shows.iter().map(|_| Laps::default()).collect();
+        while more(laps[0].0.len()) {
+            for ((_, show), laps) in self.shows.iter_mut().zip(&mut laps) {
+                laps.0.push(show.frame());
+            }
+        }
+        self.compare()?;
+        Ok(Outcome { others: laps.split_off(Self::BEVY.len()), bevy: laps })
+    }
+
+    fn compare(&self) -> Result<(), String> {
+        let expected = self.shows[0].1.matrices();
+        let ours =
+            self.shows.iter().filter(|(role, _)| matches!(role, Role::Ours(_) | Role::DropIn(_)));
+        for (_, show) in ours {
+            let matrices = show.matrices();
+            if matrices != expected || !matrices.iter().all(|matrix| matrix.is_finite()) {
+                return Err(format!("{}: our matrices are not Bevy's", self.scene.name));
+            }
+        }
+        Ok(())
+    }
+}

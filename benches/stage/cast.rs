@@ -1,0 +1,81 @@
+//! The contenders: whose components, and whose propagation.
+
+use bevy_app::App;
+use bevy_ecs::component::{Component, Mutable};
+use bevy_orrery::{OrreryPlugin, Propagate};
+use bevy_orrery_dropin::{BevyTransform, OrreryTransformPlugin};
+use bevy_orrery_propagate::internals::{Tuning, tune};
+use bevy_transform::TransformPlugin;
+use bevy_transform::systems::StaticTransformOptimizations;
+use glam::{Affine3A, Quat, Vec3};
+
+use super::Scene;
+use super::floor::Floor;
+use super::show::{Show, Staged};
+
+#[derive(Clone, Copy)]
+pub enum Role {
+    /// Bevy, with `StaticTransformOptimizations` on or off.
+    Bevy(bool),
+    Ours(Tuning),
+    DropIn(Tuning),
+    /// A copy of every local and tick to its global.
+    Floor,
+}
+
+impl Role {
+    /// Spawns the scene, and runs the first pass.
+    pub fn stage(self, scene: &Scene) -> Box<dyn Show> {
+        let mut app = App::new();
+        match self {
+            Self::Bevy(optimized) => {
+                use StaticTransformOptimizations::{Disabled, Enabled};
+                app.add_plugins(TransformPlugin);
+                app.insert_resource(if optimized { Enabled } else { Disabled });
+                Box::new(Staged::<BevyTransform>::new(app, scene))
+            }
+            Self::Ours(tuning) => {
+                app.add_plugins(OrreryPlugin::default());
+                tuned::<bevy_orrery::Transform>(app, tuning, scene)
+            }
+            Self::DropIn(tuning) => {
+                app.add_plugins(OrreryTransformPlugin::default());
+                tuned::<BevyTransform>(app, tuning, scene)
+            }
+            Self::Floor => Box::new(Floor::new(scene)),
+        }
+    }
+}
+
+fn tuned<F: Flavor>(mut app: App, tuning: Tuning, scene: &Scene) -> Box<dyn Show> {
+    tune::<F>(app.world_mut(), tuning);
+    Box::new(Staged::<F>::new(app, scene))
+}
+
+/// A pair of components that a scene can be built from.
+pub trait Flavor: Propagate<Local: Component<Mutability = Mutable>> {
+    fn local(translation: Vec3, rotation: Quat, scale: Vec3) -> Self::Local;
+    fn translate(local: &mut Self::Local, to: Vec3);
+    fn matrix(global: &Self::Global) -> Affine3A;
+}
+
+macro_rules! flavor {
+    ($rule:ty, $local:path) => {
+        impl Flavor for $rule {
+            fn local(translation: Vec3, rotation: Quat, scale: Vec3) -> Self::Local {
+                $local { translation, rotation, scale }
+            }
+
+            fn translate(local: &mut Self::Local, to: Vec3) {
+                local.translation = to;
+            }
+
+            fn matrix(global: &Self::Global) -> Affine3A {
+                global.affine()
+            }
+        }
+    };
+}
+
+flavor!(BevyTransform, bevy_transform::components::Transform);
+flavor!(bevy_orrery::Transform, bevy_orrery::Transform);

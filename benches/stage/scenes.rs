@@ -1,0 +1,143 @@
+//! What each scene holds, what moves in it, and its target.
+
+use fastrand::Rng;
+
+use super::shapes::{RIG, Shape, copies, lopsided, rig, uniform};
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Group {
+    /// The shapes of Bevy's `transform_hierarchy` stress test.
+    Stress,
+    /// Large and idle, flat, or small.
+    Extreme,
+    /// Structural edits in every frame.
+    Churn,
+    /// Less orderly than the others.
+    Untidy,
+}
+
+/// Which nodes get a new translation in each frame.
+#[derive(Clone, Copy)]
+pub enum Movers {
+    All,
+    /// This share of the nodes that have a parent.
+    Share(f64),
+    HalfOfLeaves,
+    /// Half of the nodes at these positions.
+    HalfOf(usize, usize),
+    HalfOfRoots,
+    /// The bones of this many rigs.
+    Rigs(usize),
+}
+
+/// What else sets a scene apart.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Twist {
+    None,
+    /// This many rigs are despawned and spawned anew in each frame.
+    Respawn(usize),
+    /// This many bones move to the like parent in another rig in each frame.
+    Reparent(usize),
+    /// This many nodes gain or lose a component in each frame.
+    Retag(usize),
+    /// Entities and rows are in random order.
+    Shuffled,
+    /// Each node has a random one of this many sets of components.
+    Archetypes(u8),
+}
+
+#[derive(Clone, Copy)]
+pub struct Scene {
+    pub name: &'static str,
+    pub group: Group,
+    pub shape: fn() -> Shape,
+    pub movers: Movers,
+    pub twist: Twist,
+    /// The ratios to reach with AVX-512: with our components, and with the drop-in.
+    pub targets: [f64; 2],
+}
+
+const HALF: Movers = Movers::Share(0.5);
+const BONES: Movers = Movers::Share(1.0);
+/// Within a tenth of Bevy.
+const LEVEL: f64 = 0.9;
+
+pub fn rigs<const COUNT: usize>() -> Shape {
+    copies(COUNT, &rig())
+}
+
+fn city() -> Shape {
+    copies(12_000, &uniform(4, 4))
+}
+
+pub const SCENES: &[Scene] = {
+    use Group::{Churn, Extreme, Stress, Untidy};
+    use Movers::{All, HalfOf, HalfOfLeaves, HalfOfRoots, Rigs, Share};
+    use Twist::{Archetypes, Reparent, Respawn, Retag, Shuffled};
+    const fn scene(
+        group: Group,
+        name: &'static str,
+        shape: fn() -> Shape,
+        movers: Movers,
+        target: f64,
+    ) -> Scene {
+        Scene { name, group, shape, movers, twist: Twist::None, targets: [target; 2] }
+    }
+    &[
+        scene(Stress, "large_tree", || lopsided(18, 8), HALF, 10.0),
+        scene(Stress, "wide_tree", || uniform(3, 500), HALF, 5.0),
+        scene(Stress, "deep_tree", || lopsided(25, 2), HALF, 12.0),
+        scene(Stress, "chain", || uniform(2500, 1), HALF, 4.0),
+        scene(Stress, "update_leaves", || uniform(18, 2), HalfOfLeaves, 25.0),
+        // Depths 1 to 8 of a binary tree.
+        scene(Stress, "update_shallow", || uniform(18, 2), HalfOf(1, 511), 15.0),
+        scene(Stress, "humanoids_active", rigs::<4000>, BONES, 7.0),
+        scene(Stress, "humanoids_inactive", rigs::<4000>, Rigs(10), 15.0),
+        scene(Stress, "humanoids_mixed", rigs::<4000>, Rigs(2000), 9.0),
+        Scene { targets: [100.0, 20.0], ..scene(Extreme, "city_static", city, Share(0.0), 0.0) },
+        scene(Extreme, "city_sparse", city, Share(0.001), 8.0),
+        scene(Extreme, "flat", || vec![None; 250_000], All, LEVEL),
+        scene(Extreme, "small", rigs::<15>, BONES, 5.0),
+        scene(Churn, "spawn_churn", rigs::<2000>, HalfOfRoots, 4.0).with(Respawn(20)),
+        scene(Churn, "reparent_churn", rigs::<2000>, HalfOfRoots, 3.0).with(Reparent(1360)),
+        scene(Churn, "marker_churn", rigs::<2000>, HalfOfRoots, 5.0).with(Retag(1360)),
+        scene(Untidy, "shuffled_rows", rigs::<4000>, HALF, 3.0).with(Shuffled),
+        scene(Untidy, "many_archetypes", rigs::<4000>, HALF, 3.0).with(Archetypes(100)),
+        scene(Untidy, "tiny_trees", || copies(80_000, &uniform(2, 2)), HALF, 3.0),
+        scene(Untidy, "long_chains", || copies(250, &uniform(1000, 1)), HALF, 3.0),
+    ]
+};
+
+impl Scene {
+    const fn with(self, twist: Twist) -> Self {
+        Self { twist, ..self }
+    }
+
+    /// For each node of `shape`, whether it moves.
+    pub fn choose_movers(&self, shape: &Shape, rng: &mut Rng) -> Vec<bool> {
+        let all = 0..shape.len();
+        let mut pick = |mut nodes: Vec<usize>, share: f64| {
+            rng.shuffle(&mut nodes);
+            nodes.truncate((nodes.len() as f64 * share).round() as usize);
+            nodes
+        };
+        let chosen = match self.movers {
+            Movers::All => all.collect(),
+            Movers::Share(share) => pick(all.filter(|&n| shape[n].is_some()).collect(), share),
+            Movers::HalfOf(from, to) => pick((from..to).collect(), 0.5),
+            Movers::HalfOfRoots => pick(all.filter(|&n| shape[n].is_none()).collect(), 0.5),
+            Movers::HalfOfLeaves => {
+                let mut is_leaf = vec![true; shape.len()];
+                shape.iter().flatten().for_each(|&parent| is_leaf[parent] = false);
+                pick(all.filter(|&node| is_leaf[node]).collect(), 0.5)
+            }
+            Movers::Rigs(count) => {
+                let roots = pick(all.step_by(RIG).collect(), 1.0);
+                roots[..count].iter().flat_map(|root| root + 1..root + RIG).collect()
+            }
+        };
+        let mut moves = vec![false; shape.len()];
+        chosen.into_iter().for_each(|node| moves[node] = true);
+        moves
+    }
+}

@@ -1,0 +1,4 @@
+//! The drop-in beside stock Bevy.
+
+mod differential;
+mod plugin;

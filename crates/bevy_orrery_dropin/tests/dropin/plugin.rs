@@ -1,0 +1,122 @@
+//! What the plugin does beside computing matrices.
+
+use bevy_app::prelude::*;
+use bevy_ecs::entity_disabling::Disabled;
+use bevy_ecs::prelude::*;
+use bevy_ecs::schedule::SingleThreadedExecutor;
+use bevy_orrery_dropin::prelude::*;
+use bevy_transform::prelude::*;
+use bevy_transform::systems::StaticTransformOptimizations;
+use orrery_testkit::{start_threads, warnings_of};
+
+fn app() -> App {
+    start_threads();
+    let mut app = App::new();
+    app.add_plugins(OrreryTransformPlugin::default());
+    app
+}
+
+fn along(x: f32) -> Transform {
+    Transform::from_xyz(x, 0.0, 0.0)
+}
+
+fn x_of(app: &App, node: Entity) -> f32 {
+    app.world().get::<GlobalTransform>(node).unwrap().translation().x
+}
+
+#[test]
+fn the_pass_is_in_bevys_set_after_start_up_and_each_update() {
+    #[derive(Resource, Default)]
+    struct Seen(Vec<f32>);
+    fn animate(mut root: Single<&mut Transform, Without<ChildOf>>) {
+        root.translation.x += 10.0;
+    }
+    fn watch(child: Single<&GlobalTransform, With<ChildOf>>, mut seen: ResMut<Seen>) {
+        seen.0.push(child.translation().x);
+    }
+    let mut app = app();
+    let set = TransformSystems::Propagate;
+    let systems = || (watch.after(set.clone()), animate.before(set.clone()));
+    app.init_resource::<Seen>()
+        .add_systems(PostStartup, systems())
+        .add_systems(PostUpdate, systems());
+    app.world_mut().spawn((along(0.0), children![along(1.0)]));
+    app.update();
+    assert_eq!(app.world().resource::<Seen>().0, [11.0, 21.0]);
+}
+
+#[test]
+fn what_hangs_below_an_entity_without_a_transform_is_left_alone() {
+    let mut app = app();
+    let top = app.world_mut().spawn(along(10.0)).id();
+    let folder = app.world_mut().spawn(ChildOf(top)).id();
+    let placed = GlobalTransform::from_xyz(-5.0, 0.0, 0.0);
+    let leaf = app.world_mut().spawn((along(1.0), placed, ChildOf(folder))).id();
+    app.update();
+    assert_eq!(x_of(&app, leaf), -5.0);
+    app.world_mut().entity_mut(folder).insert(along(100.0));
+    app.update();
+    assert_eq!(x_of(&app, leaf), 111.0);
+}
+
+#[test]
+fn another_plugins_write_stands_until_the_node_moves() {
+    let mut app = app();
+    let top = app.world_mut().spawn(along(10.0)).id();
+    let leaf = app.world_mut().spawn((along(1.0), ChildOf(top))).id();
+    app.update();
+    *app.world_mut().get_mut(top).unwrap() = GlobalTransform::from_xyz(50.0, 0.0, 0.0);
+    *app.world_mut().get_mut(leaf).unwrap() = along(2.0);
+    app.update();
+    assert_eq!([x_of(&app, top), x_of(&app, leaf)], [50.0, 52.0]);
+}
+
+#[test]
+fn disabled_nodes_and_late_passes_are_right() {
+    let mut app = app();
+    let top = app.world_mut().spawn(along(10.0)).id();
+    let asleep = app.world_mut().spawn((along(1.0), ChildOf(top), Disabled)).id();
+    let leaving = app.world_mut().spawn((along(2.0), ChildOf(top))).id();
+    app.update();
+    *app.world_mut().get_mut(top).unwrap() = along(20.0);
+    app.world_mut().entity_mut(leaving).remove::<ChildOf>();
+    (0..3).for_each(|_| app.world_mut().clear_trackers());
+    app.update();
+    assert_eq!([x_of(&app, asleep), x_of(&app, leaving)], [21.0, 2.0]);
+}
+
+#[test]
+fn a_parent_without_a_global_transform_is_warned_of() {
+    let mut app = app();
+    app.edit_schedule(Last, |last| _ = last.set_executor(SingleThreadedExecutor::new()));
+    app.world_mut().spawn(children![along(1.0)]);
+    let warnings = warnings_of(|| app.update());
+    assert!(matches!(&warnings[..], [only] if only.contains("B0004")), "{warnings:?}");
+}
+
+#[test]
+fn code_that_sets_the_static_optimizations_still_runs() {
+    let mut app = app();
+    app.add_systems(Startup, |mut setting: ResMut<StaticTransformOptimizations>| {
+        *setting = StaticTransformOptimizations::Disabled;
+    });
+    app.update();
+    assert!(!app.world().resource::<StaticTransformOptimizations>().is_enabled());
+}
+
+#[test]
+fn the_stock_plugin_beside_ours_is_reported_in_either_order() {
+    start_threads();
+    let (mut first, mut last) = (App::new(), App::new());
+    first.add_plugins((TransformPlugin, OrreryTransformPlugin::default()));
+    last.add_plugins((OrreryTransformPlugin::default(), TransformPlugin));
+    for mut app in [first, last] {
+        let warnings = warnings_of(|| app.finish());
+        assert!(matches!(&warnings[..], [only] if only.contains("disable::<TransformPlugin>()")));
+        let top = app.world_mut().spawn(along(10.0)).id();
+        let leaf = app.world_mut().spawn((along(1.0), ChildOf(top))).id();
+        app.update();
+        assert_eq!(x_of(&app, leaf), 11.0);
+    }
+    assert_eq!(warnings_of(|| app().finish()), [""; 0]);
+}

@@ -1,0 +1,129 @@
+//! Rules that are safe Rust, but awkward for raw pointers.
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::Arc;
+
+use bevy_ecs::prelude::*;
+use bevy_orrery_propagate::internals::{Tuning, check, tune};
+use bevy_orrery_propagate::{Propagate, propagate_world};
+use orrery_testkit::start_threads;
+
+macro_rules! rule {
+    ($local:ty => $global:ty, $root:expr, $compose:expr) => {
+        impl Propagate for $local {
+            type Link = ChildOf;
+            type Local = $local;
+            type Global = $global;
+
+            fn root(local: &$local) -> $global {
+                $root(local)
+            }
+
+            fn compose(parent: &$global, local: &$local) -> $global {
+                $compose(parent, local)
+            }
+
+            fn same(a: &$global, b: &$global) -> bool {
+                a == b
+            }
+        }
+    };
+}
+
+/// A world in which small passes run on several threads.
+fn threaded<P: Propagate>() -> World {
+    start_threads();
+    let mut world = World::new();
+    tune::<P>(&mut world, Tuning::tiny(4));
+    world
+}
+
+/// A word that holds a token, so that leaks and double drops show in the token's count.
+#[derive(Component)]
+#[require(Sentence)]
+struct Word(&'static str, Arc<()>);
+
+#[derive(Component, Default, PartialEq)]
+struct Sentence(String, Option<Arc<()>>);
+
+fn append(before: &str, Word(word, token): &Word) -> Sentence {
+    assert!(*word != "boom", "a compose function that panics");
+    Sentence(format!("{before}{word}"), Some(token.clone()))
+}
+
+rule!(Word => Sentence, |word| append("", word), |so_far: &Sentence, word| append(&so_far.0, word));
+
+fn sentences(world: &mut World, token: &Arc<()>) -> (Entity, Vec<Entity>) {
+    let top = world.spawn(Word("a", token.clone())).id();
+    (top, (0..200).map(|_| world.spawn((Word("b", token.clone()), ChildOf(top))).id()).collect())
+}
+
+#[test]
+fn values_that_own_memory_are_dropped_once() {
+    let (mut world, token) = (threaded::<Word>(), Arc::new(()));
+    let (top, leaves) = sentences(&mut world, &token);
+    for word in ["x", "x", "y"] {
+        world.get_mut::<Word>(top).unwrap().0 = word;
+        propagate_world::<Word>(&mut world);
+        assert_eq!(world.get::<Sentence>(leaves[199]).unwrap().0, format!("{word}b"));
+        assert_eq!(Arc::strong_count(&token), 1 + 2 * 201);
+    }
+    drop(world);
+    assert_eq!(Arc::strong_count(&token), 1);
+}
+
+#[test]
+fn the_pass_after_a_panic_is_right() {
+    let (mut world, token) = (threaded::<Word>(), Arc::new(()));
+    let (top, leaves) = sentences(&mut world, &token);
+    propagate_world::<Word>(&mut world);
+    world.get_mut::<Word>(top).unwrap().0 = "c";
+    world.get_mut::<Word>(leaves[100]).unwrap().0 = "boom";
+    assert!(catch_unwind(AssertUnwindSafe(|| propagate_world::<Word>(&mut world))).is_err());
+    world.get_mut::<Word>(leaves[100]).unwrap().0 = "b";
+    propagate_world::<Word>(&mut world);
+    assert!(leaves.iter().all(|&leaf| world.get::<Sentence>(leaf).unwrap().0 == "cb"));
+    assert_eq!(Arc::strong_count(&token), 1 + 2 * 201);
+    check::<Word>(&world).unwrap();
+}
+
+#[derive(Component)]
+#[require(Depth)]
+struct Step;
+
+#[derive(Component, Default, PartialEq)]
+#[repr(align(256))]
+struct Depth(u32);
+
+rule!(Step => Depth, |_| Depth(0), |above: &Depth, _| Depth(above.0 + 1));
+
+#[derive(Component)]
+#[require(Nothing)]
+struct Void;
+
+#[derive(Component, Default, PartialEq)]
+struct Nothing;
+
+rule!(Void => Nothing, |_| Nothing, |_, _| Nothing);
+
+#[test]
+fn values_may_have_no_size_or_a_large_alignment() {
+    let mut world = threaded::<Step>();
+    let top = world.spawn((Step, Void)).id();
+    let leaf = (0..50).fold(top, |parent, _| world.spawn((Step, Void, ChildOf(parent))).id());
+    propagate_world::<Step>(&mut world);
+    propagate_world::<Void>(&mut world);
+    assert_eq!(world.get::<Depth>(leaf).unwrap().0, 50);
+    check::<Void>(&world).unwrap();
+}
+
+#[derive(Component, PartialEq)]
+struct Twin;
+
+rule!(Twin => Twin, |_| Twin, |_, _| Twin);
+
+#[test]
+#[should_panic = "the global component cannot also be the local"]
+fn one_component_cannot_be_both_local_and_global() {
+    propagate_world::<Twin>(&mut World::new());
+}

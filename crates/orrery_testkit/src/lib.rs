@@ -1,0 +1,59 @@
+//! Random edits, a plain oracle for them, and a record of warnings.
+
+mod edits;
+mod oracle;
+mod poses;
+mod warnings;
+
+use std::io::Write;
+
+use bevy_orrery_propagate::Kernel;
+use bevy_orrery_propagate::internals::Tuning;
+use bevy_tasks::{ComputeTaskPool, TaskPoolBuilder};
+use proptest::prelude::*;
+use proptest::test_runner::{Config, RngSeed, TestRunner};
+
+pub use edits::{Edit, Editor, Hidden, Subject, script};
+pub use oracle::{checked_pass, play};
+pub use poses::{any_pose, wild_pose};
+pub use warnings::warnings_of;
+
+/// Runs a seeded property test. `ORRERY_EFFORT` multiplies its cases, and is the seed.
+pub fn for_all<S: Strategy>(cases: u32, inputs: S, test: impl Fn(S::Value)) {
+    let effort = std::env::var("ORRERY_EFFORT").map_or(1, |n| n.parse().expect("a number"));
+    let mut runner = TestRunner::new(Config {
+        cases: cases * effort,
+        rng_seed: RngSeed::Fixed(effort.into()),
+        failure_persistence: None,
+        ..Config::default()
+    });
+    let outcome = runner.run(&inputs, |input| {
+        test(input);
+        Ok(())
+    });
+    outcome.unwrap_or_else(|failure| panic!("{failure}"));
+}
+
+/// Tunings on one and several threads, most with blocks so small that any world fills many.
+pub fn tunings(kernel: Kernel) -> impl Strategy<Value = Tuning> {
+    start_threads();
+    let sizes = prop::sample::select(vec![2, 3, 4, 8, 16, 70, 256]);
+    (sizes, prop::sample::select(vec![1, 4])).prop_map(move |(size, threads)| Tuning {
+        kernel,
+        threads,
+        ..Tuning::tiny(size)
+    })
+}
+
+/// Starts four threads, whatever the machine has.
+pub fn start_threads() {
+    ComputeTaskPool::get_or_init(|| TaskPoolBuilder::new().num_threads(4).build());
+}
+
+/// Whether this CPU can run `kernel`. If not, says so past the test harness's capture.
+pub fn can_run(kernel: Kernel) -> bool {
+    if !kernel.is_supported() {
+        let _ = writeln!(std::io::stderr(), "SKIPPED: this CPU lacks the {kernel} kernel");
+    }
+    kernel.is_supported()
+}
