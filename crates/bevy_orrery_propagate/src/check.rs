@@ -1,7 +1,5 @@
 //! The checker of the engine's invariants, and its vital statistics.
 
-use std::sync::atomic::Ordering::Relaxed;
-
 use bevy_ecs::relationship::Relationship;
 use bevy_ecs::world::World;
 
@@ -128,6 +126,9 @@ fn check_slot(plan: &Plan, index: u32, at: SlotId, anchor: u32) -> Result<(), St
                 "its parent is not ahead"
             );
             require!(block.inner.has(parent), "its parent does not spread");
+            let same_piece = !(parent + 1..=at.slot).any(|slot| block.heads.has(slot));
+            require!(same_piece || block.grafts.has(at.slot), "it is a graft, unnoticed");
+            require!(same_piece || block.heads.has(at.slot), "it is not below its piece's head");
             inside = parent;
         }
         (Source::Import(position), Place::Slot(up)) => {
@@ -142,14 +143,14 @@ fn check_slot(plan: &Plan, index: u32, at: SlotId, anchor: u32) -> Result<(), St
         }
         _ => require!(false, "its source is wrong"),
     }
+    require!(inside != at.slot || block.heads.has(at.slot), "it should head a piece");
     require!(body.parents[usize::from(at.slot)] == inside, "its two parents differ");
     Ok(())
 }
 
 fn check_blocks(plan: &Plan) -> Result<(), String> {
     for (id, (block, body)) in (0..).zip(plan.blocks.iter().zip(&plan.bodies)) {
-        let marked = block.marks.iter().any(|word| word.load(Relaxed) != 0);
-        require!(!marked && !plan.awake[id as usize].load(Relaxed), "block {id} is still marked");
+        require!(!plan.marks.any_in(id), "block {id} is still marked");
         let listed =
             plan.waves[block.wave as usize].blocks.get(block.position as usize) == Some(&id);
         require!(listed == (block.used > 0), "block {id} is wrongly listed");

@@ -90,21 +90,20 @@ impl<P: Propagate> Engine<P> {
         if P::FOLDERS == Folders::Transparent {
             frame.changed_ghosts(|entity| records.journal.note(entity));
         }
-        records.patch(P::FOLDERS, |index| frame.facts(index));
+        let patched = records.patch(P::FOLDERS, |index| frame.facts(index));
         self.awake.clear();
         self.awake.reserve(records.plan.blocks.len());
 
         // Find what changed. Lone nodes are computed on the way.
         frame.update_lone(&records.plan, &records.lone);
         recycle(&mut records.lone);
-        frame.scan(&records.plan, tuning, &mut self.spans);
+        let marked = frame.scan(&records.plan, tuning, &mut self.spans);
 
         // Run the waves: the trunk first, then the subtrees that hang from it.
-        if *records.plan.any_awake.get_mut() {
+        if patched || marked {
             for wave in 0..records.plan.waves.len() {
                 frame.sweep(records, tuning, wave, &mut self.awake);
             }
-            *records.plan.any_awake.get_mut() = false;
         }
         self.last_run = Some(this_run);
     }

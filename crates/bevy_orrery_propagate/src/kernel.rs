@@ -2,7 +2,8 @@
 
 use std::fmt;
 
-use crate::rule::{Propagate, compose_plain, store};
+use crate::raw::{Group, LANES, update_portable};
+use crate::rule::Propagate;
 
 /// An instruction set for the inner loops of a pass. All give the same results.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -57,31 +58,16 @@ impl fmt::Display for Kernel {
 }
 
 /// A piece of a pass. `run` is always inlined, so calling it from a `#[target_feature]` function
-/// compiles the whole loop, and `update` within it, for that instruction set.
+/// compiles all its loops for that instruction set.
 pub trait Job<P: Propagate>: Sized {
-    /// Does the work and returns its size, in units of one recomputed node.
-    ///
-    /// `update(parent, local, global)` recomputes one node and says whether its value changed.
-    fn run(self, update: impl Update<P>) -> usize;
+    /// Does the work, with `update` to recompute the nodes that it finds. Returns the size of the
+    /// work, in units of one recomputed node.
+    fn run(self, update: impl Fn(Group<P>)) -> usize;
 
     /// Runs with the functions of `P` itself.
     fn run_portable(self) -> usize {
-        self.run(update_portable::<P>)
+        self.run(|mut group| (0..LANES).for_each(|lane| group.update(lane, update_portable::<P>)))
     }
-}
-
-/// Recomputes one node; see [`Job::run`].
-pub trait Update<P: Propagate>: Fn(Option<&P::Global>, &P::Local, &mut P::Global) -> bool {}
-
-impl<P: Propagate, F: Fn(Option<&P::Global>, &P::Local, &mut P::Global) -> bool> Update<P> for F {}
-
-#[inline(always)]
-pub(crate) fn update_portable<P: Propagate>(
-    parent: Option<&P::Global>,
-    local: &P::Local,
-    global: &mut P::Global,
-) -> bool {
-    store::<P>(global, compose_plain::<P>(parent, local))
 }
 
 /// Asks for the cache line at `address`, which need not be valid.

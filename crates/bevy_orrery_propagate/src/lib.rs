@@ -62,6 +62,6 @@ pub use rule::{Folders, ModifierSet, Propagate};
 pub mod internals {
     pub use crate::check::{Stats, check, stats};
     pub use crate::kernel::Job;
-    pub use crate::raw::Pass;
+    pub use crate::raw::{Group, LANES, Pass};
     pub use crate::tuning::{Tuning, tune};
 }

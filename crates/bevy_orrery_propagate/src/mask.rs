@@ -18,15 +18,6 @@ impl Mask {
         self.0[usize::from(slot / 64)] |= 1 << (slot % 64);
     }
 
-    #[inline(always)]
-    pub fn insert_range(&mut self, first: u8, last: u8) {
-        for word in first / 64..=last / 64 {
-            let from = first.saturating_sub(word * 64);
-            let to = (last - word * 64).min(63);
-            self.0[usize::from(word)] |= u64::MAX << from & u64::MAX >> (63 - to);
-        }
-    }
-
     pub fn remove(&mut self, slot: u8) {
         self.0[usize::from(slot / 64)] &= !(1 << (slot % 64));
     }
@@ -37,8 +28,43 @@ impl Mask {
     }
 
     #[inline(always)]
+    pub fn or(&self, other: &Self) -> Self {
+        Self(std::array::from_fn(|word| self.0[word] | other.0[word]))
+    }
+
+    #[inline(always)]
+    pub fn without(&self, other: &Self) -> Self {
+        Self(std::array::from_fn(|word| self.0[word] & !other.0[word]))
+    }
+
+    /// For each slot of this set, the slots after it, up to but not including the next of `stops`.
+    #[inline(always)]
+    pub fn trailing_until(&self, stops: &Self) -> Self {
+        // Adding a bit to a run of ones carries to the end of the run.
+        let (mut shifted_out, mut carry) = (0, false);
+        Self(std::array::from_fn(|word| {
+            let runs = !stops.0[word];
+            let seeds = (self.0[word] << 1 | shifted_out) & runs;
+            let sum;
+            (sum, carry) = runs.carrying_add(seeds, carry);
+            shifted_out = self.0[word] >> 63;
+            (sum ^ runs | seeds) & runs
+        }))
+    }
+
+    #[inline(always)]
     pub fn len(&self) -> usize {
         self.0.iter().map(|word| word.count_ones() as usize).sum()
+    }
+
+    /// Like [`iter`](Self::iter), in a form that a kernel's loops inline.
+    #[inline(always)]
+    pub fn for_each(&self, mut each: impl FnMut(u8)) {
+        for word in 0..WORDS {
+            for bit in Ones(self.0[word]) {
+                each((word * 64 + bit) as u8);
+            }
+        }
     }
 
     /// The slots in rising order.
@@ -66,13 +92,21 @@ mod tests {
     use super::Mask;
 
     #[test]
-    fn a_range_holds_its_ends_and_all_between() {
-        for first in 0..=255 {
-            for last in first..=255 {
-                let mut mask = Mask::default();
-                mask.insert_range(first, last);
-                assert!(mask.iter().eq(first..=last));
-            }
+    fn a_run_trails_each_slot_up_to_the_next_stop() {
+        let set = |step: usize, offset: usize| {
+            let mut mask = Mask::default();
+            (offset..256).step_by(step).for_each(|slot| mask.insert(slot as u8));
+            mask
+        };
+        for (step, gap) in (1..140).flat_map(|step| (1..200).map(move |gap| (step, gap))) {
+            let (seeds, stops) = (set(step, gap % 70), set(gap, 0));
+            let mut trailing = false;
+            let expected = (0..=255).filter(|&slot| {
+                let inside = trailing && !stops.has(slot);
+                trailing = inside || seeds.has(slot);
+                inside
+            });
+            assert!(seeds.trailing_until(&stops).iter().eq(expected), "{step} {gap}");
         }
     }
 }

@@ -7,7 +7,7 @@ use bevy_ecs::entity::Entity;
 
 use crate::forest::{Forest, Kind, NONE};
 use crate::journal::{Journal, bytes_of, recycle};
-use crate::plan::{INDEX_LIMIT, Layout, Marker, Place, Plan};
+use crate::plan::{INDEX_LIMIT, Layout, Place, Plan};
 use crate::rule::Folders;
 
 /// What the world says of one entity index now.
@@ -39,9 +39,10 @@ impl Records {
         Self { plan: Plan::new(block_size), ..Self::default() }
     }
 
-    pub fn patch(&mut self, folders: Folders, read: impl Fn(u32) -> Facts) {
+    /// Returns whether there was anything to do.
+    pub fn patch(&mut self, folders: Folders, read: impl Fn(u32) -> Facts) -> bool {
         if self.journal.entries().is_empty() {
-            return;
+            return false;
         }
         self.read_journal(read);
         self.evict_moved();
@@ -51,6 +52,7 @@ impl Records {
         recycle(&mut self.moved);
         recycle(&mut self.stayed);
         self.layout.recycle();
+        true
     }
 
     fn read_journal(&mut self, read: impl Fn(u32) -> Facts) {
@@ -144,10 +146,9 @@ impl Records {
     }
 
     fn mark_stayed(&mut self) {
-        let mut marker = Marker::new(&self.plan);
         for &entity in &self.stayed {
             match self.plan.places.get(entity) {
-                Place::Slot(at) => marker.mark(at),
+                Place::Slot(at) => self.plan.marks.mark(at),
                 Place::Lone => self.lone.push(entity),
                 _ => {}
             }

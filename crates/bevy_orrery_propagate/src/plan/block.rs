@@ -1,8 +1,8 @@
 //! One block of the plan: up to 256 nodes, each behind its parent.
 
-use std::sync::atomic::{AtomicU16, AtomicU32, AtomicU64, Ordering::Relaxed};
+use std::sync::atomic::{AtomicU16, AtomicU32};
 
-use crate::mask::{BLOCK, Mask, WORDS};
+use crate::mask::{BLOCK, Mask, Ones, WORDS};
 
 /// Where a slot's parent value comes from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -14,9 +14,22 @@ pub(crate) enum Source {
     Import(u8),
 }
 
-const ROOT: u16 = 1 << 8;
-const IMPORT: u16 = 1 << 9;
+/// Each [`Source::number`] is below this.
+pub(crate) const SOURCES: usize = 1 << 10;
+const IMPORT: u16 = 1 << 8;
+const ROOT: u16 = 1 << 9;
 const RARE: u16 = 1 << 10;
+
+impl Source {
+    #[inline(always)]
+    pub fn number(self) -> usize {
+        usize::from(match self {
+            Self::Root => ROOT,
+            Self::Inside(slot) => slot.into(),
+            Self::Import(position) => IMPORT | u16::from(position),
+        })
+    }
+}
 
 #[derive(Default)]
 pub(crate) struct Slot {
@@ -29,12 +42,7 @@ pub(crate) struct Slot {
 
 impl Slot {
     pub fn new(entity: u32, source: Source, rare: bool) -> Self {
-        let source = match source {
-            Source::Root => ROOT,
-            Source::Inside(slot) => slot.into(),
-            Source::Import(position) => IMPORT | u16::from(position),
-        };
-        let source = source | if rare { RARE } else { 0 };
+        let source = source.number() as u16 | if rare { RARE } else { 0 };
         Self { entity, source, ..Self::default() }
     }
 
@@ -47,6 +55,12 @@ impl Slot {
         } else {
             Source::Root
         }
+    }
+
+    /// The number of the [`source`](Self::source), with no branch.
+    #[inline(always)]
+    pub fn source_number(&self) -> usize {
+        usize::from(self.source) % SOURCES
     }
 
     /// Whether the node has a modifier, or a ghost between it and its parent node.
@@ -72,11 +86,13 @@ pub(crate) struct Edge {
 #[derive(Default)]
 #[repr(C, align(64))]
 pub(crate) struct Block {
-    /// The slots marked dirty, before that is spread to their descendants.
-    pub marks: [AtomicU64; WORDS],
     pub live: Mask,
     /// The slots that have, or had, a child in this block.
     pub inner: Mask,
+    /// The first slot of each *piece*: a run of slots that all lie below its first.
+    pub heads: Mask,
+    /// The slots of the pieces that hang from another piece of this block.
+    pub grafts: Mask,
     pub edges: Vec<Edge>,
     /// Rises each time that the block is released.
     pub epoch: u32,
@@ -101,31 +117,23 @@ impl Default for Body {
 }
 
 impl Block {
-    /// Clears the marks, and returns the live slots that were marked or lie below one that was.
+    /// The live slots that are `marked`, or lie below one that is.
     #[inline(always)]
-    pub fn take_dirty(&self, body: &Body) -> Mask {
-        let marked = Mask(std::array::from_fn(|word| self.marks[word].load(Relaxed)));
-        self.marks.iter().for_each(|word| word.store(0, Relaxed));
-        let mut dirty = marked.and(&self.live);
-        let spreading = dirty.and(&self.inner);
-        let Some(first) = spreading.0.iter().position(|&word| word != 0) else {
-            return dirty;
-        };
-        if dirty == self.live {
-            return dirty;
+    pub fn spread(&self, body: &Body, marked: Mask) -> Mask {
+        let marked = marked.and(&self.live);
+        let spreading = marked.and(&self.inner);
+        if spreading == Mask::default() {
+            return marked;
         }
-        let mut flags = [0_u8; BLOCK];
-        for word in first..(self.used as usize).div_ceil(64).min(WORDS) {
-            let marked = dirty.0[word];
-            let mut spread = 0;
-            for bit in 0..64 {
-                let slot = word * 64 + bit;
-                let flag = (marked >> bit) as u8 & 1 | flags[usize::from(body.parents[slot])];
-                flags[slot] = flag;
-                spread |= u64::from(flag) << bit;
+        let whole_pieces = marked.and(&self.heads).trailing_until(&self.heads);
+        let mut dirty = marked.or(&whole_pieces).and(&self.live);
+        let behind = spreading.trailing_until(&self.heads).or(&self.grafts);
+        let doubtful = behind.and(&self.live).without(&dirty);
+        for word in 0..WORDS {
+            for bit in Ones(doubtful.0[word]) {
+                dirty.0[word] |= u64::from(dirty.has(body.parents[word * 64 + bit])) << bit;
             }
-            dirty.0[word] = spread;
         }
-        dirty.and(&self.live)
+        dirty
     }
 }

@@ -59,7 +59,7 @@ impl Layout {
         }
         if plan.places.get(anchor) == Place::Lone {
             let block = plan.open_block(0, 1);
-            plan.push(block, anchor, Source::Root, false);
+            plan.push_under(block, anchor, NONE, false);
         }
         for index in (1..self.items.len()).rev() {
             let Item { parent, size, .. } = self.items[index];
@@ -145,7 +145,7 @@ impl Layout {
                 child += item.size;
             }
         }
-        plan.mark_from(first);
+        plan.marks.mark(first);
     }
 
     pub fn recycle(&mut self) {

@@ -1,90 +1,82 @@
-//! Marks slots dirty, from any thread.
+//! Which slots are dirty.
 
-use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
-use super::{Edge, Plan, SlotId};
-use crate::forest::NONE;
-use crate::mask::Mask;
+use super::SlotId;
+use crate::journal::{bytes_of, reserve_tightly};
+use crate::mask::{BLOCK, WORDS};
 
-/// Gathers the marks for one block at a time, because an atomic operation for each slot costs more
-/// than the rest of the scan. They are handed over when it is dropped.
-pub(crate) struct Marker<'p> {
-    plan: &'p Plan,
-    block: u32,
-    slots: Mask,
+/// A byte for each slot, so that any thread can mark one with a plain store. Bits would need an
+/// atomic operation, which costs more than the rest of the scan.
+#[derive(Default)]
+pub(crate) struct Marks {
+    slots: Vec<AtomicBool>,
+    /// For each *line* of 64 slots, whether it has a mark.
+    touched: Vec<AtomicBool>,
 }
 
-impl<'p> Marker<'p> {
-    #[inline(always)]
-    pub fn new(plan: &'p Plan) -> Self {
-        Self { plan, block: NONE, slots: Mask::default() }
-    }
+/// Marks slots. It is a copy of the two slices, which a loop can keep in registers.
+#[derive(Clone, Copy)]
+pub(crate) struct Marker<'a> {
+    slots: &'a [AtomicBool],
+    touched: &'a [AtomicBool],
+}
 
+impl Marker<'_> {
+    /// Marks the slot with this [`SlotId::number`]. Returns false if there is no such slot.
     #[inline(always)]
-    pub fn mark(&mut self, at: SlotId) {
-        self.turn_to(at.block);
-        self.slots.insert(at.slot);
-    }
-
-    #[inline(always)]
-    pub fn follow(&mut self, edge: &Edge) {
-        if self.plan.blocks[edge.block as usize].epoch == edge.epoch {
-            self.turn_to(edge.block);
-            self.slots.insert_range(edge.first, edge.last);
+    pub fn try_mark(self, number: u32) -> bool {
+        let Some(mark) = self.slots.get(number as usize) else { return false };
+        mark.store(true, Relaxed);
+        let touched = &self.touched[number as usize / 64];
+        // Reading first keeps this cache line shared among the threads.
+        if !touched.load(Relaxed) {
+            touched.store(true, Relaxed);
         }
-    }
-
-    #[inline(always)]
-    fn turn_to(&mut self, block: u32) {
-        if block != self.block {
-            self.flush();
-            self.block = block;
-        }
-    }
-
-    #[inline(always)]
-    fn flush(&mut self) {
-        let Some(block) = self.plan.blocks.get(self.block as usize) else {
-            return;
-        };
-        for (marks, slots) in block.marks.iter().zip(&mut self.slots.0) {
-            if *slots != 0 {
-                marks.fetch_or(std::mem::take(slots), Relaxed);
-            }
-        }
-        for flag in [&self.plan.awake[self.block as usize], &self.plan.any_awake] {
-            // Reading first keeps the cache line shared among the threads.
-            if !flag.load(Relaxed) {
-                flag.store(true, Relaxed);
-            }
-        }
+        true
     }
 }
 
-impl Drop for Marker<'_> {
+impl Marks {
+    pub fn add_block(&mut self) {
+        let len = self.slots.len() + BLOCK;
+        reserve_tightly(&mut self.slots, len);
+        self.slots.resize_with(len, AtomicBool::default);
+        self.touched.resize_with(len / 64, AtomicBool::default);
+    }
+
     #[inline(always)]
-    fn drop(&mut self) {
-        self.flush();
-    }
-}
-
-impl Plan {
-    /// Marks the newest slots of `block`, from `first` on.
-    pub(super) fn mark_from(&mut self, first: SlotId) {
-        let block = &mut self.blocks[first.block as usize];
-        let mut slots = Mask::default();
-        slots.insert_range(first.slot, (block.used - 1) as u8);
-        for (marks, slots) in block.marks.iter_mut().zip(slots.0) {
-            *marks.get_mut() |= slots;
-        }
-        *self.awake[first.block as usize].get_mut() = true;
-        *self.any_awake.get_mut() = true;
+    pub fn marker(&self) -> Marker<'_> {
+        Marker { slots: &self.slots, touched: &self.touched }
     }
 
-    /// Lists the blocks of `wave` that have marks, and lets them sleep again.
-    pub fn take_awake(&mut self, wave: usize, list: &mut Vec<u32>) {
-        list.clear();
-        let blocks = self.waves[wave].blocks.iter().copied();
-        list.extend(blocks.filter(|&id| std::mem::take(self.awake[id as usize].get_mut())));
+    #[inline(always)]
+    pub fn mark(&self, at: SlotId) {
+        self.marker().try_mark(at.number());
+    }
+
+    #[inline(always)]
+    pub fn mark_range(&self, block: u32, first: u8, last: u8) {
+        let [first, last] = [first, last].map(|slot| SlotId { block, slot }.number() as usize);
+        let set = |flag: &AtomicBool| flag.store(true, Relaxed);
+        self.slots[first..=last].iter().for_each(set);
+        self.touched[first / 64..=last / 64].iter().for_each(set);
+    }
+
+    #[inline(always)]
+    pub fn any_in(&self, block: u32) -> bool {
+        let lines = &self.touched[block as usize * WORDS..][..WORDS];
+        lines.iter().fold(false, |any, touched| any | touched.load(Relaxed))
+    }
+
+    /// The lines of `block`, each with the flag that says whether it has a mark.
+    #[inline(always)]
+    pub fn lines(&self, block: u32) -> impl Iterator<Item = (&AtomicBool, &[AtomicBool; 64])> {
+        let first = block as usize * WORDS;
+        self.touched[first..][..WORDS].iter().zip(&self.slots.as_chunks().0[first..])
+    }
+
+    pub fn bytes(&self) -> usize {
+        bytes_of(&self.slots) + bytes_of(&self.touched)
     }
 }

@@ -12,16 +12,17 @@ mod marks;
 mod place;
 mod tidy;
 
-use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
 
-pub(crate) use block::{Block, Body, Edge, Slot, Source};
+pub(crate) use block::{Block, Body, Edge, SOURCES, Slot, Source};
 pub(crate) use layout::Layout;
-pub(crate) use marks::Marker;
-pub(crate) use place::{INDEX_LIMIT, Place, Places, SlotId};
+pub(crate) use place::{INDEX_LIMIT, LONE, Place, Places, SlotId};
 
 use crate::forest::NONE;
 use crate::journal::{bytes_of, reserve_tightly};
+use crate::kernel::prefetch;
 use crate::mask::BLOCK;
+use marks::Marks;
 
 #[derive(Default)]
 pub(crate) struct Wave {
@@ -36,9 +37,7 @@ pub(crate) struct Plan {
     pub waves: Vec<Wave>,
     pub blocks: Vec<Block>,
     pub bodies: Vec<Body>,
-    /// Which blocks have marks.
-    pub awake: Vec<AtomicBool>,
-    pub any_awake: AtomicBool,
+    pub marks: Marks,
     free: Vec<u32>,
     /// Blocks that lost a node since the last tidying.
     thinned: Vec<u32>,
@@ -92,7 +91,7 @@ impl Plan {
         reserve_tightly(&mut self.bodies, id + 1);
         self.blocks.push(Block::default());
         self.bodies.push(Body::default());
-        self.awake.push(AtomicBool::new(false));
+        self.marks.add_block();
         id as u32
     }
 
@@ -107,6 +106,9 @@ impl Plan {
         if let Source::Inside(parent) = source {
             body.parents[index] = parent;
             head.inner.insert(parent);
+            if head.grafts.has(parent) {
+                head.grafts.insert(at.slot);
+            }
         }
         head.live.insert(at.slot);
         head.used += 1;
@@ -114,7 +116,7 @@ impl Plan {
         at
     }
 
-    /// Appends a child of `parent`, which is `NONE`, or has a slot in `block` or an earlier wave.
+    /// Starts a piece with a child of `parent`, which is `NONE`, or has a slot in `block` or an earlier wave.
     fn push_under(&mut self, block: u32, entity: u32, parent: u32, rare: bool) -> SlotId {
         let source = match self.places.get(parent) {
             Place::Slot(at) if at.block == block => Source::Inside(at.slot),
@@ -122,7 +124,13 @@ impl Plan {
             _ => Source::Root,
         };
         debug_assert_eq!(source == Source::Root, parent == NONE);
-        self.push(block, entity, source, rare)
+        let at = self.push(block, entity, source, rare);
+        let head = &mut self.blocks[block as usize];
+        head.heads.insert(at.slot);
+        if let Source::Inside(_) = source {
+            head.grafts.insert(at.slot);
+        }
+        at
     }
 
     /// Makes the next slot of `block` depend on `parent`, whose slot is `at`.
@@ -159,6 +167,22 @@ impl Plan {
         self.blocks[block as usize].edges = edges;
     }
 
+    /// Asks for what a sweep reads of `block` first.
+    #[inline(always)]
+    pub fn prefetch(&self, block: u32) {
+        let head: *const Block = &self.blocks[block as usize];
+        (0..size_of::<Block>()).step_by(64).for_each(|byte| prefetch(head.wrapping_byte_add(byte)));
+        self.marks.lines(block).filter(|(touched, _)| touched.load(Relaxed)).for_each(|(_, line)| prefetch(line));
+    }
+
+    /// Marks the children that `edge` leads to.
+    #[inline(always)]
+    pub fn follow(&self, &Edge { block, epoch, first, last, .. }: &Edge) {
+        if self.blocks[block as usize].epoch == epoch {
+            self.marks.mark_range(block, first, last);
+        }
+    }
+
     pub fn is_current(&self, block: u32, edge: &Edge) -> bool {
         self.blocks[block as usize].live.has(edge.from)
             && self.blocks[edge.block as usize].epoch == edge.epoch
@@ -172,7 +196,7 @@ impl Plan {
             + bytes_of(&self.waves)
             + bytes_of(&self.blocks)
             + bytes_of(&self.bodies)
-            + bytes_of(&self.awake)
+            + self.marks.bytes()
             + bytes_of(&self.free)
             + bytes_of(&self.thinned)
     }

@@ -13,6 +13,14 @@ pub(crate) struct SlotId {
     pub slot: u8,
 }
 
+impl SlotId {
+    /// The slot's position among those of all blocks.
+    #[inline(always)]
+    pub fn number(self) -> u32 {
+        self.block << 8 | u32::from(self.slot)
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Place {
     Slot(SlotId),
@@ -34,7 +42,7 @@ const FOLDER: u32 = 1 << 31;
 const SKIPPED: u32 = u32::MAX - 4;
 const STRANDED: u32 = u32::MAX - 3;
 const PENDING: u32 = u32::MAX - 2;
-const LONE: u32 = u32::MAX - 1;
+pub(crate) const LONE: u32 = u32::MAX - 1;
 
 /// A [`Place`] for each entity index, in four bytes: the scan reads one for each changed row.
 #[derive(Default)]
@@ -62,13 +70,19 @@ impl Places {
     #[inline(always)]
     pub fn set(&mut self, index: u32, place: Place) {
         self.0[index as usize] = match place {
-            Place::Slot(SlotId { block, slot }) => block << 8 | u32::from(slot),
+            Place::Slot(at) => at.number(),
             Place::Folder { anchor } => anchor | FOLDER,
             Place::Lone => LONE,
             Place::Pending => PENDING,
             Place::Stranded => STRANDED,
             Place::Skipped => SKIPPED,
         };
+    }
+
+    /// The places as stored: a [`SlotId::number`], or [`LONE`], or some other number beyond those.
+    #[inline(always)]
+    pub fn packed(&self) -> &[u32] {
+        &self.0
     }
 
     pub fn bytes(&self) -> usize {

@@ -3,6 +3,7 @@
 use std::sync::atomic::Ordering::Relaxed;
 
 use super::{Edge, Plan, Source};
+use crate::forest::NONE;
 use crate::journal::recycle;
 use crate::mask::{BLOCK, Mask};
 
@@ -37,7 +38,11 @@ impl Plan {
             let (entity, rare) = (slot.entity, slot.is_rare());
             let (table, row) = (slot.table.load(Relaxed), slot.row.load(Relaxed));
             let at = match slot.source() {
-                Source::Root => self.push(to, entity, Source::Root, rare),
+                Source::Root => self.push_under(to, entity, NONE, rare),
+                Source::Inside(parent) if self.blocks[old].heads.has(index as u8) => {
+                    let parent = self.bodies[old].slots[usize::from(parent)].entity;
+                    self.push_under(to, entity, parent, rare)
+                }
                 Source::Inside(parent) => {
                     self.push(to, entity, Source::Inside(moved[usize::from(parent)]), rare)
                 }
@@ -60,7 +65,8 @@ impl Plan {
 
     fn release(&mut self, id: u32) {
         let block = &mut self.blocks[id as usize];
-        (block.live, block.inner, block.used) = (Mask::default(), Mask::default(), 0);
+        [block.live, block.inner, block.heads, block.grafts] = [Mask::default(); 4];
+        block.used = 0;
         (block.edges, block.imports) = (Vec::new(), Vec::new());
         block.epoch = block.epoch.wrapping_add(1);
         let (list, position) = (&mut self.waves[block.wave as usize].blocks, block.position);

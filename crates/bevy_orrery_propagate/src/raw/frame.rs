@@ -1,7 +1,6 @@
 //! The table columns of one pass, and checked handles to their rows.
 
 use std::cell::UnsafeCell;
-use std::marker::PhantomData;
 use std::panic::Location;
 use std::ptr::null_mut;
 use std::sync::atomic::Ordering::Relaxed;
@@ -13,15 +12,18 @@ use bevy_ecs::relationship::Relationship;
 use bevy_ecs::storage::{Table, TableId};
 
 use super::Access;
+use super::step::Row;
 use crate::forest::Kind;
 use crate::journal::bytes_of;
-use crate::kernel::{Update, prefetch};
+use crate::kernel::prefetch;
+use crate::mask::BLOCK;
 use crate::patch::Facts;
 use crate::plan::Slot;
 use crate::rule::{Ids, Propagate};
 
 /// The columns of one table. Unless the table holds nodes, `len` is 0 and the pointers are null.
 #[derive(Clone, Copy)]
+#[repr(align(64))]
 pub(super) struct Columns {
     len: usize,
     entities: *const Entity,
@@ -51,6 +53,28 @@ impl Columns {
             changed_by: MaybeLocation::new(null_mut()),
             kind,
         }
+    }
+
+    /// The row `row`, if it is in bounds.
+    #[inline(always)]
+    pub fn row<P: Propagate>(&self, row: usize) -> Option<Row<P>> {
+        (row < self.len).then(|| Row {
+            local: self.locals.cast::<P::Local>().wrapping_add(row),
+            global: self.globals.cast::<P::Global>().wrapping_add(row),
+            tick: self.ticks.wrapping_add(row),
+            changed_by: self.changed_by.map(|callers| callers.wrapping_add(row)),
+            summary: if P::Global::HAS_SUMMARY_TICK { self.summary } else { null_mut() },
+        })
+    }
+
+    /// Whether the entity with this index is in `row`.
+    #[inline(always)]
+    fn holds(&self, row: usize, index: u32) -> bool {
+        let entity = self.entities.wrapping_add(row);
+        // Nodes that were spawned together stand together, both here and in the plan.
+        prefetch(entity.wrapping_add(BLOCK));
+        // SAFETY: the row is in bounds, and entity lists do not change during a pass.
+        row < self.len && unsafe { (*entity).index_u32() } == index
     }
 
     fn of_nodes<P: Propagate>(table: &Table, ids: &Ids, kind: Kind) -> Option<Self> {
@@ -145,41 +169,45 @@ impl<'w, P: Propagate> Frame<'w, P> {
         }
     }
 
-    /// The row `row` of `table`, if that is in bounds and holds a node.
+    /// The row of the node with this index.
     #[inline(always)]
-    pub(super) fn row(&self, table: usize, row: usize) -> Option<Row<'w, P>> {
-        let columns = self.columns.get(table).filter(|columns| row < columns.len)?;
-        Some(Row { columns, row, rule: PhantomData })
+    pub(super) fn look_up(&self, index: u32) -> Option<Row<P>> {
+        let (table, row) = self.position(index)?;
+        self.columns.get(table)?.row(row)
     }
 
     /// The table and row of the entity with this index.
     #[inline(always)]
-    fn position(&self, index: u32) -> Option<(usize, usize)> {
+    pub(super) fn position(&self, index: u32) -> Option<(usize, usize)> {
         let entities = self.access.entities();
         let at = entities.get_spawned(entity_at(entities, index)).ok()?;
         Some((at.table_id.as_usize(), at.table_row.index()))
     }
 
-    /// The row of the node with this index.
+    /// The row of the node in `slot`. Rows move without notice, so the slot's hint is checked.
+    ///
+    /// `columns` is `self.columns`, which a caller can keep in registers.
     #[inline(always)]
-    pub(super) fn look_up(&self, index: u32) -> Option<Row<'w, P>> {
-        let (table, row) = self.position(index)?;
-        self.row(table, row)
+    pub(super) fn find(&self, columns: &[Columns], slot: &Slot) -> Option<Row<P>> {
+        let hinted = |slot: &Slot| {
+            let columns = columns.get(usize::from(slot.table.load(Relaxed)))?;
+            Some((columns, slot.row.load(Relaxed) as usize))
+        };
+        let (columns, row) = match hinted(slot) {
+            Some((columns, row)) if columns.holds(row, slot.entity) => (columns, row),
+            _ => self.mend(slot)?,
+        };
+        columns.row(row)
     }
 
-    /// The row of the node in `slot`. Rows move without notice, so the slot's hint is checked.
+    #[cold]
     #[inline(always)]
-    pub(super) fn find(&self, slot: &Slot) -> Option<Row<'w, P>> {
-        match self.row(slot.table.load(Relaxed).into(), slot.row.load(Relaxed) as usize) {
-            Some(row) if row.entity().index_u32() == slot.entity => Some(row),
-            _ => {
-                let (table, row) = self.position(slot.entity)?;
-                // A table id that does not fit makes a wrong hint, which only costs this look-up.
-                slot.table.store(table as u16, Relaxed);
-                slot.row.store(row as u32, Relaxed);
-                self.row(table, row)
-            }
-        }
+    fn mend(&self, slot: &Slot) -> Option<(&Columns, usize)> {
+        let (table, row) = self.position(slot.entity)?;
+        // A table id that does not fit makes a wrong hint, which only costs this look-up.
+        slot.table.store(table as u16, Relaxed);
+        slot.row.store(row as u32, Relaxed);
+        Some((self.columns.get(table)?, row))
     }
 }
 
@@ -189,72 +217,3 @@ pub(crate) fn entity_at(entities: &Entities, index: u32) -> Entity {
     EntityIndex::from_raw_u32(index).map_or(Entity::PLACEHOLDER, |i| entities.resolve_from_index(i))
 }
 
-/// A row of a table of nodes. It is in bounds.
-pub(super) struct Row<'w, P> {
-    columns: &'w Columns,
-    row: usize,
-    rule: PhantomData<fn() -> P>,
-}
-
-impl<P> Clone for Row<'_, P> {
-    fn clone(&self) -> Self {
-        *self
-    }
-}
-
-impl<P> Copy for Row<'_, P> {}
-
-impl<P: Propagate> Row<'_, P> {
-    #[inline(always)]
-    pub fn entity(self) -> Entity {
-        // SAFETY: the row is in bounds, and entity lists do not change during a pass.
-        unsafe { *self.columns.entities.add(self.row) }
-    }
-
-    #[inline(always)]
-    fn local(self) -> *const P::Local {
-        self.columns.locals.cast::<P::Local>().wrapping_add(self.row)
-    }
-
-    #[inline(always)]
-    pub fn global(self) -> *mut P::Global {
-        self.columns.globals.cast::<P::Global>().wrapping_add(self.row)
-    }
-
-    #[inline(always)]
-    pub fn prefetch(self) {
-        prefetch_value(self.local());
-        prefetch_value(self.global());
-        prefetch(self.columns.ticks.wrapping_add(self.row));
-    }
-
-    /// Recomputes the node, and flags it as a `Mut` would if its value changed.
-    ///
-    /// # Safety
-    ///
-    /// No other thread may touch this row's global meanwhile, and `parent` must not be it.
-    #[inline(always)]
-    pub unsafe fn update(self, parent: Option<&P::Global>, now: Tick, update: &impl Update<P>) {
-        let Self { columns, row, .. } = self;
-        // SAFETY: the row is in bounds. Nothing writes locals during a pass, and the caller gives
-        // us the global, to which the tick and the location belong. The summary tick is atomic.
-        unsafe {
-            if update(parent, &*self.local(), &mut *self.global()) {
-                *columns.ticks.add(row) = now;
-                columns.changed_by.zip(MaybeLocation::caller()).map(|(by, us)| *by.add(row) = us);
-                if P::Global::HAS_SUMMARY_TICK
-                    && let Some(summary) = columns.summary.as_ref()
-                {
-                    summary.set(now);
-                }
-            }
-        }
-    }
-}
-
-/// Asks for both ends of a value: columns are not aligned to cache lines.
-#[inline(always)]
-pub(super) fn prefetch_value<T>(value: *const T) {
-    prefetch(value);
-    prefetch(value.wrapping_add(1).wrapping_byte_sub(1));
-}

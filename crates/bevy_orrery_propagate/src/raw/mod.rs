@@ -5,14 +5,16 @@
 //! journal being complete or on the plan agreeing with the world:
 //!
 //! 1. [`Access`] proves that the components may be touched, in every table.
-//! 2. A [`frame::Row`] is in bounds and holds the entity that it was found for.
+//! 2. A [`step::Row`] is in bounds and holds the entity that it was found for.
 //! 3. The invariants of [`crate::plan`] keep threads off each other's entities.
 #![expect(unsafe_code, reason = "measured: see docs/performance.md")]
 
 mod access;
 mod frame;
+mod queue;
 mod rare;
 mod scan;
+mod step;
 mod sweep;
 
 pub(crate) use access::Access;
@@ -20,3 +22,5 @@ pub use access::Pass;
 pub(crate) use frame::{Frame, Tables, entity_at};
 pub use rare::Modifiers;
 pub(crate) use scan::Span;
+pub(crate) use step::update_portable;
+pub use step::{Group, LANES};

@@ -5,7 +5,7 @@ use std::any::TypeId;
 use bevy_ecs::component::Component;
 use bevy_ecs::world::unsafe_world_cell::UnsafeEntityCell;
 
-use super::frame::Row;
+use super::step::Step;
 use super::{Frame, entity_at};
 use crate::forest::{Forest, NONE};
 use crate::rule::{Ids, Propagate, compose_plain, store};
@@ -27,18 +27,14 @@ impl<'a> Modifiers<'a> {
 }
 
 impl<P: Propagate> Frame<'_, P> {
+    /// Recomputes the entity with the index `node`.
+    ///
     /// # Safety
     ///
-    /// As for [`Row::update`].
+    /// The step must be ours.
     #[cold]
     #[inline(never)]
-    pub(super) unsafe fn update_rare(
-        &self,
-        forest: &Forest,
-        row: Row<P>,
-        parent: Option<&P::Global>,
-    ) {
-        let node = row.entity().index_u32();
+    pub(super) unsafe fn update_rare(&self, forest: &Forest, node: u32, step: Step<P>) {
         let above = |index: &u32| Some(forest[*index].parent).filter(|&up| up != NONE);
         let between =
             std::iter::successors(above(&node), above).take_while(|&up| forest[up].haunted);
@@ -51,7 +47,7 @@ impl<P: Propagate> Frame<'_, P> {
             value.is_some_and(|value| store::<P>(global, value))
         };
         // SAFETY: the caller's promise.
-        unsafe { row.update(parent, self.access.this_run(), &update) };
+        unsafe { step.update(self.access.this_run(), update) };
     }
 
     /// The value of the entity with this index, if it has a local.

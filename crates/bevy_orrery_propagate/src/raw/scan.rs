@@ -1,14 +1,18 @@
 //! Finds the nodes whose inputs changed, by their change ticks.
 
+use std::ptr::null;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+
 use bevy_ecs::change_detection::Tick;
 use bevy_ecs::component::ComponentId;
 use bevy_ecs::storage::TableId;
 
+use super::step::{Group, LANES, Step};
 use super::Frame;
 use crate::forest::Kind;
-use crate::kernel::{Job, Update, update_portable};
+use crate::kernel::{Job, prefetch};
 use crate::mask::Ones;
-use crate::plan::{Marker, Place, Plan};
+use crate::plan::{LONE, Place, Plan};
 use crate::rule::Propagate;
 use crate::share::share;
 use crate::tuning::Tuning;
@@ -16,6 +20,9 @@ use crate::tuning::Tuning;
 /// How many ticks are scanned, and how many slots marked, in the time that a node is recomputed.
 const TICKS_PER_NODE: usize = 48;
 const MARKS_PER_NODE: usize = 3;
+/// The hardware's own prefetching stops at the end of each page.
+const TICKS_AHEAD: usize = 1024;
+const ROWS_AHEAD: usize = 48;
 
 /// Some rows of one column of ticks.
 #[derive(Clone, Copy)]
@@ -90,22 +97,23 @@ impl<'w, P: Propagate> Frame<'w, P> {
     /// Recomputes those of `edited` that are lone, and that the scan is not going to find.
     pub fn update_lone(&self, plan: &Plan, edited: &[u32]) {
         for &index in edited.iter().filter(|&&index| plan.places.get(index) == Place::Lone) {
-            let Some(row) = self.look_up(index) else { continue };
-            let Ok(at) = self.access.entities().get_spawned(row.entity()) else { continue };
-            let tick = self.ticks(at.table_id, self.access.ids.local)[at.table_row.index()];
-            if !self.window().holds(tick) {
+            let Some((table, row)) = self.position(index) else { continue };
+            if let Some(step) = self.columns[table].row(row).map(|row| Step::<P> { row, parent: null() })
+                && !self.window().holds(self.ticks(TableId::from_usize(table), self.access.ids.local)[row])
+            {
                 // SAFETY: no other thread is at work, and there is no parent.
-                unsafe { row.update(None, self.access.this_run(), &update_portable::<P>) };
+                unsafe { step.update_alone(self.access.this_run()) };
             }
         }
     }
 
-    /// Marks the slots of the changed nodes, and recomputes the changed lone ones.
-    pub fn scan(&self, plan: &Plan, tuning: &Tuning, spans: &mut Vec<Span>) {
+    /// Marks the slots of the changed nodes, and recomputes the changed lone ones. Returns whether
+    /// it marked any.
+    pub fn scan(&self, plan: &Plan, tuning: &Tuning, spans: &mut Vec<Span>) -> bool {
         let step = tuning.rows_per_job.max(1);
         let mut most = 0;
         spans.clear();
-        for &table in self.with_local.iter().filter(|id| self.row(id.as_usize(), 0).is_some()) {
+        for &table in self.with_local.iter().filter(|id| self.columns[id.as_usize()].row::<P>(0).is_some()) {
             for component in self.access.ids.inputs() {
                 let len = self.ticks(table, component).len();
                 most += len.div_ceil(step);
@@ -117,9 +125,11 @@ impl<'w, P: Propagate> Frame<'w, P> {
         }
         // So that a later pass, in which more has changed, need not allocate.
         spans.reserve(most - spans.len());
+        let any_marked = &AtomicBool::new(false);
         share(tuning, spans.len(), |index| {
-            P::accelerate(tuning.kernel, Scan { frame: self, plan, span: spans[index] })
+            P::accelerate(tuning.kernel, Scan { frame: self, plan, span: spans[index], any_marked })
         });
+        any_marked.load(Relaxed)
     }
 }
 
@@ -127,38 +137,68 @@ struct Scan<'a, P> {
     frame: &'a Frame<'a, P>,
     plan: &'a Plan,
     span: Span,
+    any_marked: &'a AtomicBool,
 }
 
 impl<P: Propagate> Job<P> for Scan<'_, P> {
     #[inline(always)]
-    fn run(self, update: impl Update<P>) -> usize {
-        let Self { frame, plan, span } = self;
+    fn run(self, update: impl Fn(Group<P>)) -> usize {
+        let Self { frame, plan, span, any_marked } = self;
         let ticks = &frame.ticks(span.table, span.component)[span.start..span.end];
         let entities = &frame.table(span.table).entities()[span.start..span.end];
-        let (window, now) = (frame.window(), frame.access.this_run());
-        let is_local = span.component == frame.access.ids.local;
-        let mut marker = Marker::new(plan);
+        let (window, marker, places) = (frame.window(), plan.marks.marker(), plan.places.packed());
         let (mut marked, mut computed) = (0, 0);
-        for (chunk, ticks) in ticks.chunks(64).enumerate() {
-            for bit in Ones(window.bits(ticks)) {
-                let offset = chunk * 64 + bit;
-                match plan.places.get(entities[offset].index_u32()) {
-                    Place::Slot(at) => {
-                        marker.mark(at);
-                        marked += 1;
+        for (chunk, (ticks, entities)) in ticks.chunks(64).zip(entities.chunks(64)).enumerate() {
+            (0..4).for_each(|line| prefetch(ticks.as_ptr().wrapping_add(TICKS_AHEAD + line * 16)));
+            let (changed, mut lone) = (window.bits(ticks), 0_u64);
+            if changed == 0 {
+                continue;
+            }
+            if changed.count_ones() > 8 {
+                (0..8).for_each(|line| prefetch(entities.as_ptr().wrapping_add(256 + line * 8)));
+            }
+            for bit in Ones(changed) {
+                let place = places.get(entities[bit].index_u32() as usize);
+                if let Some(&place) = place
+                    && !marker.try_mark(place)
+                {
+                    lone |= u64::from(place == LONE) << bit;
+                }
+            }
+            marked += (changed ^ lone).count_ones() as usize;
+            if lone != 0 && span.component == frame.access.ids.local {
+                self.update_lone(span.start + chunk * 64, lone, &update);
+                computed += lone.count_ones() as usize;
+            }
+        }
+        if marked > 0 {
+            any_marked.store(true, Relaxed);
+        }
+        ticks.len() / TICKS_PER_NODE + marked / MARKS_PER_NODE + computed
+    }
+}
+
+impl<P: Propagate> Scan<'_, P> {
+    /// Recomputes, of the 64 rows from `first` on, those whose bit is set in `lone`.
+    #[inline(always)]
+    fn update_lone(&self, first: usize, lone: u64, update: &impl Fn(Group<P>)) {
+        let (columns, now) = (self.frame.columns[self.span.table.as_usize()], self.frame.access.this_run());
+        let step = |row| Step { row: columns.row(row).expect("a row of the span"), parent: null() };
+        for (first, bits) in (first..).step_by(LANES).zip(lone.to_le_bytes()) {
+            // SAFETY: the spans of the local column do not overlap, and a scan touches no other
+            // global. There are no parents. So the steps are ours.
+            unsafe {
+                if bits == u8::MAX {
+                    let steps: [Step<P>; LANES] = std::array::from_fn(|lane| step(first + lane));
+                    for Step { row, .. } in &steps {
+                        prefetch(row.local.wrapping_add(ROWS_AHEAD));
+                        prefetch(row.global.wrapping_add(ROWS_AHEAD));
                     }
-                    Place::Lone if is_local => {
-                        if let Some(row) = frame.row(span.table.as_usize(), span.start + offset) {
-                            // SAFETY: the spans of the local column do not overlap, and a scan
-                            // touches no other global. There is no parent.
-                            unsafe { row.update(None, now, &update) };
-                            computed += 1;
-                        }
-                    }
-                    _ => {}
+                    update(Group::new(&steps, now));
+                } else {
+                    Ones(bits.into()).for_each(|lane| step(first + lane).update_alone(now));
                 }
             }
         }
-        ticks.len() / TICKS_PER_NODE + marked / MARKS_PER_NODE + computed
     }
 }

@@ -1,28 +1,30 @@
 //! Recomputes the dirty nodes of one wave.
 
-use std::ptr::null;
+use std::mem::MaybeUninit;
+use std::ptr::{from_ref, null};
+use std::sync::atomic::Ordering::Relaxed;
 
 use super::Frame;
-use super::frame::{Row, prefetch_value};
-use crate::forest::{Forest, NONE};
-use crate::kernel::{Job, Update};
-use crate::mask::{BLOCK, Ones, WORDS};
+use super::queue::Queue;
+use super::step::{Group, Step, prefetch_value};
+use crate::forest::Forest;
+use crate::kernel::{Job, prefetch};
+use crate::mask::{BLOCK, Mask, Ones, WORDS};
 use crate::patch::Records;
-use crate::plan::{Marker, Plan, Source};
+use crate::plan::{Block, Body, Plan, SOURCES, Source};
 use crate::rule::Propagate;
 use crate::share::share;
 use crate::tuning::Tuning;
 
-/// How many nodes are found and prefetched ahead of the one being computed.
-const LOOKAHEAD: usize = 32;
 /// What it costs to take up a block, in recomputed nodes.
 const NODES_PER_BLOCK: usize = 24;
 
 impl<P: Propagate> Frame<'_, P> {
     /// Recomputes the dirty nodes of `wave`, and marks their children in later waves.
-    pub fn sweep(&self, records: &mut Records, tuning: &Tuning, wave: usize, awake: &mut Vec<u32>) {
-        records.plan.take_awake(wave, awake);
+    pub fn sweep(&self, records: &Records, tuning: &Tuning, wave: usize, awake: &mut Vec<u32>) {
         let (plan, forest) = (&records.plan, &records.forest);
+        awake.clear();
+        awake.extend(plan.waves[wave].blocks.iter().filter(|&&id| plan.marks.any_in(id)));
         let step = tuning.blocks_per_job.max(1);
         share(tuning, awake.len().div_ceil(step), |index| {
             let blocks = &awake[index * step..awake.len().min((index + 1) * step)];
@@ -39,89 +41,104 @@ struct Sweep<'a, P> {
     blocks: &'a [u32],
 }
 
-/// A node that is found and waits to be computed.
-struct Step<'a, P: Propagate> {
-    row: Row<'a, P>,
-    /// Null for a root.
-    parent: *const P::Global,
-    rare: bool,
-}
-
-impl<P: Propagate> Sweep<'_, P> {
-    #[inline(always)]
-    fn compute(&self, step: Step<P>, update: &impl Update<P>) {
-        // SAFETY: the node has one slot, in a block of this job. Its parent is another entity,
-        // either in the same block or in an earlier wave, so no other thread writes that either.
-        unsafe {
-            let parent = step.parent.as_ref();
-            if step.rare {
-                self.frame.update_rare(self.forest, step.row, parent);
-            } else {
-                step.row.update(parent, self.frame.access.this_run(), update);
-            }
-        }
-    }
-}
+/// For each [`Source`] of the block in hand that a dirty slot has, its global.
+type Sources<P> = [*const <P as Propagate>::Global; SOURCES];
 
 impl<P: Propagate> Job<P> for Sweep<'_, P> {
     #[inline(always)]
-    fn run(self, update: impl Update<P>) -> usize {
-        let Self { frame, plan, .. } = self;
-        let fetch = |row: Option<Row<P>>| {
-            let global = row.map_or(null(), |row| row.global().cast_const());
-            prefetch_value(global);
-            global
-        };
-        let mut marker = Marker::new(plan);
-        let mut ring = [const { None }; LOOKAHEAD];
-        let mut steps = 0;
-        // For each dirty slot of the block in hand, its global.
-        let mut globals = [null::<P::Global>(); BLOCK];
-        let mut import = (NONE, null());
-
-        for &id in self.blocks {
+    fn run(self, update: impl Fn(Group<P>)) -> usize {
+        let Self { frame, plan, forest, blocks } = self;
+        let columns = frame.columns;
+        let mut ring = [const { MaybeUninit::uninit() }; _];
+        let mut queue = Queue::new(&mut ring, frame.access.this_run(), update);
+        let mut sources: Sources<P> = [null(); _];
+        let mut work = 0;
+        blocks.iter().for_each(|&id| plan.prefetch(id));
+        for (position, &id) in blocks.iter().enumerate() {
             let (block, body) = (&plan.blocks[id as usize], &plan.bodies[id as usize]);
-            let dirty = block.take_dirty(body);
+            let next = &plan.bodies[*blocks.get(position + 1).unwrap_or(&id) as usize];
+            let dirty = block.spread(body, self.take_marks(id));
             for edge in block.edges.iter().filter(|edge| dirty.has(edge.from)) {
-                marker.follow(edge);
+                plan.follow(edge);
             }
+            self.find_clean_sources(block, body, &dirty, &mut sources);
+            work += NODES_PER_BLOCK + dirty.len();
             for word in 0..WORDS {
                 for bit in Ones(dirty.0[word]) {
                     let index = (word * 64 + bit) % BLOCK;
                     let slot = &body.slots[index];
-                    let Some(row) = frame.find(slot) else {
-                        globals[index] = null();
+                    prefetch(&next.slots[index]);
+                    let Some(row) = frame.find(columns, slot) else {
+                        sources[index] = null();
                         continue;
                     };
-                    row.prefetch();
-                    globals[index] = row.global();
-                    let parent = match slot.source() {
-                        Source::Inside(parent) if dirty.has(parent) => globals[usize::from(parent)],
-                        Source::Inside(parent) => {
-                            fetch(frame.find(&body.slots[usize::from(parent)]))
+                    sources[index] = row.global;
+                    let step = Step { row, parent: sources[slot.source_number()] };
+                    // SAFETY: the node has one slot, in a block of this job. Its parent is another
+                    // entity, in the same block or in an earlier wave. So the step is ours.
+                    unsafe {
+                        if slot.is_rare() {
+                            std::hint::cold_path();
+                            queue.flush();
+                            frame.update_rare(forest, slot.entity, step);
+                        } else {
+                            queue.push(step);
                         }
-                        Source::Import(position) => {
-                            let entity = block.imports[usize::from(position)];
-                            if import.0 != entity {
-                                import = (entity, fetch(frame.look_up(entity)));
-                            }
-                            import.1
-                        }
-                        Source::Root => null(),
-                    };
-                    let step = Step { row, parent, rare: slot.is_rare() };
-                    if let Some(due) = ring[steps % LOOKAHEAD].replace(step) {
-                        self.compute(due, &update);
                     }
-                    steps += 1;
                 }
             }
         }
-        for late in steps..steps + LOOKAHEAD {
-            if let Some(due) = ring[late % LOOKAHEAD].take() {
-                self.compute(due, &update);
+        queue.flush();
+        work
+    }
+}
+
+impl<P: Propagate> Sweep<'_, P> {
+    /// Returns the marks of a block, and clears them.
+    #[inline(always)]
+    fn take_marks(&self, id: u32) -> Mask {
+        let mut marked = Mask::default();
+        for ((touched, line), word) in self.plan.marks.lines(id).zip(&mut marked.0) {
+            if touched.load(Relaxed) {
+                touched.store(false, Relaxed);
+                // SAFETY: the bytes are in cells. Only this job has the block, and other jobs mark
+                // only later waves.
+                let line = unsafe { from_ref(line).cast::<[[u8; 8]; 8]>().cast_mut().replace([[0; 8]; 8]) };
+                // The product gathers the lowest bit of each byte in the highest byte.
+                let bits = |bytes| (u64::from_le_bytes(bytes).wrapping_mul(0x0102_0408_1020_4080) >> 56) as u8;
+                *word = u64::from_le_bytes(line.map(bits));
             }
         }
-        steps + self.blocks.len() * NODES_PER_BLOCK
+        marked
+    }
+
+    /// Finds the parents of the dirty slots, apart from those that are dirty themselves.
+    #[inline(always)]
+    fn find_clean_sources(&self, block: &Block, body: &Body, dirty: &Mask, sources: &mut Sources<P>) {
+        let frame = self.frame;
+        let mut find = |source: Source| {
+            let row = match source {
+                Source::Inside(slot) => frame.find(frame.columns, &body.slots[usize::from(slot)]),
+                Source::Import(position) => frame.look_up(block.imports[usize::from(position)]),
+                Source::Root => None,
+            };
+            sources[source.number()] = row.map_or(null(), |row| row.global);
+            prefetch_value(sources[source.number()]);
+        };
+        let clean_parents = block.inner.and(&block.live).without(dirty);
+        if clean_parents.len() + block.imports.len() <= dirty.len() / 2 {
+            clean_parents.for_each(|slot| find(Source::Inside(slot)));
+            (0..block.imports.len()).for_each(|position| find(Source::Import(position as u8)));
+        } else {
+            let mut last = Source::Root;
+            dirty.for_each(|slot| match body.slots[usize::from(slot)].source() {
+                Source::Inside(parent) if dirty.has(parent) => {}
+                source if source == last => {}
+                source => {
+                    last = source;
+                    find(source);
+                }
+            });
+        }
     }
 }

@@ -1,105 +1,104 @@
-//! The AVX2 kernel: a matrix is two registers of two columns each.
+//! The AVX2 kernel: the local matrices of eight nodes at once, a node in each lane, and then the
+//! products one by one.
 
 use std::arch::x86_64::*;
 use std::ptr::{from_mut, from_ref};
 
-use bevy_orrery_propagate::internals::Job;
-use glam::{Quat, Vec3};
+use bevy_orrery_propagate::internals::{Group, Job, LANES};
+use glam::{Affine3A, Mat3A, Vec3, Vec3A};
 
-use super::AffineRule;
-use super::lanes::{A, B, C, D, DIAGONAL, ELEMENTS, SIGNS};
+use super::{AffineRule, same_affine};
 
-const UPPER_COLUMN: i32 = 0xf0;
+/// For each column and row of `R * S`, its value in each lane.
+type Matrices = [[[f32; LANES]; 3]; 3];
 
 /// # Safety
 ///
-/// The CPU must have these features, and `P::Global` must be sixteen initialised floats.
+/// The CPU must have these features, and `P::Global` must have the size of an `Affine3A`.
 #[target_feature(enable = "avx2,bmi1,bmi2,popcnt")]
 pub unsafe fn run<P: AffineRule>(job: impl Job<P>) -> usize {
-    job.run(|parent: Option<&P::Global>, local: &P::Local, global: &mut P::Global| {
-        let mut halves = local_matrix(P::fields(local));
-        if let Some(parent) = parent {
-            // SAFETY: the caller's promise on the layout.
-            halves = product(unsafe { &*from_ref(parent).cast() }, halves);
+    job.run(|mut group: Group<P>| {
+        let matrices = local_matrices(&group);
+        // A loop would not be unrolled, which costs a fifth.
+        macro_rules! lanes {
+            ($($lane:literal)*) => {$(update(&mut group, $lane, &matrices);)*};
         }
-        // SAFETY: likewise, and `AffineRule` says that any matrix is a valid global.
-        store(unsafe { &mut *from_mut(global).cast() }, halves)
+        lanes!(0 1 2 3 4 5 6 7);
     })
 }
 
-#[inline]
-#[target_feature(enable = "avx2")]
-fn table(lanes: &[i32; 16], half: usize) -> __m256i {
-    // SAFETY: the slice is as large as the register.
-    unsafe { _mm256_loadu_si256(lanes[half * 8..][..8].as_ptr().cast()) }
+#[inline(always)]
+fn update<P: AffineRule>(group: &mut Group<P>, lane: usize, matrices: &Matrices) {
+    let column = |[x, y, z]: &[[f32; LANES]; 3]| Vec3::new(x[lane], y[lane], z[lane]);
+    let [x, y, z] = matrices;
+    let columns = [column(x), column(y), column(z), *P::fields(group.local(lane)).0];
+    group.update(
+        lane,
+        #[inline(always)]
+        |parent, _, global| {
+            // SAFETY: `AffineRule` says that a global is an `Affine3A`, and may be any.
+            let (parent, global) = unsafe {
+                (parent.map(|parent| &*from_ref(parent).cast()), &mut *from_mut(global).cast())
+            };
+            store(global, product(parent, columns))
+        },
+    );
 }
 
+/// Takes four floats of each of eight nodes, and gives each of the four a register.
 #[inline]
 #[target_feature(enable = "avx2")]
-fn in_each_column(column: &[f32; 4]) -> __m256 {
-    // SAFETY: the array holds the four floats that are read.
-    let column = unsafe { _mm_loadu_ps(column.as_ptr()) };
-    _mm256_set_m128(column, column)
-}
-
-#[inline]
-#[target_feature(enable = "avx2")]
-fn local_matrix((translation, rotation, scale): (&Vec3, &Quat, &Vec3)) -> [__m256; 2] {
-    let once = in_each_column(rotation.as_ref());
-    let twice = _mm256_add_ps(once, once);
-    let sum = |half| {
-        let term = |left, right| {
-            let left = _mm256_permutevar_ps(once, table(left, half));
-            _mm256_mul_ps(left, _mm256_permutevar_ps(twice, table(right, half)))
-        };
-        let second = _mm256_xor_ps(term(&C, &D), _mm256_castsi256_ps(table(&SIGNS, half)));
-        _mm256_add_ps(term(&A, &B), second)
-    };
-    let (low, high, one) = (sum(0), sum(1), _mm256_set1_ps(1.0));
-    let low = _mm256_blend_ps::<{ DIAGONAL as i32 & 0xff }>(low, _mm256_sub_ps(one, low));
-    let high = _mm256_blend_ps::<{ DIAGONAL as i32 >> 8 }>(high, _mm256_sub_ps(one, high));
-    let [x, y, z] = [_mm256_set1_ps(scale.x), _mm256_set1_ps(scale.y), _mm256_set1_ps(scale.z)];
-    let translation = in_each_column(&translation.extend(0.0).to_array());
+fn transpose(node: impl Fn(usize) -> __m128) -> [__m256; 4] {
+    let pair = |low| _mm256_set_m128(node(low + 4), node(low));
+    let (a, b, c, d) = (pair(0), pair(1), pair(2), pair(3));
+    let (xy_ab, zw_ab) = (_mm256_unpacklo_ps(a, b), _mm256_unpackhi_ps(a, b));
+    let (xy_cd, zw_cd) = (_mm256_unpacklo_ps(c, d), _mm256_unpackhi_ps(c, d));
     [
-        _mm256_mul_ps(low, _mm256_blend_ps::<UPPER_COLUMN>(x, y)),
-        _mm256_blend_ps::<UPPER_COLUMN>(_mm256_mul_ps(high, z), translation),
+        _mm256_shuffle_ps::<0x44>(xy_ab, xy_cd),
+        _mm256_shuffle_ps::<0xee>(xy_ab, xy_cd),
+        _mm256_shuffle_ps::<0x44>(zw_ab, zw_cd),
+        _mm256_shuffle_ps::<0xee>(zw_ab, zw_cd),
     ]
 }
 
-#[inline]
+// Inlined, its result would stay in registers and be taken apart with shuffles, not loads.
+#[inline(never)]
 #[target_feature(enable = "avx2")]
-fn product(parent: &[[f32; 4]; 4], [low, high]: [__m256; 2]) -> [__m256; 2] {
-    let turn = |local| {
-        let x = _mm256_mul_ps(in_each_column(&parent[0]), _mm256_permute_ps::<0x00>(local));
-        let y = _mm256_mul_ps(in_each_column(&parent[1]), _mm256_permute_ps::<0x55>(local));
-        let z = _mm256_mul_ps(in_each_column(&parent[2]), _mm256_permute_ps::<0xaa>(local));
-        _mm256_add_ps(_mm256_add_ps(x, y), z)
+fn local_matrices<P: AffineRule>(group: &Group<P>) -> Matrices {
+    let register = |[x, y, z, w]: [f32; 4]| _mm_set_ps(w, z, y, x);
+    let [x, y, z, w] = transpose(|lane| register(P::fields(group.local(lane)).1.to_array()));
+    let scale = transpose(|lane| register(P::fields(group.local(lane)).2.extend(0.0).to_array()));
+    let doubled = |a, b| _mm256_mul_ps(a, _mm256_add_ps(b, b));
+    let diagonal = |a, b| _mm256_sub_ps(_mm256_set1_ps(1.0), _mm256_add_ps(doubled(a, a), doubled(b, b)));
+    let sum = |a, b, c| _mm256_add_ps(doubled(a, b), doubled(w, c));
+    let difference = |a, b, c| _mm256_sub_ps(doubled(a, b), doubled(w, c));
+    // SAFETY: a register is eight floats.
+    let scaled = |element, axis: usize| unsafe {
+        std::mem::transmute::<__m256, [f32; LANES]>(_mm256_mul_ps(element, scale[axis]))
     };
-    let high = turn(high);
-    let moved = _mm256_add_ps(high, in_each_column(&parent[3]));
-    [turn(low), _mm256_blend_ps::<UPPER_COLUMN>(high, moved)]
+    [
+        [scaled(diagonal(y, z), 0), scaled(sum(x, y, z), 0), scaled(difference(x, z, y), 0)],
+        [scaled(difference(x, y, z), 1), scaled(diagonal(x, z), 1), scaled(sum(y, z, x), 1)],
+        [scaled(sum(x, z, y), 2), scaled(difference(y, z, x), 2), scaled(diagonal(x, y), 2)],
+    ]
 }
 
-#[inline]
-#[target_feature(enable = "avx2")]
-fn store(global: &mut [[f32; 8]; 2], [low, high]: [__m256; 2]) -> bool {
-    let differs = |old: &[f32; 8], new| {
-        // SAFETY: the array is as large as the register.
-        let old = unsafe { _mm256_loadu_ps(old.as_ptr()) };
-        let is_nan = |half| _mm256_cmp_ps::<_CMP_UNORD_Q>(half, half);
-        let equal = _mm256_cmpeq_epi32(_mm256_castps_si256(old), _mm256_castps_si256(new));
-        let same =
-            _mm256_or_ps(_mm256_castsi256_ps(equal), _mm256_and_ps(is_nan(old), is_nan(new)));
-        !_mm256_movemask_ps(same) & i32::from(ELEMENTS as u8) != 0
+#[inline(always)]
+fn product(parent: Option<&Affine3A>, [x, y, z, translation]: [Vec3; 4]) -> Affine3A {
+    let Some(parent) = parent else {
+        return Affine3A::from_cols(x.into(), y.into(), z.into(), translation.into());
     };
-    // The translation comes first: it nearly always settles the matter.
-    let changed = differs(&global[1], high) || differs(&global[0], low);
+    let Mat3A { x_axis, y_axis, z_axis } = parent.matrix3;
+    let turn = |column: Vec3| x_axis * column.x + y_axis * column.y + z_axis * column.z;
+    let translation: Vec3A = turn(translation) + parent.translation;
+    Affine3A::from_cols(turn(x), turn(y), turn(z), translation)
+}
+
+#[inline(always)]
+fn store(global: &mut Affine3A, new: Affine3A) -> bool {
+    let changed = !same_affine(global, &new);
     if changed {
-        // SAFETY: each array is as large as a register.
-        unsafe {
-            _mm256_storeu_ps(global[0].as_mut_ptr(), low);
-            _mm256_storeu_ps(global[1].as_mut_ptr(), high);
-        }
+        *global = new;
     }
     changed
 }

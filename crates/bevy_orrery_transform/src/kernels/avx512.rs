@@ -3,7 +3,7 @@
 use std::arch::x86_64::*;
 use std::ptr::{from_mut, from_ref};
 
-use bevy_orrery_propagate::internals::Job;
+use bevy_orrery_propagate::internals::{Group, Job, LANES};
 use glam::{Quat, Vec3};
 
 use super::AffineRule;
@@ -16,7 +16,7 @@ const LAST_COLUMN: u16 = 0xf000;
 /// The CPU must have these features, and `P::Global` must be sixteen initialised floats.
 #[target_feature(enable = "avx512f,avx512bw,avx512vl,bmi1,bmi2,popcnt")]
 pub unsafe fn run<P: AffineRule>(job: impl Job<P>) -> usize {
-    job.run(|parent: Option<&P::Global>, local: &P::Local, global: &mut P::Global| {
+    job.run(|mut group: Group<P>| (0..LANES).for_each(|lane| group.update(lane, |parent, local, global| {
         let mut matrix = local_matrix(P::fields(local));
         if let Some(parent) = parent {
             // SAFETY: the caller's promise on the layout.
@@ -24,7 +24,7 @@ pub unsafe fn run<P: AffineRule>(job: impl Job<P>) -> usize {
         }
         // SAFETY: likewise, and `AffineRule` says that any matrix is a valid global.
         store(unsafe { &mut *from_mut(global).cast() }, matrix)
-    })
+    })))
 }
 
 #[inline]

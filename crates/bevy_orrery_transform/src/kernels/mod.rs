@@ -14,7 +14,7 @@ mod lanes;
 
 use bevy_orrery_propagate::internals::Job;
 use bevy_orrery_propagate::{Kernel, Propagate};
-use glam::{Affine3A, BVec3A, Quat, Vec3, Vec3A};
+use glam::{Affine3A, Quat, Vec3, Vec3A};
 
 /// A rule whose global is `parent * T * R * S`.
 ///
@@ -45,13 +45,20 @@ pub fn accelerate<P: AffineRule>(kernel: Kernel, job: impl Job<P>) -> usize {
 }
 
 /// Whether all 12 elements have the same bits, any NaN being like any other.
-#[inline]
+#[inline(always)]
 pub fn same_affine(a: &Affine3A, b: &Affine3A) -> bool {
-    let columns = |m: &Affine3A| [m.x_axis, m.y_axis, m.z_axis, m.translation];
-    // A node that moved nearly always has another translation, which one comparison shows.
-    let differs: BVec3A = (a.translation - b.translation).abs().cmpgt(Vec3A::ZERO);
-    !differs.any()
-        && columns(a).iter().zip(&columns(b)).all(|(a, b)| {
-            (0..3).all(|i| a[i].to_bits() == b[i].to_bits() || a[i].is_nan() && b[i].is_nan())
-        })
+    let apart = |a: Vec3A, b: Vec3A| (a.cmplt(b) | a.cmpgt(b)).any();
+    // A node that moved nearly always has another translation.
+    !apart(a.translation, b.translation)
+        && !apart(a.x_axis, b.x_axis)
+        && same_bits(a, [b.x_axis, b.y_axis, b.z_axis, b.translation])
+}
+
+#[inline(always)]
+fn same_bits(a: &Affine3A, b: [Vec3A; 4]) -> bool {
+    let same = |a: Vec3A, b: Vec3A| {
+        let signs = a.is_negative_bitmask() ^ b.is_negative_bitmask();
+        a.cmpeq(b).bitmask() & !signs | (a.is_nan_mask() & b.is_nan_mask()).bitmask()
+    };
+    same(a.x_axis, b[0]) & same(a.y_axis, b[1]) & same(a.z_axis, b[2]) & same(a.translation, b[3]) == 0b111
 }
