@@ -19,7 +19,7 @@ pub struct Tuning {
     pub block_size: usize,
     /// Table rows that a thread scans at a time.
     pub rows_per_job: usize,
-    /// Blocks that a thread sweeps at a time.
+    /// The fewest blocks that a thread sweeps at a time.
     pub blocks_per_job: usize,
     /// The least work, in recomputed nodes, that is worth waking other threads for.
     pub parallel_work: usize,
@@ -32,7 +32,7 @@ impl Default for Tuning {
             threads: usize::MAX,
             block_size: BLOCK,
             rows_per_job: 8192,
-            blocks_per_job: 16,
+            blocks_per_job: 8,
             parallel_work: 12_000,
         }
     }

@@ -25,7 +25,8 @@ impl<P: Propagate> Frame<'_, P> {
         let (plan, forest) = (&records.plan, &records.forest);
         awake.clear();
         awake.extend(plan.waves[wave].blocks.iter().filter(|&&id| plan.marks.any_in(id)));
-        let step = tuning.blocks_per_job.max(1);
+        // Long jobs keep the prefetching going, but there must be enough of them to share.
+        let step = (awake.len() / 128).clamp(1, 4) * tuning.blocks_per_job.max(1);
         share(tuning, awake.len().div_ceil(step), |index| {
             let blocks = &awake[index * step..awake.len().min((index + 1) * step)];
             P::accelerate(tuning.kernel, Sweep { frame: self, plan, forest, blocks })
