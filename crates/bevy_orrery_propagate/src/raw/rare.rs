@@ -31,10 +31,11 @@ impl<P: Propagate> Frame<'_, P> {
     ///
     /// # Safety
     ///
-    /// The step must be ours.
+    /// Its [`Step`] below `parent` must be ours.
     #[cold]
     #[inline(never)]
-    pub(super) unsafe fn update_rare(&self, forest: &Forest, node: u32, step: Step<P>) {
+    pub(super) unsafe fn update_rare(&self, forest: &Forest, node: u32, parent: *const P::Global) {
+        let Some(step) = self.look_up(node).map(|row| Step::<P> { row, parent }) else { return };
         let above = |index: &u32| Some(forest[*index].parent).filter(|&up| up != NONE);
         let between =
             std::iter::successors(above(&node), above).take_while(|&up| forest[up].haunted);

@@ -7,7 +7,7 @@ use bevy_ecs::change_detection::Tick;
 use bevy_ecs::component::ComponentId;
 use bevy_ecs::storage::TableId;
 
-use super::step::{Group, LANES, Step};
+use super::step::{Group, Step};
 use super::Frame;
 use crate::forest::Kind;
 use crate::kernel::{Job, prefetch};
@@ -142,7 +142,7 @@ struct Scan<'a, P> {
 
 impl<P: Propagate> Job<P> for Scan<'_, P> {
     #[inline(always)]
-    fn run(self, update: impl Fn(Group<P>)) -> usize {
+    fn run(self, _: impl Fn(Group<P>)) -> usize {
         let Self { frame, plan, span, any_marked } = self;
         let ticks = &frame.ticks(span.table, span.component)[span.start..span.end];
         let entities = &frame.table(span.table).entities()[span.start..span.end];
@@ -167,7 +167,7 @@ impl<P: Propagate> Job<P> for Scan<'_, P> {
             }
             marked += (changed ^ lone).count_ones() as usize;
             if lone != 0 && span.component == frame.access.ids.local {
-                self.update_lone(span.start + chunk * 64, lone, &update);
+                self.update_lone(span.start + chunk * 64, lone);
                 computed += lone.count_ones() as usize;
             }
         }
@@ -181,24 +181,16 @@ impl<P: Propagate> Job<P> for Scan<'_, P> {
 impl<P: Propagate> Scan<'_, P> {
     /// Recomputes, of the 64 rows from `first` on, those whose bit is set in `lone`.
     #[inline(always)]
-    fn update_lone(&self, first: usize, lone: u64, update: &impl Fn(Group<P>)) {
+    fn update_lone(&self, first: usize, lone: u64) {
         let (columns, now) = (self.frame.columns[self.span.table.as_usize()], self.frame.access.this_run());
         let step = |row| Step { row: columns.row(row).expect("a row of the span"), parent: null() };
-        for (first, bits) in (first..).step_by(LANES).zip(lone.to_le_bytes()) {
+        for bit in Ones(lone) {
+            let step: Step<P> = step(first + bit);
+            prefetch(step.row.local.wrapping_add(ROWS_AHEAD));
+            prefetch(step.row.global.wrapping_add(ROWS_AHEAD));
             // SAFETY: the spans of the local column do not overlap, and a scan touches no other
-            // global. There are no parents. So the steps are ours.
-            unsafe {
-                if bits == u8::MAX {
-                    let steps: [Step<P>; LANES] = std::array::from_fn(|lane| step(first + lane));
-                    for Step { row, .. } in &steps {
-                        prefetch(row.local.wrapping_add(ROWS_AHEAD));
-                        prefetch(row.global.wrapping_add(ROWS_AHEAD));
-                    }
-                    update(Group::new(&steps, now));
-                } else {
-                    Ones(bits.into()).for_each(|lane| step(first + lane).update_alone(now));
-                }
-            }
+            // global. There is no parent. So the step is ours.
+            unsafe { step.update_alone(now) };
         }
     }
 }

@@ -62,7 +62,8 @@ impl<P: Propagate> Job<P> for Sweep<'_, P> {
             for edge in block.edges.iter().filter(|edge| dirty.has(edge.from)) {
                 plan.follow(edge);
             }
-            self.find_clean_sources(block, body, &dirty, &mut sources);
+            let all_found = self.find_clean_sources(block, body, &dirty, &mut sources);
+            let mut last_found = Source::Root;
             work += NODES_PER_BLOCK + dirty.len();
             for word in 0..WORDS {
                 for bit in Ones(dirty.0[word]) {
@@ -74,16 +75,25 @@ impl<P: Propagate> Job<P> for Sweep<'_, P> {
                         continue;
                     };
                     sources[index] = row.global;
-                    let step = Step { row, parent: sources[slot.source_number()] };
+                    if !all_found {
+                        let source = slot.source();
+                        prefetch(&next.slots[source.number() % BLOCK]);
+                        let is_dirty = matches!(source, Source::Inside(parent) if dirty.has(parent));
+                        if !is_dirty && source != last_found {
+                            self.find_source(block, body, source, &mut sources);
+                            last_found = source;
+                        }
+                    }
+                    let parent = sources[slot.source_number()];
                     // SAFETY: the node has one slot, in a block of this job. Its parent is another
                     // entity, in the same block or in an earlier wave. So the step is ours.
                     unsafe {
                         if slot.is_rare() {
                             std::hint::cold_path();
                             queue.flush();
-                            frame.update_rare(forest, slot.entity, step);
+                            frame.update_rare(forest, slot.entity, parent);
                         } else {
-                            queue.push(step);
+                            queue.push(Step { row, parent });
                         }
                     }
                 }
@@ -113,33 +123,31 @@ impl<P: Propagate> Sweep<'_, P> {
         marked
     }
 
-    /// Finds the parents of the dirty slots, apart from those that are dirty themselves.
+    /// Finds the global of `source`.
     #[inline(always)]
-    fn find_clean_sources(&self, block: &Block, body: &Body, dirty: &Mask, sources: &mut Sources<P>) {
+    fn find_source(&self, block: &Block, body: &Body, source: Source, sources: &mut Sources<P>) {
         let frame = self.frame;
-        let mut find = |source: Source| {
-            let row = match source {
-                Source::Inside(slot) => frame.find(frame.columns, &body.slots[usize::from(slot)]),
-                Source::Import(position) => frame.look_up(block.imports[usize::from(position)]),
-                Source::Root => None,
-            };
-            sources[source.number()] = row.map_or(null(), |row| row.global);
-            prefetch_value(sources[source.number()]);
+        let row = match source {
+            Source::Inside(slot) => frame.find(frame.columns, &body.slots[usize::from(slot)]),
+            Source::Import(position) => frame.look_up(block.imports[usize::from(position)]),
+            Source::Root => None,
         };
-        let clean_parents = block.inner.and(&block.live).without(dirty);
-        if clean_parents.len() + block.imports.len() <= dirty.len() / 2 {
-            clean_parents.for_each(|slot| find(Source::Inside(slot)));
-            (0..block.imports.len()).for_each(|position| find(Source::Import(position as u8)));
-        } else {
-            let mut last = Source::Root;
-            dirty.for_each(|slot| match body.slots[usize::from(slot)].source() {
-                Source::Inside(parent) if dirty.has(parent) => {}
-                source if source == last => {}
-                source => {
-                    last = source;
-                    find(source);
-                }
-            });
+        sources[source.number()] = row.map_or(null(), |row| row.global);
+        prefetch_value(sources[source.number()]);
+    }
+
+    /// If a block has few parents that are not dirty, finds them all and returns true. That saves
+    /// asking about the parent of each dirty slot.
+    #[inline(always)]
+    fn find_clean_sources(&self, block: &Block, body: &Body, dirty: &Mask, sources: &mut Sources<P>) -> bool {
+        let clean = block.inner.and(&block.live).without(dirty);
+        let few = clean.len() + block.imports.len() <= dirty.len() / 4;
+        if few {
+            clean.for_each(|slot| self.find_source(block, body, Source::Inside(slot), sources));
+            for position in 0..block.imports.len() {
+                self.find_source(block, body, Source::Import(position as u8), sources);
+            }
         }
+        few
     }
 }
