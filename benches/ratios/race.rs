@@ -77,10 +77,12 @@ impl Race {
 
     fn run_while(&mut self, more: impl Fn(usize) -> bool) -> Result<Outcome, String> {
         let mut laps: Vec<_> = self.shows.iter().map(|_| Laps::default()).collect();
+        let mut order: Vec<_> = (0..laps.len()).collect();
+        let mut rng = fastrand::Rng::with_seed(1);
         while more(laps[0].0.len()) {
-            for ((_, show), laps) in self.shows.iter_mut().zip(&mut laps) {
-                laps.0.push(show.frame());
-            }
+            // An app's time depends on which one ran before it, by a tenth or so.
+            rng.shuffle(&mut order);
+            order.iter().for_each(|&app| laps[app].0.push(self.shows[app].1.frame()));
         }
         self.compare()?;
         Ok(Outcome { others: laps.split_off(Self::BEVY.len()), bevy: laps })

@@ -114,12 +114,17 @@ pub fn print<'a>(scenes: impl Iterator<Item = &'a Scene>, quick: bool) -> Result
 }
 
 fn print_scene(scene: &Scene, columns: &[Column]) -> Result<Row, String> {
-    let roles: Vec<_> = columns.iter().map(|column| column.role).chain([Role::Floor]).collect();
-    let mut race = Race::new(scene, &roles);
+    let roles: Vec<_> = columns.iter().map(|column| column.role).collect();
+    let mut race = Race::new(scene, &[roles[0], roles[1], Role::Floor]);
     let outcome = race.run()?;
     let (floor, laps) = outcome.others.split_last().expect("the floor ran");
     let (bevy, nodes) = (outcome.bevy(Laps::pass), (scene.shape)().len());
-    let ratios: Vec<_> = laps.iter().map(|laps| bevy / laps.pass()).collect();
+    let mut ratios: Vec<_> = laps.iter().map(|laps| bevy / laps.pass()).collect();
+    // Two at a time, so that our apps never outnumber Bevy's and keep each other's code warm.
+    for pair in roles[2..].chunks(2) {
+        let outcome = Race::new(scene, pair).run()?;
+        ratios.extend(outcome.others.iter().map(|laps| outcome.bevy(Laps::pass) / laps.pass()));
+    }
 
     let mut cells = vec![scene.name.to_owned(), nodes.to_string()];
     cells.extend([bevy, laps[0].pass(), floor.pass()].map(|time| format!("{time:.3}")));

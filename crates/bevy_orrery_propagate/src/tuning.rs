@@ -41,7 +41,13 @@ impl Default for Tuning {
 impl Tuning {
     /// Makes a world of a few dozen nodes take the paths of a very large one.
     pub fn tiny(block_size: usize) -> Self {
-        Self { block_size, rows_per_job: 3, blocks_per_job: 1, parallel_work: 0, ..Self::default() }
+        Self {
+            block_size,
+            rows_per_job: 11,
+            blocks_per_job: 2,
+            parallel_work: 0,
+            ..Self::default()
+        }
     }
 }
 

@@ -172,7 +172,10 @@ impl Plan {
     pub fn prefetch(&self, block: u32) {
         let head: *const Block = &self.blocks[block as usize];
         (0..size_of::<Block>()).step_by(64).for_each(|byte| prefetch(head.wrapping_byte_add(byte)));
-        self.marks.lines(block).filter(|(touched, _)| touched.load(Relaxed)).for_each(|(_, line)| prefetch(line));
+        self.marks
+            .lines(block)
+            .filter(|(touched, _)| touched.load(Relaxed))
+            .for_each(|(_, line)| prefetch(line));
     }
 
     /// Marks the children that `edge` leads to.

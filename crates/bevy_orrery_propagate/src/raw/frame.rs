@@ -216,4 +216,3 @@ impl<'w, P: Propagate> Frame<'w, P> {
 pub(crate) fn entity_at(entities: &Entities, index: u32) -> Entity {
     EntityIndex::from_raw_u32(index).map_or(Entity::PLACEHOLDER, |i| entities.resolve_from_index(i))
 }
-

@@ -7,8 +7,8 @@ use bevy_ecs::change_detection::Tick;
 use bevy_ecs::component::ComponentId;
 use bevy_ecs::storage::TableId;
 
-use super::step::{Group, Step};
 use super::Frame;
+use super::step::{Group, Step};
 use crate::forest::Kind;
 use crate::kernel::{Job, prefetch};
 use crate::mask::Ones;
@@ -98,8 +98,11 @@ impl<'w, P: Propagate> Frame<'w, P> {
     pub fn update_lone(&self, plan: &Plan, edited: &[u32]) {
         for &index in edited.iter().filter(|&&index| plan.places.get(index) == Place::Lone) {
             let Some((table, row)) = self.position(index) else { continue };
-            if let Some(step) = self.columns[table].row(row).map(|row| Step::<P> { row, parent: null() })
-                && !self.window().holds(self.ticks(TableId::from_usize(table), self.access.ids.local)[row])
+            if let Some(step) =
+                self.columns[table].row(row).map(|row| Step::<P> { row, parent: null() })
+                && !self
+                    .window()
+                    .holds(self.ticks(TableId::from_usize(table), self.access.ids.local)[row])
             {
                 // SAFETY: no other thread is at work, and there is no parent.
                 unsafe { step.update_alone(self.access.this_run()) };
@@ -113,7 +116,9 @@ impl<'w, P: Propagate> Frame<'w, P> {
         let step = tuning.rows_per_job.max(1);
         let mut most = 0;
         spans.clear();
-        for &table in self.with_local.iter().filter(|id| self.columns[id.as_usize()].row::<P>(0).is_some()) {
+        for &table in
+            self.with_local.iter().filter(|id| self.columns[id.as_usize()].row::<P>(0).is_some())
+        {
             for component in self.access.ids.inputs() {
                 let len = self.ticks(table, component).len();
                 most += len.div_ceil(step);
@@ -182,7 +187,8 @@ impl<P: Propagate> Scan<'_, P> {
     /// Recomputes, of the 64 rows from `first` on, those whose bit is set in `lone`.
     #[inline(always)]
     fn update_lone(&self, first: usize, lone: u64) {
-        let (columns, now) = (self.frame.columns[self.span.table.as_usize()], self.frame.access.this_run());
+        let (columns, now) =
+            (self.frame.columns[self.span.table.as_usize()], self.frame.access.this_run());
         let step = |row| Step { row: columns.row(row).expect("a row of the span"), parent: null() };
         for bit in Ones(lone) {
             let step: Step<P> = step(first + bit);

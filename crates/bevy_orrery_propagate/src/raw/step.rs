@@ -45,7 +45,11 @@ impl<P: Propagate> Step<P> {
     ///
     /// The step must be ours.
     #[inline(always)]
-    pub unsafe fn update(&self, now: Tick, update: impl FnOnce(Option<&P::Global>, &P::Local, &mut P::Global) -> bool) {
+    pub unsafe fn update(
+        &self,
+        now: Tick,
+        update: impl FnOnce(Option<&P::Global>, &P::Local, &mut P::Global) -> bool,
+    ) {
         let Row { local, global, tick, changed_by, summary } = self.row;
         // SAFETY: the row is in bounds. Nothing writes locals during a pass, and the caller gives
         // us the global, to which the tick and the location belong. The summary tick is atomic.
@@ -75,7 +79,11 @@ impl<P: Propagate> Step<P> {
 }
 
 #[inline(always)]
-pub(crate) fn update_portable<P: Propagate>(parent: Option<&P::Global>, local: &P::Local, global: &mut P::Global) -> bool {
+pub(crate) fn update_portable<P: Propagate>(
+    parent: Option<&P::Global>,
+    local: &P::Local,
+    global: &mut P::Global,
+) -> bool {
     store::<P>(global, compose_plain::<P>(parent, local))
 }
 
@@ -104,7 +112,11 @@ impl<'a, P: Propagate> Group<'a, P> {
     /// Recomputes the node in `lane` with `update(parent, local, global)`, which says whether the
     /// value changed. A kernel does this once for each lane, in order.
     #[inline(always)]
-    pub fn update(&mut self, lane: usize, update: impl FnOnce(Option<&P::Global>, &P::Local, &mut P::Global) -> bool) {
+    pub fn update(
+        &mut self,
+        lane: usize,
+        update: impl FnOnce(Option<&P::Global>, &P::Local, &mut P::Global) -> bool,
+    ) {
         // SAFETY: promised when the group was made.
         unsafe { self.steps[lane].update(self.now, update) }
     }

@@ -78,7 +78,8 @@ impl<P: Propagate> Job<P> for Sweep<'_, P> {
                     if !all_found {
                         let source = slot.source();
                         prefetch(&next.slots[source.number() % BLOCK]);
-                        let is_dirty = matches!(source, Source::Inside(parent) if dirty.has(parent));
+                        let is_dirty =
+                            matches!(source, Source::Inside(parent) if dirty.has(parent));
                         if !is_dirty && source != last_found {
                             self.find_source(block, body, source, &mut sources);
                             last_found = source;
@@ -114,9 +115,13 @@ impl<P: Propagate> Sweep<'_, P> {
                 touched.store(false, Relaxed);
                 // SAFETY: the bytes are in cells. Only this job has the block, and other jobs mark
                 // only later waves.
-                let line = unsafe { from_ref(line).cast::<[[u8; 8]; 8]>().cast_mut().replace([[0; 8]; 8]) };
+                let line = unsafe {
+                    from_ref(line).cast::<[[u8; 8]; 8]>().cast_mut().replace([[0; 8]; 8])
+                };
                 // The product gathers the lowest bit of each byte in the highest byte.
-                let bits = |bytes| (u64::from_le_bytes(bytes).wrapping_mul(0x0102_0408_1020_4080) >> 56) as u8;
+                let bits = |bytes| {
+                    (u64::from_le_bytes(bytes).wrapping_mul(0x0102_0408_1020_4080) >> 56) as u8
+                };
                 *word = u64::from_le_bytes(line.map(bits));
             }
         }
@@ -139,7 +144,13 @@ impl<P: Propagate> Sweep<'_, P> {
     /// If a block has few parents that are not dirty, finds them all and returns true. That saves
     /// asking about the parent of each dirty slot.
     #[inline(always)]
-    fn find_clean_sources(&self, block: &Block, body: &Body, dirty: &Mask, sources: &mut Sources<P>) -> bool {
+    fn find_clean_sources(
+        &self,
+        block: &Block,
+        body: &Body,
+        dirty: &Mask,
+        sources: &mut Sources<P>,
+    ) -> bool {
         let clean = block.inner.and(&block.live).without(dirty);
         let few = clean.len() + block.imports.len() <= dirty.len() / 4;
         if few {

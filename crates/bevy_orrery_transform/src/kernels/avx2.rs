@@ -69,7 +69,8 @@ fn local_matrices<P: AffineRule>(group: &Group<P>) -> Matrices {
     let [x, y, z, w] = transpose(|lane| register(P::fields(group.local(lane)).1.to_array()));
     let scale = transpose(|lane| register(P::fields(group.local(lane)).2.extend(0.0).to_array()));
     let doubled = |a, b| _mm256_mul_ps(a, _mm256_add_ps(b, b));
-    let diagonal = |a, b| _mm256_sub_ps(_mm256_set1_ps(1.0), _mm256_add_ps(doubled(a, a), doubled(b, b)));
+    let diagonal =
+        |a, b| _mm256_sub_ps(_mm256_set1_ps(1.0), _mm256_add_ps(doubled(a, a), doubled(b, b)));
     let sum = |a, b, c| _mm256_add_ps(doubled(a, b), doubled(w, c));
     let difference = |a, b, c| _mm256_sub_ps(doubled(a, b), doubled(w, c));
     // SAFETY: a register is eight floats.

@@ -16,15 +16,19 @@ const LAST_COLUMN: u16 = 0xf000;
 /// The CPU must have these features, and `P::Global` must be sixteen initialised floats.
 #[target_feature(enable = "avx512f,avx512bw,avx512vl,bmi1,bmi2,popcnt")]
 pub unsafe fn run<P: AffineRule>(job: impl Job<P>) -> usize {
-    job.run(|mut group: Group<P>| (0..LANES).for_each(|lane| group.update(lane, |parent, local, global| {
-        let mut matrix = local_matrix(P::fields(local));
-        if let Some(parent) = parent {
-            // SAFETY: the caller's promise on the layout.
-            matrix = product(unsafe { &*from_ref(parent).cast() }, matrix);
-        }
-        // SAFETY: likewise, and `AffineRule` says that any matrix is a valid global.
-        store(unsafe { &mut *from_mut(global).cast() }, matrix)
-    })))
+    job.run(|mut group: Group<P>| {
+        (0..LANES).for_each(|lane| {
+            group.update(lane, |parent, local, global| {
+                let mut matrix = local_matrix(P::fields(local));
+                if let Some(parent) = parent {
+                    // SAFETY: the caller's promise on the layout.
+                    matrix = product(unsafe { &*from_ref(parent).cast() }, matrix);
+                }
+                // SAFETY: likewise, and `AffineRule` says that any matrix is a valid global.
+                store(unsafe { &mut *from_mut(global).cast() }, matrix)
+            })
+        })
+    })
 }
 
 #[inline]

@@ -60,5 +60,6 @@ fn same_bits(a: &Affine3A, b: [Vec3A; 4]) -> bool {
         let signs = a.is_negative_bitmask() ^ b.is_negative_bitmask();
         a.cmpeq(b).bitmask() & !signs | (a.is_nan_mask() & b.is_nan_mask()).bitmask()
     };
-    same(a.x_axis, b[0]) & same(a.y_axis, b[1]) & same(a.z_axis, b[2]) & same(a.translation, b[3]) == 0b111
+    same(a.x_axis, b[0]) & same(a.y_axis, b[1]) & same(a.z_axis, b[2]) & same(a.translation, b[3])
+        == 0b111
 }
