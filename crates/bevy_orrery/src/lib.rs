@@ -22,16 +22,18 @@ mod plugin;
 pub use bevy_orrery_propagate::{
     Folders, Kernel, ModifierSet, Modifiers, Propagate, propagate, propagate_world,
 };
-pub use bevy_orrery_transform::{Children, GlobalTransform, OrrerySystems, Parent, Transform};
+pub use bevy_orrery_transform::{
+    Children, Conversion, GlobalTransform, GlobalTransform2d, GlobalTransform64, Hierarchy,
+    HierarchyCommands, HierarchyEdits, Inherit, NodeCommands, NodeEdits, NodeError, NodeKind,
+    NodeKind3d, NodeMut, OrrerySystems, Parent, Poses, PosesMut, Ray, ReadPoses, RestPose, Shear,
+    Space, Transform, Transform2d, Transform64, Walk, Walks, WorldNodes, WorldPoses,
+};
 pub use glam;
 pub use plugin::OrreryPlugin;
 
 /// What nearly every program needs. It fits beside the preludes of `bevy_ecs` and `bevy_app`.
 pub mod prelude {
-    pub use glam::{Affine3A, Mat4, Quat, Vec2, Vec3};
+    pub use bevy_orrery_transform::prelude::*;
 
-    pub use crate::{
-        Children, GlobalTransform, OrreryPlugin, OrrerySystems, Parent, Transform, propagate,
-        propagate_world,
-    };
+    pub use crate::{OrreryPlugin, propagate, propagate_world};
 }

@@ -20,12 +20,22 @@
 
 mod plugin;
 mod rule;
+mod spaces;
 
 pub use bevy_orrery_propagate::{Kernel, propagate, propagate_world};
+pub use bevy_orrery_transform::{
+    Conversion, Hierarchy, HierarchyCommands, HierarchyEdits, NodeError, NodeKind, NodeKind3d,
+    NodeMut, Ray, ReadPoses, Space, Walk, Walks, WorldPoses,
+};
 pub use plugin::OrreryTransformPlugin;
 pub use rule::BevyTransform;
+pub use spaces::{NodeCommands, NodeEdits, Poses, PosesMut, RestPose, WorldNodes};
 
 /// What a game needs. It fits beside `bevy::prelude`.
 pub mod prelude {
-    pub use crate::{BevyTransform, OrreryTransformPlugin, propagate, propagate_world};
+    pub use crate::{
+        BevyTransform, Hierarchy, HierarchyCommands, HierarchyEdits, NodeCommands, NodeEdits,
+        NodeError, OrreryTransformPlugin, Poses, PosesMut, Ray, ReadPoses, RestPose, Space, Walks,
+        WorldNodes, propagate, propagate_world,
+    };
 }

@@ -1,21 +1,59 @@
-//! [`Transform`], [`GlobalTransform`], and the pass that computes the one from the other.
+//! [`Transform`], [`GlobalTransform`], the pass that computes the one from the other, and reads
+//! and edits in any space.
 //!
 //! Most programs use this through `bevy_orrery`.
 
-mod global;
+mod edits;
+mod error;
 mod kernels;
-mod local;
+mod kinds;
+mod modifiers;
 mod parts;
 mod plugin;
-mod single;
+mod spaces;
+mod tree;
 
 pub use bevy_ecs::hierarchy::{ChildOf as Parent, Children};
+pub use edits::{NodeCommands, NodeEdits, NodeMut, RestPose, WorldNodes};
+pub use error::NodeError;
+pub use kinds::{
+    GlobalTransform, GlobalTransform2d, GlobalTransform64, NodeKind, NodeKind3d, Transform,
+    Transform2d, Transform64,
+};
+pub use modifiers::{Inherit, Shear};
 pub use plugin::OrrerySystems;
-pub use single::{GlobalTransform, Transform};
+pub use spaces::{Conversion, Poses, PosesMut, Ray, ReadPoses, Space, WorldPoses};
+pub use tree::{Hierarchy, HierarchyCommands, HierarchyEdits, Walk, Walks};
+
+/// What nearly every program needs. It fits beside the preludes of `bevy_ecs` and `bevy_app`.
+pub mod prelude {
+    pub use glam::{Affine3A, DQuat, DVec3, Mat4, Quat, Vec2, Vec3};
+
+    pub use crate::{
+        Children, GlobalTransform, GlobalTransform2d, GlobalTransform64, Hierarchy,
+        HierarchyCommands, HierarchyEdits, Inherit, NodeCommands, NodeEdits, NodeError,
+        OrrerySystems, Parent, Poses, PosesMut, Ray, ReadPoses, RestPose, Shear, Space, Transform,
+        Transform2d, Transform64, Walks, WorldNodes, WorldPoses,
+    };
+}
 
 /// Hooks for our own crates. No part of the public API.
 #[doc(hidden)]
 pub mod internals {
+    use bevy_ecs::prelude::*;
+
     pub use crate::kernels::{AffineRule, accelerate, same_affine};
+    pub use crate::kinds::Widening;
+    pub use crate::parts::{Parts, inverse};
     pub use crate::plugin::add_pass;
+    #[cfg(feature = "bevy_reflect")]
+    pub use crate::plugin::register_types;
+
+    /// Lets our extension traits gain methods.
+    pub trait Sealed {}
+
+    impl Sealed for World {}
+    impl Sealed for Commands<'_, '_> {}
+    impl Sealed for EntityWorldMut<'_> {}
+    impl Sealed for EntityCommands<'_> {}
 }

@@ -2,64 +2,93 @@
 
 use glam::{DAffine3, DMat3, DQuat, DVec3};
 
+use crate::modifiers::Shear;
+
 /// A column shorter than this, relative to its length before the earlier axes were taken out of
 /// it, lies in their span.
 const DEPENDENT: f64 = 1e-12;
+/// Columns of unit length that span less volume than this count as flat.
+const SINGULAR: f64 = 1e-14;
 
-/// An affine matrix as `T * R * H * S`, where `H` is a shear with ones on its diagonal.
+/// An affine matrix as `T * R * H * S`, where `H` is a [`Shear`].
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Parts {
     /// `T`.
     pub translation: DVec3,
     /// `R`.
     pub rotation: DQuat,
-    /// The upper elements of `H`: how far Y leans to X, Z leans to X, and Z leans to Y.
-    pub shear: DVec3,
+    /// `H`.
+    pub shear: Shear,
     /// `S`.
     pub scale: DVec3,
 }
 
 impl Parts {
-    /// Splits `affine` by Gram-Schmidt, from X to Z.
+    /// Parts with no shear.
+    pub fn new(translation: DVec3, rotation: DQuat, scale: DVec3) -> Self {
+        Self { translation, rotation, shear: Shear::NONE, scale }
+    }
+
+    /// Splits any `affine`, by Gram-Schmidt from X to Z.
     ///
     /// Two negative factors equal a half turn, so the signs of the scale are a choice. They are
-    /// those of `signs` if that has the right parity. Otherwise one is flipped: the one that leaves
-    /// the least rotation, which keeps a plain mirror on its axis.
+    /// those of `signs` if that has the right parity. Otherwise one is flipped: a negative one, or
+    /// else the one that leaves the least rotation, which keeps a plain mirror on its axis.
     pub fn of(affine: &DAffine3, signs: DVec3) -> Self {
         let columns = [0, 1, 2].map(|axis| affine.matrix3.col(axis));
-        let axes = orthonormal_axes(columns);
+        let (mut axes, made_up) = orthonormal_axes(columns);
         let mut signs = signs.signum();
-        let turned = |signs: DVec3| {
+        let turned = |axes: [DVec3; 3], signs: DVec3| {
             DMat3::from_cols(axes[0] * signs.x, axes[1] * signs.y, axes[2] * signs.z)
         };
-        if turned(signs).determinant() < 0.0 {
-            let lost = (0..3).find(|&axis| columns[axis] == DVec3::ZERO);
-            let flip = lost.unwrap_or_else(|| turned(signs).diagonal().min_position());
-            signs[flip] = -signs[flip];
+        if turned(axes, signs).determinant() < 0.0 {
+            if let Some(free) = made_up {
+                axes[free] = -axes[free];
+            } else {
+                let negative = (0..3).find(|&axis| signs[axis] < 0.0);
+                let flip = negative.unwrap_or(turned(axes, signs).diagonal().min_position());
+                signs[flip] *= -1.0;
+            }
         }
-        let rotation = turned(signs);
-        let upper = rotation.transpose() * affine.matrix3;
-        let scale = upper.diagonal();
-        let lean = |part: f64, scale: f64| if scale == 0.0 { 0.0 } else { part / scale };
+        let rotation = turned(axes, signs);
+        let [_, y, z] = [0, 1, 2].map(|axis| rotation.transpose() * columns[axis] * signs[axis]);
+        // Adding zero makes a negative zero positive, for which `atan2` would give half a turn.
+        let lean = |across: f64, along: f64| across.atan2(along + 0.0);
         Self {
             translation: affine.translation,
             rotation: DQuat::from_array(quaternion(&rotation)),
-            shear: DVec3::new(
-                lean(upper.y_axis.x, scale.y),
-                lean(upper.z_axis.x, scale.z),
-                lean(upper.z_axis.y, scale.z),
-            ),
-            scale,
+            shear: Shear { xy: lean(y.x, y.y), xz: lean(z.x, z.y.hypot(z.z)), yz: lean(z.y, z.z) },
+            scale: DVec3::from_array(columns.map(DVec3::length)) * signs,
         }
+    }
+
+    /// `R * H * S`.
+    pub fn linear(&self) -> DMat3 {
+        (DMat3::from_quat(self.rotation) * self.shear.matrix()).mul_diagonal_scale(self.scale)
     }
 
     /// The product of the parts.
     pub fn affine(&self) -> DAffine3 {
-        let DVec3 { x: xy, y: xz, z: yz } = self.shear;
-        let shear = DMat3::from_cols(DVec3::X, DVec3::new(xy, 1.0, 0.0), DVec3::new(xz, yz, 1.0));
-        let linear = DMat3::from_quat(self.rotation) * shear * DMat3::from_diagonal(self.scale);
-        DAffine3::from_mat3_translation(linear, self.translation)
+        DAffine3::from_mat3_translation(self.linear(), self.translation)
     }
+}
+
+/// The inverse of `matrix`, unless its columns are dependent or not finite.
+pub fn inverse(matrix: &DMat3) -> Option<DMat3> {
+    let lengths = DVec3::from_array([0, 1, 2].map(|axis| matrix.col(axis).length()));
+    let unit = matrix.mul_diagonal_scale(lengths.recip());
+    let inverse = || DMat3::from_diagonal(lengths.recip()) * unit.inverse();
+    (unit.determinant().abs() > SINGULAR).then(inverse).filter(DMat3::is_finite)
+}
+
+/// `matrix` without its scale and shear: a rotation, or a rotation and a mirror.
+pub fn orientation(matrix: &DMat3) -> DMat3 {
+    let ([x, y, z], made_up) = orthonormal_axes([0, 1, 2].map(|axis| matrix.col(axis)));
+    let mut axes = DMat3::from_cols(x, y, z);
+    if let Some(free) = made_up.filter(|_| axes.determinant() < 0.0) {
+        *axes.col_mut(free) *= -1.0;
+    }
+    axes
 }
 
 fn quaternion(rotation: &DMat3) -> [f64; 4] {
@@ -70,18 +99,21 @@ fn quaternion(rotation: &DMat3) -> [f64; 4] {
     }
 }
 
-/// Unit axes at right angles that follow `columns`. Where a column adds no direction, one is made up.
-fn orthonormal_axes(columns: [DVec3; 3]) -> [DVec3; 3] {
+/// Unit axes at right angles that follow `columns`. Where a column adds no direction, an axis is
+/// made up; the position of one such is returned too.
+fn orthonormal_axes(columns: [DVec3; 3]) -> ([DVec3; 3], Option<usize>) {
     let mut axes = [DVec3::ZERO; 3];
     let rest = |axes: &[DVec3; 3], vector: DVec3| {
         axes.iter().fold(vector, |rest, &axis| rest - axis * axis.dot(rest))
     };
     for (index, column) in columns.into_iter().enumerate() {
-        let rest = rest(&axes, column);
+        // The second round takes out what rounding left of the earlier axes.
+        let rest = rest(&axes, rest(&axes, column));
         if rest.length() > column.length() * DEPENDENT || !rest.is_finite() {
             axes[index] = rest / rest.length();
         }
     }
+    let made_up = axes.iter().position(|&axis| axis == DVec3::ZERO);
     for index in 0..3 {
         if axes[index] == DVec3::ZERO {
             let candidates = [0, 1, 2].map(|turn| rest(&axes, DVec3::AXES[(index + turn) % 3]));
@@ -89,5 +121,5 @@ fn orthonormal_axes(columns: [DVec3; 3]) -> [DVec3; 3] {
             axes[index] = free.unwrap_or(DVec3::NAN).normalize_or(DVec3::NAN);
         }
     }
-    axes
+    (axes, made_up)
 }

@@ -17,3 +17,14 @@ pub fn add_pass<P: Propagate>(app: &mut App, set: impl SystemSet + Clone) {
     app.add_systems(PostStartup, propagate::<P>.in_set(set.clone()));
     app.add_systems(PostUpdate, propagate::<P>.in_set(set));
 }
+
+/// Puts our components in the app's type registry.
+#[cfg(feature = "bevy_reflect")]
+pub fn register_types(app: &mut App) {
+    use crate::prelude::*;
+    // A tuple brings its fields along.
+    app.register_type::<(Parent, Children, Shear, Inherit)>()
+        .register_type::<(Transform, GlobalTransform, RestPose)>()
+        .register_type::<(Transform64, GlobalTransform64, RestPose<Transform64>)>()
+        .register_type::<(Transform2d, GlobalTransform2d, RestPose<Transform2d>)>();
+}

@@ -8,6 +8,8 @@ macro_rules! global_transform {
     ) => {
         $(#[$attribute])*
         #[derive(bevy_ecs::component::Component, Clone, Copy, Debug, Default, PartialEq)]
+        #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+        #[cfg_attr(feature = "bevy_reflect", derive(bevy_reflect::Reflect), reflect(Component, Default, Clone, Debug, PartialEq))]
         #[repr(transparent)]
         pub struct $name($affine);
 
@@ -81,7 +83,7 @@ macro_rules! global_transform {
                 Self(parent.0.inverse() * self.0).compute_transform()
             }
 
-            $crate::local::axes! {
+            $crate::kinds::local::axes! {
                 $vec, "in the world",
                 |node: &Self, axis| node.transform_vector(axis).normalize_or_zero()
             }

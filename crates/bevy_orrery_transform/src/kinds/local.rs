@@ -9,6 +9,8 @@ macro_rules! local_transform {
         #[derive(bevy_ecs::component::Component, Clone, Copy, Debug, PartialEq)]
         $(#[$attribute])*
         #[component(summary_tick)]
+        #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+        #[cfg_attr(feature = "bevy_reflect", derive(bevy_reflect::Reflect), reflect(Component, Default, Clone, Debug, PartialEq))]
         pub struct $name {
             /// Where the node's origin is in its parent.
             pub translation: $vec,
@@ -48,7 +50,7 @@ macro_rules! local_transform {
             pub fn from_matrix(parent_from_local: $mat4) -> Self {
                 let columns = parent_from_local.to_cols_array().map(f64::from);
                 let affine = glam::DAffine3::from_mat4(glam::DMat4::from_cols_array(&columns));
-                Self::from_parts(&$crate::parts::Parts::of(&affine, glam::DVec3::ONE))
+                <Self as $crate::kinds::Widening<$vec, $quat>>::narrow(&$crate::parts::Parts::of(&affine, glam::DVec3::ONE), &Self::IDENTITY)
             }
 
             /// This transform with another translation.
@@ -110,7 +112,7 @@ macro_rules! local_transform {
                 self.compute_affine().into()
             }
 
-            $crate::local::axes! { $vec, "in its parent's space", |node: &Self, axis| node.rotation * axis }
+            $crate::kinds::local::axes! { $vec, "in its parent's space", |node: &Self, axis| node.rotation * axis }
 
             /// The same as [`right`](Self::right).
             pub fn local_x(&self) -> $vec {
@@ -149,7 +151,7 @@ macro_rules! local_transform {
                 self.rotate_local(<$quat>::from_scaled_axis(axis.normalize_or_zero() * angle));
             }
 
-            $crate::local::turns! {
+            $crate::kinds::local::turns! {
                 $float, $quat:
                 "X" rotate_x rotate_local_x from_rotation_x,
                 "Y" rotate_y rotate_local_y from_rotation_y,
@@ -192,14 +194,6 @@ macro_rules! local_transform {
             pub fn is_finite(&self) -> bool {
                 self.translation.is_finite() && self.rotation.is_finite() && self.scale.is_finite()
             }
-
-            pub(crate) fn from_parts(parts: &$crate::parts::Parts) -> Self {
-                Self {
-                    translation: <$vec>::from_array(parts.translation.to_array().map(|x| x as $float)),
-                    rotation: <$quat>::from_array(parts.rotation.to_array().map(|x| x as $float)),
-                    scale: <$vec>::from_array(parts.scale.to_array().map(|x| x as $float)),
-                }
-            }
         }
 
         impl Default for $name {
@@ -229,7 +223,7 @@ macro_rules! local_transform {
 /// Defines the six directions, from a function that takes an axis out of the node's space.
 macro_rules! axes {
     ($vec:ty, $space:literal, $turn:expr) => {
-        $crate::local::axes! {
+        $crate::kinds::local::axes! {
             $vec, $space, $turn =>
             right X "+X", left NEG_X "-X", up Y "+Y", down NEG_Y "-Y", back Z "+Z", forward NEG_Z "-Z"
         }

@@ -1,13 +1,14 @@
 //! Nodes in 3D and single precision: the usual kind.
 
-use bevy_ecs::hierarchy::ChildOf;
 use bevy_orrery_propagate::internals::Job;
 use bevy_orrery_propagate::{Kernel, Propagate};
 use glam::{Affine3A, Mat3, Mat4, Quat, Vec3};
+#[cfg(feature = "bevy_reflect")]
+use {bevy_ecs::reflect::ReflectComponent, bevy_reflect::std_traits::ReflectDefault};
 
-use crate::global::global_transform;
+use super::global::global_transform;
+use super::local::local_transform;
 use crate::kernels::{AffineRule, accelerate, same_affine};
-use crate::local::local_transform;
 
 local_transform! {
     /// A node's pose within its parent: scaled, then turned, then moved.
@@ -25,20 +26,10 @@ global_transform! {
     GlobalTransform of Transform: f32, Vec3, Quat, Mat4, Affine3A
 }
 
+crate::single_precision_kind!(Transform, Transform, const NOISE: f64 = 5e-6;);
+
 impl Propagate for Transform {
-    type Link = ChildOf;
-    type Local = Self;
-    type Global = GlobalTransform;
-
-    #[inline]
-    fn root(local: &Self) -> GlobalTransform {
-        (*local).into()
-    }
-
-    #[inline]
-    fn compose(parent: &GlobalTransform, local: &Self) -> GlobalTransform {
-        parent.mul_transform(*local)
-    }
+    super::rule!(GlobalTransform);
 
     #[inline]
     fn same(a: &GlobalTransform, b: &GlobalTransform) -> bool {

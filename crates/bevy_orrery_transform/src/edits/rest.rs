@@ -1,0 +1,60 @@
+//! A pose to come back to.
+
+use bevy_ecs::prelude::*;
+
+use super::NodeMut;
+use super::draft::Checked;
+use crate::{NodeError, NodeKind, Shear, Transform, Walks};
+
+/// The local transform that `reset_transform` returns a node to. `place` sets it.
+///
+/// It is relative to whatever the parent is at the time, as a local transform is.
+#[derive(Component, Clone, Copy, Debug, Default, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "bevy_reflect", derive(bevy_reflect::Reflect), reflect(Component))]
+pub struct RestPose<T: Send + Sync + 'static = Transform> {
+    /// The translation, rotation and scale.
+    pub transform: T,
+    /// The shear, which is usually none.
+    pub shear: Shear,
+}
+
+impl<K: NodeKind> NodeMut<'_, '_, K> {
+    /// Gives the entity this local transform, and remembers it as the [`RestPose`].
+    pub fn place(&mut self, transform: K::Local) -> Result<(), NodeError> {
+        if !K::widen(&transform).affine().is_finite() {
+            return Err(NodeError::NotFinite(self.entity.id()));
+        }
+        self.entity.insert(RestPose { transform, shear: Shear::NONE });
+        self.reset_transform()
+    }
+
+    /// Remembers the node's present local transform as its [`RestPose`].
+    pub fn remember_pose(&mut self) -> Result<(), NodeError> {
+        let member = self.member(self.entity.id())?;
+        let transform = member.local.ok_or(NodeError::NotANode(member.entity))?;
+        self.entity.insert(RestPose { transform, shear: member.shear });
+        Ok(())
+    }
+
+    /// Returns the node to its [`RestPose`].
+    pub fn reset_transform(&mut self) -> Result<(), NodeError> {
+        let rest = self.entity.get::<RestPose<K::Local>>();
+        let &RestPose { transform, shear } = rest.ok_or(NodeError::NoRestPose(self.entity.id()))?;
+        Checked { local: transform, shear: K::MODIFIERS.then_some(shear) }.write(self.entity);
+        Ok(())
+    }
+
+    /// Returns the entity and all below it to their [`RestPose`]s. Those without one stay.
+    pub fn reset_subtree(&mut self) -> Result<(), NodeError> {
+        let subtree: Vec<_> = self.entity.world().depth_first(self.entity.id())?.collect();
+        self.entity.world_scope(|world| {
+            for node in subtree {
+                if let Ok(mut node) = world.get_entity_mut(node) {
+                    let _ = NodeMut::<K>::new(&mut node).reset_transform();
+                }
+            }
+        });
+        Ok(())
+    }
+}

@@ -1,0 +1,41 @@
+//! Why a read, an edit or a walk failed.
+
+use bevy_ecs::entity::Entity;
+
+/// Why a read, an edit or a walk failed. An edit that fails changes nothing.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum NodeError {
+    /// The entity was despawned, or never spawned.
+    #[error("the entity {0} does not exist")]
+    Missing(Entity),
+    /// The entity lacks the transform component of the kind in question.
+    #[error("the entity {0} has no transform of this kind")]
+    NotANode(Entity),
+    /// The parent links from this entity lead back to it.
+    #[error("the entity {0} is its own ancestor")]
+    Cycle(Entity),
+    /// The new parent is the node itself, or lies below it.
+    #[error("{node} cannot go under {parent}, which is the node itself or lies below it")]
+    WouldCycle {
+        /// The node that was to move.
+        node: Entity,
+        /// Its would-be parent.
+        parent: Entity,
+    },
+    /// The entity's pose has a zero scale, or a number that is not finite.
+    #[error("the pose of {0} cannot be inverted: it has a zero scale or is not finite")]
+    NotInvertible(Entity),
+    /// The edit would give this node a NaN or an infinity.
+    #[error("the edit would give {0} a transform that is not finite")]
+    NotFinite(Entity),
+    /// Bevy's `Transform` cannot hold the result.
+    #[error("{0} would need shear, which Bevy's Transform cannot hold: a scale above it is uneven")]
+    WouldShear(Entity),
+    /// Under Bevy's rules no pass places this entity, or what is below it.
+    #[error("{0} lacks a Transform or a GlobalTransform, so no pass places it or what is below it")]
+    Unplaced(Entity),
+    /// The node was never placed, so there is nothing to return to.
+    #[error("the node {0} has no rest pose")]
+    NoRestPose(Entity),
+}

@@ -1,0 +1,92 @@
+//! Nodes in 3D and double precision, for very large worlds.
+
+use bevy_orrery_propagate::Propagate;
+use glam::{DAffine3, DMat3, DMat4, DQuat, DVec3};
+#[cfg(feature = "bevy_reflect")]
+use {bevy_ecs::reflect::ReflectComponent, bevy_reflect::std_traits::ReflectDefault};
+
+use super::global::global_transform;
+use super::local::local_transform;
+use super::{GlobalTransform, NodeKind, NodeKind3d, Transform, Widening, same_numbers};
+use crate::parts::Parts;
+
+local_transform! {
+    /// A [`Transform`] in double precision. Its pass is off unless the plugin is told of it.
+    #[require(GlobalTransform64)]
+    Transform64: f64, DVec3, DQuat, DMat3, DMat4, DAffine3
+}
+
+global_transform! {
+    /// A [`GlobalTransform`] in double precision.
+    GlobalTransform64 of Transform64: f64, DVec3, DQuat, DMat4, DAffine3
+}
+
+impl GlobalTransform64 {
+    /// This pose in single precision, with the world's axes and its origin moved to `origin`.
+    ///
+    /// Give a renderer each pose relative to the camera's position: what is near stays exact.
+    pub fn relative_to(&self, origin: DVec3) -> GlobalTransform {
+        DAffine3 { translation: self.0.translation - origin, ..self.0 }.as_affine3a().into()
+    }
+
+    /// This pose in single precision, in the space of `camera`. `None` if that has a zero scale.
+    pub fn seen_from(&self, camera: &Self) -> Option<GlobalTransform> {
+        let camera_from_world = DAffine3::from_mat3(crate::parts::inverse(&camera.0.matrix3)?);
+        let near = DAffine3 { translation: self.0.translation - camera.0.translation, ..self.0 };
+        Some((camera_from_world * near).as_affine3a().into())
+    }
+}
+
+impl From<Transform> for Transform64 {
+    fn from(local: Transform) -> Self {
+        Self::narrow(&Transform::widen(&local), &Self::IDENTITY)
+    }
+}
+
+impl Propagate for Transform64 {
+    super::rule!(GlobalTransform64);
+
+    #[inline]
+    fn same(a: &GlobalTransform64, b: &GlobalTransform64) -> bool {
+        same_numbers(a.0.to_cols_array(), b.0.to_cols_array())
+    }
+}
+
+impl NodeKind for Transform64 {
+    type Vector = DVec3;
+    type Rotation = DQuat;
+}
+
+impl NodeKind3d for Transform64 {}
+
+impl Widening<DVec3, DQuat> for Transform64 {
+    const NOISE: f64 = 1e-13;
+
+    fn widen(local: &Self) -> Parts {
+        Parts::new(local.translation, local.rotation, local.scale)
+    }
+
+    fn narrow(&Parts { translation, rotation, scale, .. }: &Parts, _: &Self) -> Self {
+        Self { translation, rotation, scale }
+    }
+
+    fn widen_global(global: &GlobalTransform64) -> DAffine3 {
+        global.0
+    }
+
+    fn narrow_global(affine: &DAffine3) -> GlobalTransform64 {
+        GlobalTransform64(*affine)
+    }
+
+    fn widen_vector(vector: DVec3, _: f64) -> DVec3 {
+        vector
+    }
+
+    fn narrow_vector(vector: DVec3) -> DVec3 {
+        vector
+    }
+
+    fn widen_rotation(rotation: DQuat) -> DQuat {
+        rotation
+    }
+}

@@ -1,0 +1,28 @@
+//! Poses as they are now, and conversions between spaces.
+
+mod conversion;
+mod lineage;
+mod poses;
+mod sources;
+
+use bevy_ecs::entity::Entity;
+
+pub use conversion::{Conversion, Ray};
+pub(crate) use lineage::{Lineage, Member, Pose};
+pub use poses::ReadPoses;
+pub(crate) use sources::Source;
+pub use sources::{Poses, PosesMut, WorldPoses};
+
+/// Whose axes and origin some numbers are given in, from the view of one node.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Space {
+    /// The node's own.
+    Own,
+    /// Its parent's, which for a root is the world's.
+    Parent,
+    /// The world's.
+    World,
+    /// Those of any node, such as a camera.
+    Of(Entity),
+}

@@ -1,0 +1,176 @@
+//! Walks, look-up by name, and the printed tree.
+
+use std::collections::VecDeque;
+use std::fmt::Write;
+
+use bevy_ecs::prelude::*;
+use bevy_ecs::system::SystemParam;
+
+use super::{Unfiltered, line};
+use crate::NodeError;
+
+/// A printed tree is indented no further than this, and gives the depth as a number instead.
+const DEEPEST_INDENT: usize = 48;
+
+/// The system parameter for [`Walks`]. It sees disabled entities too.
+#[derive(SystemParam)]
+pub struct Hierarchy<'w, 's> {
+    entities: Query<'w, 's, Relations<'static>, Unfiltered>,
+}
+
+type Relations<'a> = (Option<&'a ChildOf>, Option<&'a Children>, Option<&'a Name>);
+
+/// Keeps [`Walks`] from being implemented elsewhere.
+pub trait Links {
+    fn relations(&self, entity: Entity) -> Option<Relations<'_>>;
+}
+
+impl Links for World {
+    fn relations(&self, entity: Entity) -> Option<Relations<'_>> {
+        let entity = self.get_entity(entity).ok()?;
+        Some((entity.get(), entity.get(), entity.get()))
+    }
+}
+
+impl Links for Hierarchy<'_, '_> {
+    fn relations(&self, entity: Entity) -> Option<Relations<'_>> {
+        self.entities.get(entity).ok()
+    }
+}
+
+impl Walks for World {}
+impl Walks for Hierarchy<'_, '_> {}
+
+/// Walks over the hierarchy, from a `World` or the system parameter [`Hierarchy`].
+///
+/// None recurses. Each fails if its first entity does not exist, or is on or below a cycle.
+pub trait Walks: Links + Sized {
+    /// The parent of `entity`, then its parent, and so on to the root.
+    fn ancestors(
+        &self,
+        entity: Entity,
+    ) -> Result<impl DoubleEndedIterator<Item = Entity> + ExactSizeIterator + use<Self>, NodeError>
+    {
+        Ok(line(entity, |entity| parent_of(self, entity))?.into_iter().skip(1))
+    }
+
+    /// `top` and all below it: each entity, then its subtrees in order.
+    fn depth_first(&self, top: Entity) -> Result<Walk<'_>, NodeError> {
+        Walk::new(self, top, false)
+    }
+
+    /// `top` and all below it, level by level.
+    fn breadth_first(&self, top: Entity) -> Result<Walk<'_>, NodeError> {
+        Walk::new(self, top, true)
+    }
+
+    /// The entity reached from `top` through children with these `Name`s, such as
+    /// `"arm/hand".split('/')`. Of several, it is the first.
+    fn find_path<'a>(
+        &self,
+        top: Entity,
+        names: impl IntoIterator<Item = &'a str>,
+    ) -> Option<Entity> {
+        let mut found = vec![self.relations(top).map(|_| top)?];
+        for name in names {
+            let children = found.iter().flat_map(|&entity| children_of(self, entity));
+            found = children.filter(|&child| name_of(self, child) == Some(name)).collect();
+        }
+        found.first().copied()
+    }
+
+    /// `top` and all below it as indented text, a line each, with names escaped.
+    fn format_tree(&self, top: Entity) -> Result<String, NodeError> {
+        let (mut walk, mut text) = (self.depth_first(top)?, String::new());
+        while let Some(entity) = walk.next() {
+            text.extend(std::iter::repeat_n("  ", walk.depth().min(DEEPEST_INDENT)));
+            if walk.depth() > DEEPEST_INDENT {
+                let _ = write!(text, "[{}] ", walk.depth());
+            }
+            let _ = match name_of(self, entity) {
+                Some(name) => writeln!(text, "{name:?} ({entity})"),
+                None => writeln!(text, "{entity}"),
+            };
+        }
+        Ok(text)
+    }
+}
+
+pub(super) fn parent_of(links: &dyn Links, entity: Entity) -> Option<Option<Entity>> {
+    Some(links.relations(entity)?.0.map(ChildOf::parent))
+}
+
+fn name_of(links: &dyn Links, entity: Entity) -> Option<&str> {
+    links.relations(entity)?.2.map(Name::as_str)
+}
+
+/// A list of children can hold an entity that has another parent. The link is the truth.
+fn children_of(links: &dyn Links, parent: Entity) -> impl DoubleEndedIterator<Item = Entity> {
+    let listed = links.relations(parent).and_then(|(_, children, _)| children);
+    let listed = listed.into_iter().flatten().copied();
+    listed.filter(move |&child| parent_of(links, child) == Some(Some(parent)))
+}
+
+/// The entities of a subtree. See [`Walks`].
+pub struct Walk<'a> {
+    links: &'a dyn Links,
+    by_level: bool,
+    /// Entities and their depths.
+    waiting: VecDeque<(Entity, usize)>,
+    /// The entity last returned, unless its children are to be skipped.
+    open: Option<Entity>,
+    depth: usize,
+}
+
+impl<'a> Walk<'a> {
+    fn new(links: &'a dyn Links, top: Entity, by_level: bool) -> Result<Self, NodeError> {
+        line(top, |entity| parent_of(links, entity))?;
+        Ok(Self { links, by_level, waiting: [(top, 0)].into(), open: None, depth: 0 })
+    }
+
+    /// How far below the top the entity last returned is.
+    pub fn depth(&self) -> usize {
+        self.depth
+    }
+
+    /// Leaves out what is below the entity last returned.
+    pub fn skip_children(&mut self) {
+        self.open = None;
+    }
+
+    /// Leaves out each entity for which `cut` is true, and all below it.
+    pub fn prune(mut self, mut cut: impl FnMut(Entity) -> bool) -> impl Iterator<Item = Entity> {
+        std::iter::from_fn(move || {
+            loop {
+                match self.next()? {
+                    entity if cut(entity) => self.skip_children(),
+                    entity => return Some(entity),
+                }
+            }
+        })
+    }
+}
+
+impl Iterator for Walk<'_> {
+    type Item = Entity;
+
+    fn next(&mut self) -> Option<Entity> {
+        if let Some(parent) = self.open.take() {
+            let children = children_of(self.links, parent).map(|child| (child, self.depth + 1));
+            if self.by_level {
+                self.waiting.extend(children);
+            } else {
+                children.rev().for_each(|child| self.waiting.push_front(child));
+            }
+        }
+        let (entity, depth) = self.waiting.pop_front()?;
+        (self.open, self.depth) = (Some(entity), depth);
+        Some(entity)
+    }
+}
+
+impl std::fmt::Debug for Walk<'_> {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        f.debug_struct("Walk").field("depth", &self.depth).finish_non_exhaustive()
+    }
+}
