@@ -28,11 +28,19 @@ pub use bevy_orrery_transform::{
     NodeKind3d, NodeMut, OrrerySystems, Parent, Poses, PosesMut, Ray, ReadPoses, RestPose, Shear,
     Space, Transform, Transform2d, Transform64, Walk, Walks, WorldNodes, WorldPoses,
 };
+#[cfg(feature = "gltf")]
+pub use bevy_orrery_gltf as gltf;
+#[cfg(feature = "scene")]
+pub use bevy_orrery_scene as scene;
 pub use glam;
 pub use plugin::OrreryPlugin;
 
 /// What nearly every program needs. It fits beside the preludes of `bevy_ecs` and `bevy_app`.
 pub mod prelude {
+    #[cfg(feature = "gltf")]
+    pub use bevy_orrery_gltf::{Export, Gltf, GltfError, GltfNode, Import};
+    #[cfg(feature = "scene")]
+    pub use bevy_orrery_scene::prelude::*;
     pub use bevy_orrery_transform::prelude::*;
 
     pub use crate::{OrreryPlugin, propagate, propagate_world};

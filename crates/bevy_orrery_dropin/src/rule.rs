@@ -42,13 +42,8 @@ impl Propagate for BevyTransform {
     }
 }
 
-bevy_orrery_transform::single_precision_kind!(
-    BevyTransform,
-    Transform,
-    const MODIFIERS: bool = false;,
-    // Here shear is an error, so more of it is let pass as rounding.
-    const NOISE: f64 = 5e-5;
-);
+// Here shear is an error, so more of it is let pass as rounding.
+bevy_orrery_transform::single_precision_kind!(BevyTransform, Transform, modifiers: false, noise: 5e-5);
 
 #[expect(unsafe_code, reason = "lets the SIMD kernels load a matrix whole")]
 // SAFETY: `GlobalTransform` converts from and to any `Affine3A`, which is its only field. The

@@ -1,1 +1,27 @@
-//! glTF.
+//! Reads and writes glTF 2.0 scenes.
+//!
+//! Most programs use this through the `gltf` feature of `bevy_orrery`.
+//!
+//! ```
+//! use bevy_ecs::prelude::*;
+//! use bevy_orrery_gltf::{Export, Gltf, Import};
+//! use bevy_orrery_scene::Shape;
+//!
+//! let mut first = World::new();
+//! first.spawn((Name::new("crate"), Shape::cuboid(1.0, 1.0, 1.0)));
+//! let bytes = Export::of_scene(&first)?.to_glb()?;
+//!
+//! let mut second = World::new();
+//! let imported = Gltf::from_slice(&bytes)?.spawn(&mut second, &Import::default())?;
+//! assert_eq!(second.get::<Name>(imported.roots[0]).unwrap().as_str(), "crate");
+//! # Ok::<(), bevy_orrery_gltf::GltfError>(())
+//! ```
+
+mod error;
+mod read;
+mod schema;
+mod write;
+
+pub use error::{GltfError, MAX_BYTES, MAX_NODES, MAX_NUMBERS};
+pub use read::{Gltf, GltfNode, Import, Imported, Omission};
+pub use write::Export;

@@ -41,7 +41,8 @@ impl Shear {
         DMat3::from_cols(DVec3::X, y, z)
     }
 
-    pub(crate) fn is_within(&self, tolerance: f64) -> bool {
+    /// Whether no angle is larger than `tolerance`.
+    pub fn is_within(&self, tolerance: f64) -> bool {
         [self.xy, self.xz, self.yz].iter().all(|angle| angle.abs() <= tolerance)
     }
 }

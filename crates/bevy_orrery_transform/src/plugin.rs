@@ -10,6 +10,8 @@ use bevy_orrery_propagate::{Propagate, propagate};
 pub enum OrrerySystems {
     /// Computes world transforms. Write local ones before it, and read world ones after it.
     Propagate,
+    /// Updates what picks, bounds and draw lists are read from, if the scene's plugin is there.
+    UpdateScene,
 }
 
 /// Runs the pass of `P` in `set`, after start-up and after each update.

@@ -3,6 +3,7 @@
 use std::any::TypeId;
 
 use bevy_ecs::component::Component;
+use bevy_ecs::entity::Entity;
 use bevy_ecs::world::unsafe_world_cell::UnsafeEntityCell;
 
 use super::step::Step;
@@ -18,6 +19,11 @@ pub struct Modifiers<'a> {
 }
 
 impl<'a> Modifiers<'a> {
+    /// The node.
+    pub fn entity(&self) -> Entity {
+        self.entity.id()
+    }
+
     /// The node's `M`, if it has one and [`Propagate::modifiers`] named it.
     pub fn get<M: Component>(&self) -> Option<&'a M> {
         let &(_, id) = self.ids.modifiers.iter().find(|(ty, _)| *ty == TypeId::of::<M>())?;

@@ -65,7 +65,9 @@ impl<K: NodeKind> Draft<K> {
     /// Replaces all but the translation.
     pub fn set_axes(&mut self, axes: DMat3) {
         let parts = Parts::of(&DAffine3::from_mat3(axes), self.parts.scale);
-        self.parts = Parts { translation: self.parts.translation, ..parts };
+        let Parts { translation, scale, .. } = self.parts;
+        let is_rounding = (parts.scale - scale).abs().cmple(scale.abs() * K::NOISE);
+        self.parts = Parts { translation, scale: DVec3::select(is_rounding, scale, parts.scale), ..parts };
     }
 
     /// Applies `map` to the node's axes, in its parent's space. `mirror` says on which axes a

@@ -107,7 +107,7 @@ use rule;
 #[doc(hidden)]
 #[macro_export]
 macro_rules! single_precision_kind {
-    ($kind:ty, $local:path, $($constants:item)*) => {
+    ($kind:ty, $local:path, modifiers: $modifiers:literal, noise: $noise:literal $(,)?) => {
         impl $crate::NodeKind for $kind {
             type Vector = glam::Vec3;
             type Rotation = glam::Quat;
@@ -116,7 +116,8 @@ macro_rules! single_precision_kind {
         impl $crate::NodeKind3d for $kind {}
 
         impl $crate::internals::Widening<glam::Vec3, glam::Quat> for $kind {
-            $($constants)*
+            const MODIFIERS: bool = $modifiers;
+            const NOISE: f64 = $noise;
 
             fn widen(local: &$local) -> $crate::internals::Parts {
                 let (translation, scale) = (local.translation.into(), local.scale.into());

@@ -26,7 +26,7 @@ global_transform! {
     GlobalTransform of Transform: f32, Vec3, Quat, Mat4, Affine3A
 }
 
-crate::single_precision_kind!(Transform, Transform, const NOISE: f64 = 5e-6;);
+crate::single_precision_kind!(Transform, Transform, modifiers: true, noise: 5e-6);
 
 impl Propagate for Transform {
     super::rule!(GlobalTransform);

@@ -24,6 +24,12 @@ pub struct Member<K: NodeKind> {
 }
 
 impl<K: NodeKind> Member<K> {
+    /// What it hands down, given what its parent does. A pass computes the very same.
+    pub fn global(&self, above: Option<K::Global>) -> Option<K::Global> {
+        let Self { local, shear, inherit, .. } = self;
+        local.map(|local| compose::<K>(above.as_ref(), &local, Some(shear), Some(inherit))).or(above)
+    }
+
     pub(crate) fn parts(&self) -> Option<Parts> {
         Some(Parts { shear: self.shear, ..K::widen(self.local.as_ref()?) })
     }
@@ -65,9 +71,10 @@ impl Pose {
 }
 
 /// The entities from a root down to one of them. That of the world is empty.
-pub(crate) struct Lineage<K: NodeKind>(pub SmallVec<[Member<K>; 8]>);
+pub struct Lineage<K: NodeKind>(pub(crate) SmallVec<[Member<K>; 8]>);
 
 impl<K: NodeKind> Lineage<K> {
+    /// The lineage of `entity`, or of the world.
     pub fn of(
         source: &(impl Source<K> + ?Sized),
         entity: Option<Entity>,
@@ -79,14 +86,16 @@ impl<K: NodeKind> Lineage<K> {
 
     /// The very value that a pass computes, unless there are only folders.
     pub fn global(&self) -> Option<K::Global> {
-        self.0.iter().fold(None, |above, Member { local, shear, inherit, .. }| match local {
-            Some(local) => Some(compose::<K>(above.as_ref(), local, Some(shear), Some(inherit))),
-            None => above,
-        })
+        self.0.iter().fold(None, |above, member| member.global(above))
     }
 
-    pub fn pose(&self) -> Pose {
+    pub(crate) fn pose(&self) -> Pose {
         Pose::through(&self.0)
+    }
+
+    /// The pose, worked out in double precision.
+    pub fn affine(&self) -> DAffine3 {
+        self.pose().affine
     }
 
     /// What takes points from this space to `target`.

@@ -8,10 +8,10 @@ mod sources;
 use bevy_ecs::entity::Entity;
 
 pub use conversion::{Conversion, Ray};
-pub(crate) use lineage::{Lineage, Member, Pose};
+pub(crate) use lineage::Pose;
+pub use lineage::{Lineage, Member};
 pub use poses::ReadPoses;
-pub(crate) use sources::Source;
-pub use sources::{Poses, PosesMut, WorldPoses};
+pub use sources::{Source, Poses, PosesMut, WorldPoses};
 
 /// Whose axes and origin some numbers are given in, from the view of one node.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -12,8 +12,10 @@ use crate::{Inherit, NodeError, NodeKind, Shear, Transform};
 
 /// Keeps [`ReadPoses`] from being implemented elsewhere. Both give `None` for a missing entity.
 pub trait Source<K: NodeKind> {
+    #[doc(hidden)]
     fn member(&self, entity: Entity) -> Option<Member<K>>;
 
+    #[doc(hidden)]
     fn parent(&self, entity: Entity) -> Option<Option<Entity>> {
         Some(self.member(entity)?.parent)
     }

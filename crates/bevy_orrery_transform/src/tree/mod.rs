@@ -6,8 +6,8 @@ mod walks;
 
 pub(crate) use bulk::queue_to_leave;
 pub use bulk::{HierarchyCommands, HierarchyEdits};
-pub(crate) use unfiltered::Unfiltered;
-pub use walks::{Hierarchy, Walk, Walks};
+pub use unfiltered::Unfiltered;
+pub use walks::{Hierarchy, Links, Relations, Walk, Walks, children_of};
 
 use bevy_ecs::entity::Entity;
 use smallvec::SmallVec;

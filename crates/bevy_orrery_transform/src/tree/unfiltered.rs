@@ -6,7 +6,7 @@ use bevy_ecs::change_detection::Tick;
 use bevy_ecs::component::{ComponentId, Components};
 use bevy_ecs::entity::Entity;
 use bevy_ecs::entity_disabling::DefaultQueryFilters;
-use bevy_ecs::query::{FilteredAccess, FilteredAccessSet, QueryFilter, WorldQuery};
+use bevy_ecs::query::{ArchetypeFilter, FilteredAccess, FilteredAccessSet, QueryFilter, WorldQuery};
 use bevy_ecs::storage::{Table, TableRow};
 use bevy_ecs::world::World;
 use bevy_ecs::world::unsafe_world_cell::UnsafeWorldCell;
@@ -52,6 +52,8 @@ unsafe impl WorldQuery for Unfiltered {
     unsafe fn set_archetype((): &mut (), _: &Self::State, _: &Archetype, _: &Table) {}
     unsafe fn set_table((): &mut (), _: &Self::State, _: &Table) {}
 }
+
+impl ArchetypeFilter for Unfiltered {}
 
 // SAFETY: it reads nothing.
 unsafe impl QueryFilter for Unfiltered {

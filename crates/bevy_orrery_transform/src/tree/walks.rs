@@ -18,10 +18,13 @@ pub struct Hierarchy<'w, 's> {
     entities: Query<'w, 's, Relations<'static>, Unfiltered>,
 }
 
-type Relations<'a> = (Option<&'a ChildOf>, Option<&'a Children>, Option<&'a Name>);
+/// An entity's link, its list of children and its name.
+pub type Relations<'a> = (Option<&'a ChildOf>, Option<&'a Children>, Option<&'a Name>);
 
 /// Keeps [`Walks`] from being implemented elsewhere.
 pub trait Links {
+    /// `None` for an entity that does not exist.
+    #[doc(hidden)]
     fn relations(&self, entity: Entity) -> Option<Relations<'_>>;
 }
 
@@ -105,7 +108,7 @@ fn name_of(links: &dyn Links, entity: Entity) -> Option<&str> {
 }
 
 /// A list of children can hold an entity that has another parent. The link is the truth.
-fn children_of(links: &dyn Links, parent: Entity) -> impl DoubleEndedIterator<Item = Entity> {
+pub fn children_of(links: &dyn Links, parent: Entity) -> impl DoubleEndedIterator<Item = Entity> {
     let listed = links.relations(parent).and_then(|(_, children, _)| children);
     let listed = listed.into_iter().flatten().copied();
     listed.filter(move |&child| parent_of(links, child) == Some(Some(parent)))

@@ -1,0 +1,43 @@
+//! Writes any affine matrix with translations, rotations and scales alone.
+
+use bevy_orrery_transform::Transform;
+use bevy_orrery_transform::internals::{Parts, Widening};
+use glam::{DAffine3, DQuat, DVec3, Quat};
+
+/// Jacobi's method doubles its digits in each round.
+const ROUNDS: usize = 8;
+
+/// Whether a quaternion is near enough to unit length for glTF.
+pub fn is_allowed(rotation: Quat) -> bool {
+    (rotation.length() - 1.0).abs() < 1e-3 && rotation.to_array().iter().all(|part| part.abs() < 1.000_001)
+}
+
+/// A transform that is `matrix`; or, if it has shear, one for a parent and one for its child.
+pub fn split(matrix: &DAffine3) -> (Transform, Option<Transform>) {
+    let narrow = |matrix: &DAffine3| {
+        let parts = Parts::of(matrix, DVec3::ONE);
+        (Transform::narrow(&parts, &Transform::IDENTITY), parts.shear)
+    };
+    let (plain, shear) = narrow(matrix);
+    if shear.is_within(Transform::NOISE) {
+        return (plain, None);
+    }
+    // One-sided Jacobi: turn pairs of columns until all are at right angles. The child turns back.
+    let (mut outer, mut turned) = (*matrix, DQuat::IDENTITY);
+    for axis in (0..3).cycle().take(3 * ROUNDS) {
+        let [a, b] = [1, 2].map(|step| outer.matrix3.col((axis + step) % 3));
+        let angle = (2.0 * a.dot(b) / (a.length_squared() - b.length_squared())).atan() / 2.0;
+        if angle.is_finite() {
+            let turn = DQuat::from_axis_angle(DVec3::AXES[axis], angle);
+            (outer, turned) = (outer * DAffine3::from_quat(turn), turned * turn);
+        }
+    }
+    // What is left of a column of a flat matrix is rounding, and points anywhere.
+    let longest = (0..3).map(|axis| outer.matrix3.col(axis).length()).fold(0.0, f64::max);
+    for axis in 0..3 {
+        if outer.matrix3.col(axis).length() < longest * 1e-12 {
+            *outer.matrix3.col_mut(axis) = DVec3::ZERO;
+        }
+    }
+    (narrow(&outer).0, Some(Transform::from_rotation(turned.inverse().normalize().as_quat())))
+}

@@ -1,0 +1,45 @@
+//! Shapes, lights, cameras, shared subtrees, bounds, picking, a draw list and manipulators, with no
+//! window and no GPU.
+//!
+//! Most programs use this through the `scene` feature of `bevy_orrery`.
+//!
+//! ```
+//! use bevy_ecs::world::World;
+//! use bevy_orrery_scene::prelude::*;
+//! use bevy_orrery_transform::prelude::*;
+//!
+//! let mut world = World::new();
+//! let ball = world.spawn((Shape::Sphere { radius: 1.0 }, Transform::from_scale(Vec3::splat(2.0)))).id();
+//! let hit = update_scene(&mut world).pick(Ray::new(Vec3::Z * 10.0, Vec3::NEG_Z))?.unwrap();
+//! assert_eq!((hit.path.node(), hit.distance.round()), (ball, 8.0));
+//! # Ok::<(), SceneError>(())
+//! ```
+
+mod aabb;
+mod error;
+mod graph;
+mod index;
+pub mod manipulate;
+mod nodes;
+mod plugin;
+mod view;
+
+pub use aabb::Aabb;
+pub use error::{MAX_DRAWN, MAX_NESTING, MAX_SEARCHED, SceneError};
+pub use graph::{NodePath, Occurrence, ReadScene, Scene, SceneEdits, Selection, Visit};
+pub use index::{Batch, DrawList, Hit, Instance, PlacedLight, SceneIndex};
+pub use nodes::{
+    ActiveCamera, Camera, InheritedVisibility, Lens, Light, LightKind, Material, Mesh, MeshError,
+    Shape, Shared, SharedRoot, Use, Viewport, Visibility,
+};
+pub use plugin::{OrreryScenePlugin, update_scene};
+pub use view::{DepthRange, View};
+
+/// What most programs with a scene need.
+pub mod prelude {
+    pub use crate::{
+        Aabb, ActiveCamera, Camera, DepthRange, Hit, Lens, Light, LightKind, Material, Mesh, NodePath,
+        OrreryScenePlugin, ReadScene, Scene, SceneEdits, SceneError, SceneIndex, Selection, Shape,
+        Shared, Use, View, Visibility, manipulate, update_scene,
+    };
+}

@@ -1,0 +1,63 @@
+//! What is hidden, and which shared subtree a node is in. The engine pushes both down.
+
+use bevy_ecs::prelude::*;
+use bevy_orrery_propagate::{ModifierSet, Modifiers, Propagate};
+
+use super::SharedRoot;
+
+/// Whether an entity and all below it are left out of bounds, picks and draw lists.
+#[derive(Component, Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[require(InheritedVisibility)]
+#[component(summary_tick)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "bevy_reflect", derive(bevy_reflect::Reflect), reflect(Component, Clone, Debug, PartialEq))]
+pub enum Visibility {
+    /// Shown, unless something above it is hidden.
+    #[default]
+    Inherited,
+    /// Not shown.
+    Hidden,
+}
+
+/// Whether an entity with [`Visibility`] is shown, as of the last update of the scene. Within a
+/// shared subtree it knows nothing of the uses, any of which may be hidden.
+#[derive(Component, Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[component(summary_tick)]
+pub struct InheritedVisibility {
+    hidden: bool,
+    /// The root of the shared subtree that the entity is in.
+    pub(crate) scope: Option<Entity>,
+}
+
+impl InheritedVisibility {
+    /// False if the entity or an ancestor is hidden.
+    pub fn get(&self) -> bool {
+        !self.hidden
+    }
+}
+
+impl Propagate for Visibility {
+    type Link = ChildOf;
+    type Local = Self;
+    type Global = InheritedVisibility;
+
+    fn root(local: &Self) -> InheritedVisibility {
+        Self::compose(&InheritedVisibility::default(), local)
+    }
+
+    fn compose(parent: &InheritedVisibility, local: &Self) -> InheritedVisibility {
+        InheritedVisibility { hidden: parent.hidden || *local == Self::Hidden, ..*parent }
+    }
+
+    fn same(a: &InheritedVisibility, b: &InheritedVisibility) -> bool {
+        a == b
+    }
+
+    fn modifiers(set: &mut ModifierSet) {
+        set.add::<SharedRoot>();
+    }
+
+    fn compose_modified(_: Option<&InheritedVisibility>, local: &Self, modifiers: Modifiers) -> InheritedVisibility {
+        InheritedVisibility { scope: Some(modifiers.entity()), ..Self::root(local) }
+    }
+}

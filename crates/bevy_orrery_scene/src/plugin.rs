@@ -1,0 +1,42 @@
+//! When the scene is updated.
+
+use bevy_app::{App, Plugin, PostStartup, PostUpdate};
+use bevy_ecs::prelude::*;
+use bevy_orrery_propagate::{propagate, propagate_world};
+use bevy_orrery_transform::{OrrerySystems, Transform};
+
+use crate::index::upkeep;
+use crate::{SceneIndex, Selection, Visibility};
+
+/// Keeps [`InheritedVisibility`](crate::InheritedVisibility) and the [`SceneIndex`] up to date, in
+/// [`OrrerySystems::UpdateScene`]. Add it beside `OrreryPlugin`.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct OrreryScenePlugin {}
+
+impl Plugin for OrreryScenePlugin {
+    fn build(&self, app: &mut App) {
+        let systems = || {
+            (propagate::<Visibility>, upkeep.after(OrrerySystems::Propagate)).chain().in_set(OrrerySystems::UpdateScene)
+        };
+        app.init_resource::<SceneIndex>().init_resource::<Selection>();
+        app.add_systems(PostStartup, systems()).add_systems(PostUpdate, systems());
+        #[cfg(feature = "bevy_reflect")]
+        app.register_type::<(crate::Shape, crate::Material, crate::Light, crate::Camera)>()
+            .register_type::<(Visibility, crate::SharedRoot, crate::Use)>();
+    }
+}
+
+/// Runs a pass and updates the scene now, with no app or schedule.
+pub fn update_scene(world: &mut World) -> &SceneIndex {
+    world.init_resource::<SceneIndex>();
+    world.init_resource::<Selection>();
+    propagate_world::<Transform>(world);
+    propagate_world::<Visibility>(world);
+    if world.run_system_cached(upkeep).is_err() {
+        // A cached system is an entity, which a program that despawns everything takes along.
+        let _ = world.unregister_system_cached(upkeep);
+        world.run_system_cached(upkeep).expect("its resource was just made");
+    }
+    world.resource()
+}
