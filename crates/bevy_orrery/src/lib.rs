@@ -19,19 +19,19 @@
 
 mod plugin;
 
+#[cfg(feature = "gltf")]
+pub use bevy_orrery_gltf as gltf;
 pub use bevy_orrery_propagate::{
     Folders, Kernel, ModifierSet, Modifiers, Propagate, propagate, propagate_world,
 };
+#[cfg(feature = "scene")]
+pub use bevy_orrery_scene as scene;
 pub use bevy_orrery_transform::{
     Children, Conversion, GlobalTransform, GlobalTransform2d, GlobalTransform64, Hierarchy,
     HierarchyCommands, HierarchyEdits, Inherit, NodeCommands, NodeEdits, NodeError, NodeKind,
     NodeKind3d, NodeMut, OrrerySystems, Parent, Poses, PosesMut, Ray, ReadPoses, RestPose, Shear,
     Space, Transform, Transform2d, Transform64, Walk, Walks, WorldNodes, WorldPoses,
 };
-#[cfg(feature = "gltf")]
-pub use bevy_orrery_gltf as gltf;
-#[cfg(feature = "scene")]
-pub use bevy_orrery_scene as scene;
 pub use glam;
 pub use plugin::OrreryPlugin;
 

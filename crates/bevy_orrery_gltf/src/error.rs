@@ -88,6 +88,13 @@ pub(crate) fn too_large(place: impl ToString, limit: u64, unit: &'static str) ->
 }
 
 /// The item of the file's list `name` that something at `place` refers to.
-pub(crate) fn item<'a, T>(list: &'a [T], name: &str, index: usize, place: impl ToString) -> Result<&'a T, GltfError> {
-    list.get(index).ok_or_else(|| invalid(place, format!("there is no {name}[{index}]: the file has {}", list.len())))
+pub(crate) fn item<'a, T>(
+    list: &'a [T],
+    name: &str,
+    index: usize,
+    place: impl ToString,
+) -> Result<&'a T, GltfError> {
+    list.get(index).ok_or_else(|| {
+        invalid(place, format!("there is no {name}[{index}]: the file has {}", list.len()))
+    })
 }

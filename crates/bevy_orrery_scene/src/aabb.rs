@@ -41,7 +41,8 @@ impl Aabb {
     /// A box that holds this one after `matrix`, rounding included. `None` if it is not finite.
     #[inline]
     pub(crate) fn transformed(&self, matrix: &Affine3A) -> Option<Self> {
-        let (center, half) = (Vec3A::from(self.center()), Vec3A::from(self.max * 0.5 - self.min * 0.5));
+        let (center, half) =
+            (Vec3A::from(self.center()), Vec3A::from(self.max * 0.5 - self.min * 0.5));
         let stretch = matrix.matrix3.abs();
         let rounding = (stretch * (center.abs() + half) + matrix.translation.abs()) * 5e-7;
         let (center, half) = (matrix.transform_point3a(center), stretch * half + rounding);
@@ -67,6 +68,7 @@ pub(crate) fn merge(a: Option<Aabb>, b: Option<Aabb>) -> Option<Aabb> {
 #[inline]
 pub(crate) fn may_shrink(union: Option<Aabb>, old: Option<Aabb>, new: Option<Aabb>) -> bool {
     let Some((union, old)) = union.zip(old) else { return false };
-    let faces = |part: Aabb| part.min.cmple(union.min).bitmask() | part.max.cmpge(union.max).bitmask() << 3;
+    let faces =
+        |part: Aabb| part.min.cmple(union.min).bitmask() | part.max.cmpge(union.max).bitmask() << 3;
     faces(old) & !new.map_or(0, faces) != 0
 }

@@ -38,8 +38,8 @@ pub use view::{DepthRange, View};
 /// What most programs with a scene need.
 pub mod prelude {
     pub use crate::{
-        Aabb, ActiveCamera, Camera, DepthRange, Hit, Lens, Light, LightKind, Material, Mesh, NodePath,
-        OrreryScenePlugin, ReadScene, Scene, SceneEdits, SceneError, SceneIndex, Selection, Shape,
-        Shared, Use, View, Visibility, manipulate, update_scene,
+        Aabb, ActiveCamera, Camera, DepthRange, Hit, Lens, Light, LightKind, Material, Mesh,
+        NodePath, OrreryScenePlugin, ReadScene, Scene, SceneEdits, SceneError, SceneIndex,
+        Selection, Shape, Shared, Use, View, Visibility, manipulate, update_scene,
     };
 }

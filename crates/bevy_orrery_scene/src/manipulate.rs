@@ -85,7 +85,8 @@ pub fn fly(view: &View, from: Vec2, to: Vec2, step: Vec3) -> View {
 #[must_use]
 pub fn frame(view: &View, bounds: &Aabb) -> View {
     let mut view = *view;
-    let radius = Some(bounds.size().length() / 2.0 * MARGIN).filter(|&radius| radius > 0.0).unwrap_or(1.0);
+    let radius =
+        Some(bounds.size().length() / 2.0 * MARGIN).filter(|&radius| radius > 0.0).unwrap_or(1.0);
     let tightest = view.half_size(1.0).min_element();
     let distance = match &mut view.lens {
         Lens::Perspective { near, far, .. } => {

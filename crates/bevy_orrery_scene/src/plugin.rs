@@ -17,7 +17,9 @@ pub struct OrreryScenePlugin {}
 impl Plugin for OrreryScenePlugin {
     fn build(&self, app: &mut App) {
         let systems = || {
-            (propagate::<Visibility>, upkeep.after(OrrerySystems::Propagate)).chain().in_set(OrrerySystems::UpdateScene)
+            (propagate::<Visibility>, upkeep.after(OrrerySystems::Propagate))
+                .chain()
+                .in_set(OrrerySystems::UpdateScene)
         };
         app.init_resource::<SceneIndex>().init_resource::<Selection>();
         app.add_systems(PostStartup, systems()).add_systems(PostUpdate, systems());

@@ -31,20 +31,30 @@ pub struct View {
 
 impl View {
     /// The view of `camera` from `pose`, in a window of this many pixels.
-    pub fn new(camera: &Camera, pose: &GlobalTransform, window_size: Vec2) -> Result<Self, SceneError> {
+    pub fn new(
+        camera: &Camera,
+        pose: &GlobalTransform,
+        window_size: Vec2,
+    ) -> Result<Self, SceneError> {
         camera.check()?;
-        let mut viewport = camera.viewport.unwrap_or(Viewport { position: Vec2::ZERO, size: window_size });
-        if !(viewport.size.cmpgt(Vec2::ZERO).all() && (viewport.position + viewport.size).is_finite()) {
+        let mut viewport =
+            camera.viewport.unwrap_or(Viewport { position: Vec2::ZERO, size: window_size });
+        if !(viewport.size.cmpgt(Vec2::ZERO).all()
+            && (viewport.position + viewport.size).is_finite())
+        {
             return Err(SceneError::BadCamera("its viewport has no area"));
         }
         if !pose.affine().is_finite() {
             return Err(SceneError::BadCamera("its pose is not finite"));
         }
         if let Some(aspect) = camera.aspect {
-            let size = viewport.size.min(Vec2::new(viewport.size.y * aspect, viewport.size.x / aspect));
-            viewport = Viewport { position: viewport.position + (viewport.size - size) / 2.0, size };
+            let size =
+                viewport.size.min(Vec2::new(viewport.size.y * aspect, viewport.size.x / aspect));
+            viewport =
+                Viewport { position: viewport.position + (viewport.size - size) / 2.0, size };
         }
-        let pose = Transform::from_translation(pose.translation()).looking_to(pose.forward(), pose.up());
+        let pose =
+            Transform::from_translation(pose.translation()).looking_to(pose.forward(), pose.up());
         Ok(Self { pose, lens: camera.lens, viewport })
     }
 

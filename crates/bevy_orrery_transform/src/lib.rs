@@ -46,10 +46,10 @@ pub mod internals {
     pub use crate::kinds::Widening;
     pub use crate::parts::{Parts, inverse};
     pub use crate::plugin::add_pass;
-    pub use crate::spaces::{Lineage, Member, Source};
-    pub use crate::tree::{Links, Relations, Unfiltered, children_of};
     #[cfg(feature = "bevy_reflect")]
     pub use crate::plugin::register_types;
+    pub use crate::spaces::{Lineage, Member, Source};
+    pub use crate::tree::{Links, Relations, Unfiltered, children_of};
 
     /// Lets our extension traits gain methods.
     pub trait Sealed {}

@@ -15,7 +15,10 @@ pub fn parse(bytes: &[u8]) -> Result<(Document, Option<Vec<u8>>), GltfError> {
     parser.end().map_err(|error| invalid("the JSON", error))?;
     let version = &document.asset.version;
     if version.split('.').next() != Some("2") {
-        return Err(invalid("asset.version", format!("this is glTF {version:?}, and only 2 is read")));
+        return Err(invalid(
+            "asset.version",
+            format!("this is glTF {version:?}, and only 2 is read"),
+        ));
     }
     Ok((document, binary.map(<[u8]>::to_vec)))
 }
@@ -23,17 +26,23 @@ pub fn parse(bytes: &[u8]) -> Result<(Document, Option<Vec<u8>>), GltfError> {
 /// The `gltf` crate's reader panics on a short header, and refuses chunks that it should skip.
 fn chunks(file: &[u8]) -> Result<(&[u8], Option<&[u8]>), GltfError> {
     let bad = |problem: String| invalid("the GLB container", problem);
-    let word = |bytes: &[u8], at: usize| Some(u32::from_le_bytes(*bytes.get(at..)?.first_chunk()?) as usize);
-    let (version, length) = word(file, 4).zip(word(file, 8)).ok_or_else(|| bad("its header is cut short".into()))?;
+    let word = |bytes: &[u8], at: usize| {
+        Some(u32::from_le_bytes(*bytes.get(at..)?.first_chunk()?) as usize)
+    };
+    let (version, length) =
+        word(file, 4).zip(word(file, 8)).ok_or_else(|| bad("its header is cut short".into()))?;
     if version != 2 {
         return Err(bad(format!("this is version {version}, and only 2 is read")));
     }
-    let cut_short = || bad(format!("its header says {length} bytes, but the file has {}", file.len()));
+    let cut_short =
+        || bad(format!("its header says {length} bytes, but the file has {}", file.len()));
     let mut rest = file.get(12..length).ok_or_else(cut_short)?;
     let (mut json, mut binary) = (None, None);
     while !rest.is_empty() {
         let chunk = word(rest, 0).and_then(|length| rest.get(8..)?.split_at_checked(length));
-        let (data, after) = chunk.ok_or_else(|| bad(format!("the chunk at byte {} runs past the end", length - rest.len())))?;
+        let (data, after) = chunk.ok_or_else(|| {
+            bad(format!("the chunk at byte {} runs past the end", length - rest.len()))
+        })?;
         match &rest[4..8] {
             b"JSON" => json = json.or(Some(data)),
             b"BIN\0" => binary = binary.or(Some(data)),

@@ -35,16 +35,23 @@ pub fn pose(node: &Node) -> Result<RestPose, &'static str> {
 }
 
 pub fn camera(document: &Document, index: usize, referrer: &str) -> Result<Camera, GltfError> {
-    let (camera, place) = (item(&document.cameras, "cameras", index, referrer)?, format!("cameras[{index}]"));
+    let (camera, place) =
+        (item(&document.cameras, "cameras", index, referrer)?, format!("cameras[{index}]"));
     let (lens, aspect) = match (camera.type_, &camera.perspective, &camera.orthographic) {
-        (Valid(CameraType::Perspective), Some(lens), _) => {
-            (Lens::Perspective { fov_y: lens.yfov, near: lens.znear, far: lens.zfar }, lens.aspect_ratio)
-        }
+        (Valid(CameraType::Perspective), Some(lens), _) => (
+            Lens::Perspective { fov_y: lens.yfov, near: lens.znear, far: lens.zfar },
+            lens.aspect_ratio,
+        ),
         (Valid(CameraType::Orthographic), _, Some(lens)) => {
             let height = 2.0 * lens.ymag.abs();
-            (Lens::Orthographic { height, near: lens.znear, far: lens.zfar }, Some((lens.xmag / lens.ymag).abs()))
+            (
+                Lens::Orthographic { height, near: lens.znear, far: lens.zfar },
+                Some((lens.xmag / lens.ymag).abs()),
+            )
         }
-        _ => return Err(invalid(place, "its type is unknown, or it lacks the numbers of its type")),
+        _ => {
+            return Err(invalid(place, "its type is unknown, or it lacks the numbers of its type"));
+        }
     };
     let mut camera = Camera::new(lens);
     camera.aspect = aspect;
@@ -53,12 +60,16 @@ pub fn camera(document: &Document, index: usize, referrer: &str) -> Result<Camer
 }
 
 pub fn light(document: &Document, index: usize, referrer: &str) -> Result<Light, GltfError> {
-    let lights = document.extensions.khr_lights_punctual.as_ref().map_or(&[][..], |all| &all.lights);
+    let lights =
+        document.extensions.khr_lights_punctual.as_ref().map_or(&[][..], |all| &all.lights);
     let (found, place) = (item(lights, "lights", index, referrer)?, format!("lights[{index}]"));
     let kind = match (found.type_, &found.spot) {
         (Valid(LightType::Directional), _) => LightKind::Directional,
         (Valid(LightType::Point), _) => LightKind::Point,
-        (Valid(LightType::Spot), Some(spot)) => LightKind::Spot { inner_angle: spot.inner_cone_angle, outer_angle: spot.outer_cone_angle },
+        (Valid(LightType::Spot), Some(spot)) => LightKind::Spot {
+            inner_angle: spot.inner_cone_angle,
+            outer_angle: spot.outer_cone_angle,
+        },
         _ => return Err(invalid(place, "its type is unknown, or it is a spot light with no cone")),
     };
     let mut light = Light::new(kind, found.intensity).with_color(found.color.into());

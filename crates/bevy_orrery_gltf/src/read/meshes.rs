@@ -33,7 +33,14 @@ pub struct Meshes<'a> {
 impl<'a> Meshes<'a> {
     pub fn new(file: &'a Gltf) -> Self {
         let (parts, geometry, vectors, omissions) = Default::default();
-        Self { document: &file.document, accessors: Accessors::new(file), parts, geometry, vectors, omissions }
+        Self {
+            document: &file.document,
+            accessors: Accessors::new(file),
+            parts,
+            geometry,
+            vectors,
+            omissions,
+        }
     }
 
     /// The mesh that the node at `place` refers to.
@@ -42,20 +49,34 @@ impl<'a> Meshes<'a> {
             return Ok(parts.clone());
         }
         let mut parts = Vec::new();
-        for (position, primitive) in item(&self.document.meshes, "meshes", index, place)?.primitives.iter().enumerate() {
+        for (position, primitive) in
+            item(&self.document.meshes, "meshes", index, place)?.primitives.iter().enumerate()
+        {
             let place = &format!("meshes[{index}].primitives[{position}]");
-            let material = primitive.material.map(|index| self.material(index.value(), place)).transpose()?;
+            let material =
+                primitive.material.map(|index| self.material(index.value(), place)).transpose()?;
             parts.extend(self.primitive(primitive, place)?.map(|mesh| (mesh, material)));
         }
         Ok(self.parts.entry(index).or_insert(parts.into()).clone())
     }
 
     /// The poses of the instances of the node at `place`, unless it gives none.
-    pub fn instances(&mut self, attributes: &InstanceAttributes, place: &str) -> Result<Option<Vec<Transform>>, GltfError> {
-        let translations = attributes.translation.map(|index| self.accessors.vectors(index, place)).transpose()?;
-        let rotations = attributes.rotation.map(|index| self.accessors.vectors(index, place)).transpose()?;
-        let scales = attributes.scale.map(|index| self.accessors.vectors(index, place)).transpose()?;
-        let counts = [translations.as_ref().map(Vec::len), rotations.as_ref().map(Vec::len), scales.as_ref().map(Vec::len)];
+    pub fn instances(
+        &mut self,
+        attributes: &InstanceAttributes,
+        place: &str,
+    ) -> Result<Option<Vec<Transform>>, GltfError> {
+        let translations =
+            attributes.translation.map(|index| self.accessors.vectors(index, place)).transpose()?;
+        let rotations =
+            attributes.rotation.map(|index| self.accessors.vectors(index, place)).transpose()?;
+        let scales =
+            attributes.scale.map(|index| self.accessors.vectors(index, place)).transpose()?;
+        let counts = [
+            translations.as_ref().map(Vec::len),
+            rotations.as_ref().map(Vec::len),
+            scales.as_ref().map(Vec::len),
+        ];
         let Some(count) = counts.into_iter().flatten().next() else { return Ok(None) };
         if counts.into_iter().flatten().any(|other| other != count) {
             return Err(invalid(place, "its instance attributes differ in count"));
@@ -73,13 +94,15 @@ impl<'a> Meshes<'a> {
 
     fn material(&self, index: usize, place: &str) -> Result<Material, GltfError> {
         let material = item(&self.document.materials, "materials", index, place)?;
-        let [red, green, blue, alpha] = material.pbr_metallic_roughness.base_color_factor.0.map(|part| part.clamp(0.0, 1.0));
+        let [red, green, blue, alpha] =
+            material.pbr_metallic_roughness.base_color_factor.0.map(|part| part.clamp(0.0, 1.0));
         let alpha = if material.alpha_mode == Valid(AlphaMode::Blend) { alpha } else { 1.0 };
         Ok(Material::rgba(red, green, blue, alpha).with_double_sided(material.double_sided))
     }
 
     fn primitive(&mut self, primitive: &Primitive, place: &str) -> Result<Option<Mesh>, GltfError> {
-        let attribute = |semantic| primitive.attributes.get(&Valid(semantic)).map(|index| index.value());
+        let attribute =
+            |semantic| primitive.attributes.get(&Valid(semantic)).map(|index| index.value());
         self.omissions.extend(attribute(Semantic::Colors(0)).map(|_| Omission::VertexColors));
         self.omissions.extend(primitive.targets.as_ref().map(|_| Omission::MorphTargets));
         let mode = match primitive.mode {
@@ -90,7 +113,11 @@ impl<'a> Meshes<'a> {
             }
             Checked::Invalid => return Err(invalid(place, "its mode is unknown")),
         };
-        let accessors = [attribute(Semantic::Positions), attribute(Semantic::Normals), primitive.indices.map(|index| index.value())];
+        let accessors = [
+            attribute(Semantic::Positions),
+            attribute(Semantic::Normals),
+            primitive.indices.map(|index| index.value()),
+        ];
         let key = (accessors, mode.as_gl_enum());
         if !self.geometry.contains_key(&key) {
             let mesh = self.geometry(accessors, mode, place)?;
@@ -99,18 +126,31 @@ impl<'a> Meshes<'a> {
         Ok(self.geometry[&key].clone())
     }
 
-    fn geometry(&mut self, [positions, normals, indices]: [Option<usize>; 3], mode: Mode, place: &str) -> Result<Option<Mesh>, GltfError> {
-        let Some(positions) = positions.map(|index| self.vectors(index, place)).transpose()? else { return Ok(None) };
+    fn geometry(
+        &mut self,
+        [positions, normals, indices]: [Option<usize>; 3],
+        mode: Mode,
+        place: &str,
+    ) -> Result<Option<Mesh>, GltfError> {
+        let Some(positions) = positions.map(|index| self.vectors(index, place)).transpose()? else {
+            return Ok(None);
+        };
         let normals = normals.map(|index| self.vectors(index, place)).transpose()?;
         if let Some(normals) = normals.as_ref().filter(|normals| normals.len() != positions.len()) {
-            return Err(invalid(place, format!("it has {} normals for {} positions", normals.len(), positions.len())));
+            return Err(invalid(
+                place,
+                format!("it has {} normals for {} positions", normals.len(), positions.len()),
+            ));
         }
         let indices = match indices {
             Some(index) => self.accessors.indices(index, place)?,
             None => (0..positions.len() as u32).collect(),
         };
         if let Some(index) = indices.iter().find(|&&index| index as usize >= positions.len()) {
-            return Err(invalid(place, format!("it names vertex {index}, but there are {}", positions.len())));
+            return Err(invalid(
+                place,
+                format!("it names vertex {index}, but there are {}", positions.len()),
+            ));
         }
         self.accessors.spend(indices.len() * if mode == Mode::Triangles { 1 } else { 3 }, place)?;
         let mut triangles = triangles(&indices, mode);
@@ -124,11 +164,18 @@ impl<'a> Meshes<'a> {
         used.dedup();
         self.accessors.spend(used.len() * 3, place)?;
         if used.len() < positions.len() {
-            triangles.as_flattened_mut().iter_mut().for_each(|index| *index = used.partition_point(|other| other < index) as u32);
+            triangles
+                .as_flattened_mut()
+                .iter_mut()
+                .for_each(|index| *index = used.partition_point(|other| other < index) as u32);
         }
-        let kept = |all: &[[f32; 3]]| used.iter().map(|&index| Vec3::from(all[index as usize])).collect::<Vec<_>>();
+        let kept = |all: &[[f32; 3]]| {
+            used.iter().map(|&index| Vec3::from(all[index as usize])).collect::<Vec<_>>()
+        };
         let mesh = match normals.map(|normals| kept(&normals)) {
-            Some(normals) if normals.iter().all(|normal| normal.is_finite()) => Mesh::with_normals(kept(&positions), normals, triangles),
+            Some(normals) if normals.iter().all(|normal| normal.is_finite()) => {
+                Mesh::with_normals(kept(&positions), normals, triangles)
+            }
             broken => {
                 self.omissions.extend(broken.map(|_| Omission::BrokenNormals));
                 Mesh::new(kept(&positions), triangles)
@@ -148,7 +195,9 @@ impl<'a> Meshes<'a> {
 fn triangles(indices: &[u32], mode: Mode) -> Vec<[u32; 3]> {
     let windows = indices.array_windows().enumerate();
     match mode {
-        Mode::TriangleStrip => windows.map(|(n, &[a, b, c])| if n % 2 == 0 { [a, b, c] } else { [a, c, b] }).collect(),
+        Mode::TriangleStrip => {
+            windows.map(|(n, &[a, b, c])| if n % 2 == 0 { [a, b, c] } else { [a, c, b] }).collect()
+        }
         Mode::TriangleFan => windows.map(|(_, &[_, b, c])| [b, c, indices[0]]).collect(),
         _ => indices.as_chunks().0.to_vec(),
     }

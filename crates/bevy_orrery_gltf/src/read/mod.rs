@@ -111,7 +111,11 @@ impl Gltf {
 
     /// Spawns a scene of the file as a shared subtree, to be used any number of times. Its root is
     /// a new node, which takes the place of any parent that `import` names.
-    pub fn spawn_shared(&self, world: &mut World, import: &Import) -> Result<(Shared, Imported), GltfError> {
+    pub fn spawn_shared(
+        &self,
+        world: &mut World,
+        import: &Import,
+    ) -> Result<(Shared, Imported), GltfError> {
         let blueprint = Blueprint::new(self, import)?;
         let root = world.spawn(Transform::IDENTITY).id();
         Ok((world.share(root)?, blueprint.spawn(world, Some(root))))

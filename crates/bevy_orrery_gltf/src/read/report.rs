@@ -5,7 +5,8 @@ use std::fmt;
 use crate::GltfError;
 use crate::schema::{Document, LIGHTS, VISIBILITY};
 
-const SUPPORTED: [&str; 4] = [LIGHTS, VISIBILITY, "EXT_mesh_gpu_instancing", "KHR_mesh_quantization"];
+const SUPPORTED: [&str; 4] =
+    [LIGHTS, VISIBILITY, "EXT_mesh_gpu_instancing", "KHR_mesh_quantization"];
 
 /// Something that a file holds and an import leaves out.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -35,7 +36,8 @@ pub enum Omission {
 
 impl fmt::Display for Omission {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        let mut counted = |count: usize, what| write!(f, "{count} {what}{}", if count == 1 { "" } else { "s" });
+        let mut counted =
+            |count: usize, what| write!(f, "{count} {what}{}", if count == 1 { "" } else { "s" });
         match *self {
             Self::Textures(count) => counted(count, "texture"),
             Self::Animations(count) => counted(count, "animation"),
@@ -53,14 +55,23 @@ impl fmt::Display for Omission {
 
 /// Fails if the geometry depends on an extension that we lack. Those for surfaces do not count.
 pub fn check_required(document: &Document) -> Result<(), GltfError> {
-    let is_needed = |name: &&String| !(SUPPORTED.contains(&name.as_str()) || name.contains("_materials_") || name.contains("_texture_"));
-    document.extensions_required.iter().find(is_needed).map_or(Ok(()), |name| Err(GltfError::Unsupported(name.clone())))
+    let is_needed = |name: &&String| {
+        !(SUPPORTED.contains(&name.as_str())
+            || name.contains("_materials_")
+            || name.contains("_texture_"))
+    };
+    document
+        .extensions_required
+        .iter()
+        .find(is_needed)
+        .map_or(Ok(()), |name| Err(GltfError::Unsupported(name.clone())))
 }
 
 /// What is left out of the file as a whole.
 pub fn omissions(document: &Document) -> impl Iterator<Item = Omission> {
     let some = |count: usize| Some(count).filter(|&count| count > 0);
-    let extensions = document.extensions_used.iter().filter(|name| !SUPPORTED.contains(&name.as_str()));
+    let extensions =
+        document.extensions_used.iter().filter(|name| !SUPPORTED.contains(&name.as_str()));
     [
         some(document.textures.len()).map(Omission::Textures),
         some(document.animations.len()).map(Omission::Animations),
@@ -75,5 +86,6 @@ pub fn omissions(document: &Document) -> impl Iterator<Item = Omission> {
 
 fn has_details(material: &gltf::json::Material) -> bool {
     let pbr = &material.pbr_metallic_roughness;
-    (pbr.metallic_factor.0, pbr.roughness_factor.0, material.emissive_factor.0) != (0.0, 1.0, [0.0; 3])
+    (pbr.metallic_factor.0, pbr.roughness_factor.0, material.emissive_factor.0)
+        != (0.0, 1.0, [0.0; 3])
 }

@@ -18,12 +18,27 @@ pub fn check(document: &Document) -> Result<(), GltfError> {
     for (parent, node) in document.nodes.iter().enumerate() {
         for &child in &node.children {
             if child >= parents.len() {
-                item(&document.nodes, "nodes", child, format!("the children of {}", place(parent)))?;
+                item(
+                    &document.nodes,
+                    "nodes",
+                    child,
+                    format!("the children of {}", place(parent)),
+                )?;
             }
             match parents[child].replace(parent) {
                 None => {}
-                Some(first) if first == parent => return Err(invalid(place(child), format!("it is twice a child of {}", place(parent)))),
-                Some(first) => return Err(invalid(place(child), format!("it has two parents, {} and {}", place(first), place(parent)))),
+                Some(first) if first == parent => {
+                    return Err(invalid(
+                        place(child),
+                        format!("it is twice a child of {}", place(parent)),
+                    ));
+                }
+                Some(first) => {
+                    return Err(invalid(
+                        place(child),
+                        format!("it has two parents, {} and {}", place(first), place(parent)),
+                    ));
+                }
             }
         }
     }
@@ -43,7 +58,13 @@ pub fn check(document: &Document) -> Result<(), GltfError> {
         for &root in &scene.nodes {
             item(&document.nodes, "nodes", root, format_args!("scenes[{index}]"))?;
             if let Some(parent) = parents[root] {
-                return Err(invalid(place(root), format!("it is both a root of scenes[{index}] and a child of {}", place(parent))));
+                return Err(invalid(
+                    place(root),
+                    format!(
+                        "it is both a root of scenes[{index}] and a child of {}",
+                        place(parent)
+                    ),
+                ));
             }
             if listed_in[root].replace(index) == Some(index) {
                 return Err(invalid(place(root), format!("it is twice a root of scenes[{index}]")));
@@ -57,12 +78,20 @@ pub fn check(document: &Document) -> Result<(), GltfError> {
 pub fn roots(document: &Document, wanted: Option<usize>) -> Result<Vec<usize>, GltfError> {
     let scenes = &document.scenes;
     match wanted {
-        Some(wanted) if wanted >= scenes.len().max(1) => Err(GltfError::NoSuchScene { wanted, scenes: scenes.len() }),
+        Some(wanted) if wanted >= scenes.len().max(1) => {
+            Err(GltfError::NoSuchScene { wanted, scenes: scenes.len() })
+        }
         _ if scenes.is_empty() && document.scene.is_none() => {
             let mut is_root = vec![true; document.nodes.len()];
-            document.nodes.iter().flat_map(|node| &node.children).for_each(|&child| is_root[child] = false);
+            document
+                .nodes
+                .iter()
+                .flat_map(|node| &node.children)
+                .for_each(|&child| is_root[child] = false);
             Ok((0..is_root.len()).filter(|&node| is_root[node]).collect())
         }
-        _ => Ok(item(scenes, "scenes", wanted.or(document.scene).unwrap_or(0), "scene")?.nodes.clone()),
+        _ => Ok(item(scenes, "scenes", wanted.or(document.scene).unwrap_or(0), "scene")?
+            .nodes
+            .clone()),
     }
 }

@@ -38,11 +38,16 @@ pub fn light(light: &Light) -> Result<Value, String> {
     // A colour above one moves into the intensity.
     let boost = light.color.max_element().max(1.0);
     let (color, intensity) = (light.color / boost, light.intensity * boost);
-    if !(color.extend(intensity).is_finite() && color.extend(intensity).min_element() >= 0.0 && range.is_none_or(|range| range > 0.0)) {
+    if !(color.extend(intensity).is_finite()
+        && color.extend(intensity).min_element() >= 0.0
+        && range.is_none_or(|range| range > 0.0))
+    {
         return Err("its light's colour, intensity or range is negative or not finite".into());
     }
     let range = range.filter(|range| range.is_finite());
-    Ok(json!({ "type": kind, "color": color.to_array(), "intensity": intensity, "range": range, "spot": spot }))
+    Ok(
+        json!({ "type": kind, "color": color.to_array(), "intensity": intensity, "range": range, "spot": spot }),
+    )
 }
 
 pub fn material(material: &Material) -> Result<Value, String> {

@@ -41,7 +41,8 @@ impl Geometry {
         let key = (mesh.id(), scale.to_array().map(f32::to_bits));
         let index = *self.known_meshes.entry((key, surface)).or_insert(self.meshes.len());
         if index == self.meshes.len() {
-            let mut primitive = self.known_shapes.get(&key).cloned().unwrap_or_else(|| self.primitive(mesh, scale));
+            let mut primitive =
+                self.known_shapes.get(&key).cloned().unwrap_or_else(|| self.primitive(mesh, scale));
             self.known_shapes.insert(key, primitive.clone());
             primitive["material"] = surface.into();
             self.meshes.push(json!({ "primitives": [primitive] }));
@@ -53,9 +54,11 @@ impl Geometry {
         let positions: Vec<_> = mesh.positions().iter().map(|&position| position * scale).collect();
         // glTF wants normals of unit length, or none.
         let unit = |&normal: &Vec3| (normal / scale).try_normalize();
-        let normals = mesh.normals().and_then(|normals| normals.iter().map(unit).collect::<Option<Vec<_>>>());
+        let normals =
+            mesh.normals().and_then(|normals| normals.iter().map(unit).collect::<Option<Vec<_>>>());
         let indices = mesh.triangles().as_flattened();
-        let description = json!({ "componentType": UNSIGNED_INT, "type": "SCALAR", "count": indices.len() });
+        let description =
+            json!({ "componentType": UNSIGNED_INT, "type": "SCALAR", "count": indices.len() });
         json!({
             "indices": self.accessor(description, ELEMENT_ARRAY_BUFFER, indices.iter().copied()),
             "attributes": {
@@ -66,12 +69,22 @@ impl Geometry {
     }
 
     fn vectors(&mut self, vectors: &[Vec3], bounds: Option<Aabb>) -> usize {
-        let (min, max) = bounds.map(|bounds| (bounds.min.to_array(), bounds.max.to_array())).unzip();
+        let (min, max) =
+            bounds.map(|bounds| (bounds.min.to_array(), bounds.max.to_array())).unzip();
         let description = json!({ "componentType": FLOAT, "type": "VEC3", "count": vectors.len(), "min": min, "max": max });
-        self.accessor(description, ARRAY_BUFFER, vectors.iter().flat_map(|vector| vector.to_array().map(f32::to_bits)))
+        self.accessor(
+            description,
+            ARRAY_BUFFER,
+            vectors.iter().flat_map(|vector| vector.to_array().map(f32::to_bits)),
+        )
     }
 
-    fn accessor(&mut self, mut description: Value, target: u32, words: impl Iterator<Item = u32>) -> usize {
+    fn accessor(
+        &mut self,
+        mut description: Value,
+        target: u32,
+        words: impl Iterator<Item = u32>,
+    ) -> usize {
         let start = self.bytes.len();
         self.bytes.extend(words.flat_map(u32::to_le_bytes));
         description["bufferView"] = self.views.len().into();

@@ -67,7 +67,11 @@ impl Export {
             return Err(too_large("the file", MAX_BYTES, "bytes"));
         }
         let header = gltf::binary::Header { magic: *b"glTF", version: 2, length: 0 };
-        let glb = gltf::Glb { header, json: json.into_bytes().into(), bin: (!binary.is_empty()).then(|| binary.into()) };
+        let glb = gltf::Glb {
+            header,
+            json: json.into_bytes().into(),
+            bin: (!binary.is_empty()).then(|| binary.into()),
+        };
         Ok(glb.to_vec().expect("writing to memory does not fail"))
     }
 
@@ -89,7 +93,8 @@ impl Export {
         let write = || {
             let folder = Path::new(".").join(path.parent().unwrap_or(path));
             // Made as any other file is, not private as a temporary one would be.
-            let mut file = tempfile::Builder::new().make_in(folder, |path| std::fs::File::create_new(path))?;
+            let mut file =
+                tempfile::Builder::new().make_in(folder, |path| std::fs::File::create_new(path))?;
             file.write_all(&bytes)?;
             file.as_file().sync_all()?;
             file.persist(path).map(drop).map_err(|error| error.error)
@@ -123,7 +128,9 @@ fn drop_absent(value: &mut Value) {
     match value {
         Value::Array(items) => items.iter_mut().for_each(drop_absent),
         Value::Object(fields) => {
-            fields.retain(|_, value| !value.is_null() && !value.as_array().is_some_and(Vec::is_empty));
+            fields.retain(|_, value| {
+                !value.is_null() && !value.as_array().is_some_and(Vec::is_empty)
+            });
             fields.values_mut().for_each(drop_absent);
         }
         _ => {}

@@ -1,7 +1,9 @@
 //! Gives each occurrence a node of the file.
 
 use bevy_ecs::prelude::*;
-use bevy_orrery_scene::{Camera, Light, Material, Occurrence, ReadScene, SceneError, Shape, Visibility, Visit};
+use bevy_orrery_scene::{
+    Camera, Light, Material, Occurrence, ReadScene, SceneError, Shape, Visibility, Visit,
+};
 use bevy_orrery_transform::internals::{Parts, Widening, inverse};
 use bevy_orrery_transform::{GlobalTransform, Inherit, Shear, Transform};
 use glam::DAffine3;
@@ -12,7 +14,10 @@ use crate::schema::{self, LightReference, Node};
 use crate::{GltfError, MAX_NODES};
 
 impl Export {
-    pub(super) fn of_visit<'w>(world: &'w World, visit: impl Fn() -> Result<Visit<'w, World>, SceneError>) -> Result<Self, GltfError> {
+    pub(super) fn of_visit<'w>(
+        world: &'w World,
+        visit: impl Fn() -> Result<Visit<'w, World>, SceneError>,
+    ) -> Result<Self, GltfError> {
         if visit()?.nth(MAX_NODES).is_some() {
             return Err(too_large("the scene", MAX_NODES as u64, "nodes"));
         }
@@ -24,17 +29,30 @@ impl Export {
             line.truncate(occurrence.depth);
             match export.add(world.entity(occurrence.path.node()), &occurrence, line.last()) {
                 Ok(node) => line.push((node, occurrence.transform)),
-                Err(problem) => return Err(GltfError::Unexportable { node: world.format_path(occurrence.path)?, problem }),
+                Err(problem) => {
+                    return Err(GltfError::Unexportable {
+                        node: world.format_path(occurrence.path)?,
+                        problem,
+                    });
+                }
             }
         }
         Ok(export)
     }
 
-    fn add(&mut self, entity: EntityRef, occurrence: &Occurrence, parent: Option<&(usize, GlobalTransform)>) -> Result<usize, String> {
+    fn add(
+        &mut self,
+        entity: EntityRef,
+        occurrence: &Occurrence,
+        parent: Option<&(usize, GlobalTransform)>,
+    ) -> Result<usize, String> {
         let transform = entity.get::<Transform>().copied().unwrap_or_default();
         let shear = entity.get::<Shear>().copied().unwrap_or_default();
-        let stands_alone = entity.contains::<Inherit>() || parent.is_none() && (entity.contains::<ChildOf>() || !occurrence.path.uses().is_empty());
-        let parent_pose = parent.map_or(DAffine3::IDENTITY, |(_, pose)| pose.affine().as_daffine3());
+        let stands_alone = entity.contains::<Inherit>()
+            || parent.is_none()
+                && (entity.contains::<ChildOf>() || !occurrence.path.uses().is_empty());
+        let parent_pose =
+            parent.map_or(DAffine3::IDENTITY, |(_, pose)| pose.affine().as_daffine3());
         let (outer, inner) = if stands_alone && inverse(&parent_pose.matrix3).is_some() {
             poses::split(&(parent_pose.inverse() * occurrence.transform.affine().as_daffine3()))
         } else if shear == Shear::NONE && poses::is_allowed(transform.rotation) {
@@ -57,11 +75,13 @@ impl Export {
             self.cameras.push(content::camera(camera)?);
         }
         if let Some(light) = entity.get::<Light>() {
-            node.extensions.get_or_insert_default().light = Some(LightReference { light: self.lights.len() });
+            node.extensions.get_or_insert_default().light =
+                Some(LightReference { light: self.lights.len() });
             self.lights.push(content::light(light)?);
         }
         if entity.get() == Some(&Visibility::Hidden) {
-            node.extensions.get_or_insert_default().visibility = Some(schema::Visibility { visible: Some(false) });
+            node.extensions.get_or_insert_default().visibility =
+                Some(schema::Visibility { visible: Some(false) });
             self.hides = true;
         }
         Ok(index)
@@ -74,7 +94,8 @@ impl Export {
         let (index, plain) = (self.nodes.len(), Transform::IDENTITY);
         self.nodes.push(Node {
             translation: (local.translation != plain.translation).then(|| local.translation.into()),
-            rotation: (local.rotation != plain.rotation).then(|| local.rotation.to_array().map(|part| part.clamp(-1.0, 1.0))),
+            rotation: (local.rotation != plain.rotation)
+                .then(|| local.rotation.to_array().map(|part| part.clamp(-1.0, 1.0))),
             scale: (local.scale != plain.scale).then(|| local.scale.into()),
             ..Node::default()
         });

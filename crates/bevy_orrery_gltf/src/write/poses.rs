@@ -9,7 +9,8 @@ const ROUNDS: usize = 8;
 
 /// Whether a quaternion is near enough to unit length for glTF.
 pub fn is_allowed(rotation: Quat) -> bool {
-    (rotation.length() - 1.0).abs() < 1e-3 && rotation.to_array().iter().all(|part| part.abs() < 1.000_001)
+    (rotation.length() - 1.0).abs() < 1e-3
+        && rotation.to_array().iter().all(|part| part.abs() < 1.000_001)
 }
 
 /// A transform that is `matrix`; or, if it has shear, one for a parent and one for its child.

@@ -22,13 +22,26 @@ pub trait SceneEdits: Sealed {
     fn set_use(&mut self, node: Entity, shared: &Shared) -> Result<(), SceneError>;
 
     /// Gives an occurrence this pose in the world.
-    fn set_occurrence_transform(&mut self, path: impl Into<NodePath>, pose: GlobalTransform) -> Result<(), SceneError>;
+    fn set_occurrence_transform(
+        &mut self,
+        path: impl Into<NodePath>,
+        pose: GlobalTransform,
+    ) -> Result<(), SceneError>;
 
     /// Moves an occurrence by `offset` in the world.
-    fn translate_occurrence(&mut self, path: impl Into<NodePath>, offset: Vec3) -> Result<(), SceneError>;
+    fn translate_occurrence(
+        &mut self,
+        path: impl Into<NodePath>,
+        offset: Vec3,
+    ) -> Result<(), SceneError>;
 
     /// Turns an occurrence about `pivot`. Both that and the rotation are given in the world.
-    fn rotate_occurrence(&mut self, path: impl Into<NodePath>, pivot: Vec3, rotation: Quat) -> Result<(), SceneError>;
+    fn rotate_occurrence(
+        &mut self,
+        path: impl Into<NodePath>,
+        pivot: Vec3,
+        rotation: Quat,
+    ) -> Result<(), SceneError>;
 
     /// Gives a camera the pose and the lens of `view`.
     fn set_view(&mut self, camera: impl Into<NodePath>, view: &View) -> Result<(), SceneError>;
@@ -50,7 +63,8 @@ impl SceneEdits for World {
                 if root == home {
                     return Err(SceneError::UseCycle(node));
                 }
-                let uses = self.depth_first(root).into_iter().flatten().filter_map(|e| self.get::<Use>(e));
+                let uses =
+                    self.depth_first(root).into_iter().flatten().filter_map(|e| self.get::<Use>(e));
                 waiting.extend(uses.map(Use::root).filter(|&root| seen.insert(root)));
             }
         }
@@ -58,25 +72,43 @@ impl SceneEdits for World {
         Ok(())
     }
 
-    fn set_occurrence_transform(&mut self, path: impl Into<NodePath>, pose: GlobalTransform) -> Result<(), SceneError> {
+    fn set_occurrence_transform(
+        &mut self,
+        path: impl Into<NodePath>,
+        pose: GlobalTransform,
+    ) -> Result<(), SceneError> {
         let path = path.into();
         let within = subtree_from_world(self, &path)? * pose.affine().as_daffine3();
         Ok(self.entity_mut(path.node()).set_global_transform(within.as_affine3a().into())?)
     }
 
-    fn translate_occurrence(&mut self, path: impl Into<NodePath>, offset: Vec3) -> Result<(), SceneError> {
+    fn translate_occurrence(
+        &mut self,
+        path: impl Into<NodePath>,
+        offset: Vec3,
+    ) -> Result<(), SceneError> {
         let path = path.into();
         let within = subtree_from_world(self, &path)?.transform_vector3(offset.into());
         Ok(self.entity_mut(path.node()).translate(within.as_vec3(), Space::World)?)
     }
 
-    fn rotate_occurrence(&mut self, path: impl Into<NodePath>, pivot: Vec3, rotation: Quat) -> Result<(), SceneError> {
+    fn rotate_occurrence(
+        &mut self,
+        path: impl Into<NodePath>,
+        pivot: Vec3,
+        rotation: Quat,
+    ) -> Result<(), SceneError> {
         let path = path.into();
         let pose = self.occurrence_transform(&path)?;
         if path.uses().is_empty() {
-            return Ok(self.entity_mut(path.node()).rotate_around(pivot, rotation, Space::World)?);
+            return Ok(self.entity_mut(path.node()).rotate_around(
+                pivot,
+                rotation,
+                Space::World,
+            )?);
         }
-        let turn = GlobalTransform::from_translation(pivot) * GlobalTransform::from_rotation(rotation.normalize());
+        let turn = GlobalTransform::from_translation(pivot)
+            * GlobalTransform::from_rotation(rotation.normalize());
         self.set_occurrence_transform(path, turn * GlobalTransform::from_translation(-pivot) * pose)
     }
 

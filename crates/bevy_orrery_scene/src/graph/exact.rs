@@ -17,7 +17,11 @@ type Extent = Option<[DVec3; 2]>;
 /// The shown shapes and uses of a subtree, each with its pose.
 type Contents = Rc<[(Entity, DAffine3)]>;
 
-pub(super) fn bounds<G: Graph>(graph: &G, top: Option<&NodePath>, space_from_world: &DAffine3) -> Result<Option<Aabb>, SceneError> {
+pub(super) fn bounds<G: Graph>(
+    graph: &G,
+    top: Option<&NodePath>,
+    space_from_world: &DAffine3,
+) -> Result<Option<Aabb>, SceneError> {
     let (visit, frame) = match top {
         Some(top) => {
             let visit = Visit::of_subtree(graph, top.uses(), DAffine3::IDENTITY, top.node())?;
@@ -25,7 +29,12 @@ pub(super) fn bounds<G: Graph>(graph: &G, top: Option<&NodePath>, space_from_wor
         }
         None => (Visit::of_scene(graph), *space_from_world),
     };
-    let mut search = Search { graph, contents: EntityHashMap::default(), extents: HashMap::new(), budget: Budget::new(MAX_SEARCHED) };
+    let mut search = Search {
+        graph,
+        contents: EntityHashMap::default(),
+        extents: HashMap::new(),
+        budget: Budget::new(MAX_SEARCHED),
+    };
     let extent = search.extent(&contents(graph, visit)?, &frame, 0)?;
     Ok(extent.map(|[min, max]| Aabb { min: min.as_vec3(), max: max.as_vec3() }))
 }
@@ -51,21 +60,37 @@ struct Search<'a, G> {
 }
 
 impl<G: Graph> Search<'_, G> {
-    fn extent(&mut self, contents: &Contents, frame: &DAffine3, nesting: usize) -> Result<Extent, SceneError> {
+    fn extent(
+        &mut self,
+        contents: &Contents,
+        frame: &DAffine3,
+        nesting: usize,
+    ) -> Result<Extent, SceneError> {
         let mut all: Extent = None;
         for (node, pose) in contents.iter() {
             let (facts, pose) = (self.graph.facts(*node), *frame * *pose);
-            let used = facts.target.map(|root| self.shared_extent(root, pose.matrix3, nesting + 1)).transpose()?;
-            let used = used.flatten().map(|corners| corners.map(|corner| corner + pose.translation));
+            let used = facts
+                .target
+                .map(|root| self.shared_extent(root, pose.matrix3, nesting + 1))
+                .transpose()?;
+            let used =
+                used.flatten().map(|corners| corners.map(|corner| corner + pose.translation));
             let parts = facts.shape.map(|shape| shape.extent(&pose)).into_iter().chain(used);
-            for [min, max] in parts.filter(|corners| corners.iter().all(|corner| corner.as_vec3().is_finite())) {
+            for [min, max] in
+                parts.filter(|corners| corners.iter().all(|corner| corner.as_vec3().is_finite()))
+            {
                 all = Some(all.map_or([min, max], |[least, most]| [least.min(min), most.max(max)]));
             }
         }
         Ok(all)
     }
 
-    fn shared_extent(&mut self, root: Entity, axes: DMat3, nesting: usize) -> Result<Extent, SceneError> {
+    fn shared_extent(
+        &mut self,
+        root: Entity,
+        axes: DMat3,
+        nesting: usize,
+    ) -> Result<Extent, SceneError> {
         let key = (root, axes.to_cols_array().map(|number| (number + 0.0).to_bits()));
         if let Some(&known) = self.extents.get(&key) {
             return Ok(known);
@@ -78,7 +103,8 @@ impl<G: Graph> Search<'_, G> {
             let visit = Visit::of_subtree(self.graph, &[], DAffine3::IDENTITY, root)?;
             self.contents.insert(root, contents(self.graph, visit)?);
         }
-        let extent = self.extent(&self.contents[&root].clone(), &DAffine3::from_mat3(axes), nesting)?;
+        let extent =
+            self.extent(&self.contents[&root].clone(), &DAffine3::from_mat3(axes), nesting)?;
         self.extents.insert(key, extent);
         Ok(extent)
     }

@@ -13,12 +13,19 @@ use crate::{Aabb, SceneError, View};
 /// [`Scene`](super::Scene). Where one takes a `space`, `None` is the world's.
 pub trait ReadScene: Graph {
     /// The pose of one occurrence in the world.
-    fn occurrence_transform(&self, path: impl Into<NodePath>) -> Result<GlobalTransform, SceneError> {
+    fn occurrence_transform(
+        &self,
+        path: impl Into<NodePath>,
+    ) -> Result<GlobalTransform, SceneError> {
         Ok(self.occurrence_conversion(Some(&path.into()), None)?.transform())
     }
 
     /// What takes points, vectors, normals and rays from the space of one occurrence to another's.
-    fn occurrence_conversion(&self, from: Option<&NodePath>, to: Option<&NodePath>) -> Result<Conversion, SceneError> {
+    fn occurrence_conversion(
+        &self,
+        from: Option<&NodePath>,
+        to: Option<&NodePath>,
+    ) -> Result<Conversion, SceneError> {
         let (from, to) = (checked(self, from)?, checked(self, to)?);
         // The uses that both paths start with cancel out, and so do the next steps' common ancestors.
         let uses = from.len().min(to.len()).saturating_sub(1);
@@ -26,7 +33,8 @@ pub trait ReadScene: Graph {
         let (from, to) = (&from[shared..], &to[shared..]);
         let lineage = |steps: &[Entity]| Lineage::of(&self.pose_source(), steps.first().copied());
         let between = lineage(from)?.relative_to(&lineage(to)?)?;
-        let [from_rest, to_rest] = [from, to].map(|steps| product(self, steps.get(1..).unwrap_or(&[])));
+        let [from_rest, to_rest] =
+            [from, to].map(|steps| product(self, steps.get(1..).unwrap_or(&[])));
         let culprit = to.last().copied().unwrap_or(Entity::PLACEHOLDER);
         Ok(Conversion::from_affine(invert(&to_rest?, culprit)? * between * from_rest?))
     }
@@ -49,7 +57,11 @@ pub trait ReadScene: Graph {
     /// It reads every vertex; [`SceneIndex`](crate::SceneIndex) has cached boxes.
     ///
     /// Hidden nodes are left out. Uses of one subtree that differ only in position cost as one.
-    fn exact_bounds(&self, top: Option<&NodePath>, space: Option<&NodePath>) -> Result<Option<Aabb>, SceneError> {
+    fn exact_bounds(
+        &self,
+        top: Option<&NodePath>,
+        space: Option<&NodePath>,
+    ) -> Result<Option<Aabb>, SceneError> {
         checked(self, top)?;
         let space_from_world = self.occurrence_conversion(None, space)?.affine();
         exact::bounds(self, top, &space_from_world)
@@ -89,14 +101,19 @@ pub trait ReadScene: Graph {
 }
 
 fn printable(name: &str) -> String {
-    let escaped = |c: char| if matches!(c, '\'' | '"' | '\\') { c.to_string() } else { c.escape_debug().to_string() };
+    let escaped = |c: char| {
+        if matches!(c, '\'' | '"' | '\\') { c.to_string() } else { c.escape_debug().to_string() }
+    };
     name.chars().map(escaped).collect()
 }
 
 /// The steps of `path`, if each lies in the subtree that the one before it uses.
 ///
 /// The first may be anywhere: a node of a shared subtree, by itself, is in that subtree's space.
-pub(super) fn checked<'p>(graph: &impl ReadScene, path: Option<&'p NodePath>) -> Result<&'p [Entity], SceneError> {
+pub(super) fn checked<'p>(
+    graph: &impl ReadScene,
+    path: Option<&'p NodePath>,
+) -> Result<&'p [Entity], SceneError> {
     let steps = path.map_or(&[][..], NodePath::entities);
     for (position, &step) in steps.iter().enumerate() {
         let scope = graph.shared_root_of(step)?;

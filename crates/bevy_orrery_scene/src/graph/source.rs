@@ -19,7 +19,13 @@ pub struct Facts<'a> {
     pub(crate) is_shared_root: bool,
 }
 
-type Columns<'a> = (Option<&'a Shape>, Option<&'a Camera>, Option<&'a Use>, Option<&'a Visibility>, Option<&'a SharedRoot>);
+type Columns<'a> = (
+    Option<&'a Shape>,
+    Option<&'a Camera>,
+    Option<&'a Use>,
+    Option<&'a Visibility>,
+    Option<&'a SharedRoot>,
+);
 
 impl<'a> From<Columns<'a>> for Facts<'a> {
     fn from((shape, camera, used, visibility, root): Columns<'a>) -> Self {
@@ -39,7 +45,8 @@ pub trait Graph: Walks {
 
 impl Graph for World {
     fn facts(&self, entity: Entity) -> Facts<'_> {
-        let columns = self.get_entity(entity).map(|e| (e.get(), e.get(), e.get(), e.get(), e.get()));
+        let columns =
+            self.get_entity(entity).map(|e| (e.get(), e.get(), e.get(), e.get(), e.get()));
         columns.map(Facts::from).unwrap_or_default()
     }
 

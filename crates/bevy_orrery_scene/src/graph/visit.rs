@@ -61,10 +61,16 @@ impl<'a, G: Graph> Visit<'a, G> {
     }
 
     /// `frame` is the product of the poses of `uses`.
-    pub(super) fn of_subtree(graph: &'a G, uses: &[Entity], frame: DAffine3, top: Entity) -> Result<Self, SceneError> {
+    pub(super) fn of_subtree(
+        graph: &'a G,
+        uses: &[Entity],
+        frame: DAffine3,
+        top: Entity,
+    ) -> Result<Self, SceneError> {
         let mut visible = true;
         for &step in uses.iter().chain([&top]) {
-            visible &= !graph.ancestors(step)?.chain([step]).any(|entity| graph.facts(entity).hidden);
+            visible &=
+                !graph.ancestors(step)?.chain([step]).any(|entity| graph.facts(entity).hidden);
         }
         let above = Lineage::of(&graph.pose_source(), graph.ancestors(top)?.next())?.global();
         let waiting = vec![Waiting { entity: top, above, nesting: uses.len(), depth: 0, visible }];
@@ -89,14 +95,25 @@ impl<'a, G: Graph> Visit<'a, G> {
         self.waiting.extend(unshared.map(|entity| Waiting { entity, ..below }));
 
         let target = self.graph.facts(parent.entity).target;
-        if let Some(root) = target.filter(|&root| self.expand && self.graph.facts(root).is_shared_root) {
+        if let Some(root) =
+            target.filter(|&root| self.expand && self.graph.facts(root).is_shared_root)
+        {
             if parent.nesting >= MAX_NESTING {
                 return Err(SceneError::TooDeep);
             }
             self.uses.push(parent.entity);
-            self.frames.push(self.frames[parent.nesting] * parent.above.unwrap_or_default().affine().as_daffine3());
-            let above = Lineage::of(&self.graph.pose_source(), self.graph.ancestors(root)?.next())?.global();
-            self.waiting.push(Waiting { entity: root, above, nesting: parent.nesting + 1, ..below });
+            self.frames.push(
+                self.frames[parent.nesting]
+                    * parent.above.unwrap_or_default().affine().as_daffine3(),
+            );
+            let above = Lineage::of(&self.graph.pose_source(), self.graph.ancestors(root)?.next())?
+                .global();
+            self.waiting.push(Waiting {
+                entity: root,
+                above,
+                nesting: parent.nesting + 1,
+                ..below
+            });
         }
         Ok(())
     }
@@ -113,12 +130,14 @@ impl<G: Graph> Iterator for Visit<'_, G> {
         let Waiting { entity, above, nesting, depth, visible } = self.waiting.pop()?;
         self.uses.truncate(nesting);
         self.frames.truncate(nesting + 1);
-        let pose = self.graph.pose_source().member(entity).map_or(above, |member| member.global(above));
+        let pose =
+            self.graph.pose_source().member(entity).map_or(above, |member| member.global(above));
         let visible = visible && !self.graph.facts(entity).hidden;
         self.open = Some(Waiting { entity, above: pose, nesting, depth, visible });
         let mut transform = pose.unwrap_or_default();
         if nesting > 0 {
-            transform = (self.frames[nesting] * transform.affine().as_daffine3()).as_affine3a().into();
+            transform =
+                (self.frames[nesting] * transform.affine().as_daffine3()).as_affine3a().into();
         }
         Some(Ok(Occurrence { path: NodePath::new(&self.uses, entity), transform, depth, visible }))
     }

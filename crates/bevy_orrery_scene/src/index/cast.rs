@@ -32,11 +32,13 @@ impl LocalRay {
     /// `None` if the object is flat, so that no ray can be taken to its space.
     pub fn new(outer: &Ray<DVec3>, outer_from_object: &DAffine3, bounds: &Aabb) -> Option<Self> {
         let inverse = inverse(&outer_from_object.matrix3)?;
-        let (origin, direction) = (inverse * (outer.origin - outer_from_object.translation), inverse * outer.direction);
+        let (origin, direction) =
+            (inverse * (outer.origin - outer_from_object.translation), inverse * outer.direction);
         let (unit, direction) = (direction.length_recip(), direction.try_normalize()?);
         let ahead = (bounds.center().as_dvec3() - origin).dot(direction);
         let skipped = (ahead - bounds.size().as_dvec3().length()).max(0.0);
-        let ray = parry3d::query::Ray::new((origin + direction * skipped).as_vec3(), direction.as_vec3());
+        let ray =
+            parry3d::query::Ray::new((origin + direction * skipped).as_vec3(), direction.as_vec3());
         Some(Self { ray, start: skipped * unit, unit })
     }
 
@@ -50,7 +52,10 @@ pub(super) fn cast(shape: &Shape, pose: &DAffine3, ray: &Ray<DVec3>) -> Option<C
     let (mesh, scale) = shape.mesh();
     let pose = *pose * DAffine3::from_scale(scale.into());
     let Some(local) = LocalRay::new(ray, &pose, &mesh.bounds()) else {
-        return cast_flattened(mesh, &pose, ray).map(|hit| Contact { triangle: hit.triangle.filter(|_| matches!(shape, Shape::Mesh(_))), ..hit });
+        return cast_flattened(mesh, &pose, ray).map(|hit| Contact {
+            triangle: hit.triangle.filter(|_| matches!(shape, Shape::Mesh(_))),
+            ..hit
+        });
     };
     let solid = |solid: &dyn RayCast| {
         let hit = solid.cast_local_ray_and_get_normal(&local.ray, f32::MAX, false)?;
@@ -64,7 +69,10 @@ pub(super) fn cast(shape: &Shape, pose: &DAffine3, ray: &Ray<DVec3>) -> Option<C
         Shape::Cylinder { .. } => solid(&Cylinder::new(1.0, 1.0))?,
         Shape::Cone { .. } => solid(&Cone::new(1.0, 1.0))?,
         Shape::Mesh(_) => {
-            let (triangle, distance) = mesh.tree().cast_ray(&local.ray, f32::MAX, |triangle, _| meet(mesh.corners(triangle), &local.ray))?;
+            let (triangle, distance) =
+                mesh.tree().cast_ray(&local.ray, f32::MAX, |triangle, _| {
+                    meet(mesh.corners(triangle), &local.ray)
+                })?;
             (distance, face_normal(mesh.corners(triangle)), Some(triangle))
         }
     };
@@ -76,11 +84,15 @@ pub(super) fn cast(shape: &Shape, pose: &DAffine3, ray: &Ray<DVec3>) -> Option<C
 fn cast_flattened(mesh: &Mesh, pose: &DAffine3, ray: &Ray<DVec3>) -> Option<Contact> {
     let from_origin = parry3d::query::Ray::new(Vec3::ZERO, ray.direction.as_vec3());
     let contacts = (0..mesh.triangles().len() as u32).filter_map(|triangle| {
-        let corners = mesh.corners(triangle).map(|corner| (pose.transform_point3(corner.into()) - ray.origin).as_vec3());
+        let corners = mesh
+            .corners(triangle)
+            .map(|corner| (pose.transform_point3(corner.into()) - ray.origin).as_vec3());
         let distance = meet(corners, &from_origin)?.into();
         Some(Contact { distance, normal: face_normal(corners), triangle: Some(triangle) })
     });
-    contacts.filter(|contact| contact.normal != Vec3::ZERO).min_by(|a, b| a.distance.total_cmp(&b.distance))
+    contacts
+        .filter(|contact| contact.normal != Vec3::ZERO)
+        .min_by(|a, b| a.distance.total_cmp(&b.distance))
 }
 
 fn meet([a, b, c]: [Vec3; 3], ray: &parry3d::query::Ray) -> Option<f32> {

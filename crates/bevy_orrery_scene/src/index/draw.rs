@@ -61,7 +61,13 @@ impl SceneIndex {
     /// The shapes that `view` may see, grouped by mesh, material and winding, and the lights.
     pub fn draw_list(&self, view: &View) -> Result<DrawList, SceneError> {
         let cull = |each: &mut dyn FnMut(&Item, &Shape, Affine3A, &[Entity])| {
-            let mut cull = Cull { index: self, planes: view.planes(), uses: Vec::new(), budget: Budget::new(MAX_DRAWN), each };
+            let mut cull = Cull {
+                index: self,
+                planes: view.planes(),
+                uses: Vec::new(),
+                budget: Budget::new(MAX_DRAWN),
+                each,
+            };
             cull.scope(SCENE, &DAffine3::IDENTITY)
         };
         // Nested uses can describe more than memory holds, so they are counted first.
@@ -75,8 +81,11 @@ impl SceneIndex {
             let flipped = pose.matrix3.as_dmat3().determinant() < 0.0;
             let empty = || Batch { mesh: mesh.clone(), material, flipped, instances: Vec::new() };
             let batch = batches.entry((mesh.id(), material.key(), flipped)).or_insert_with(empty);
-            let world_from_mesh = Affine3A { matrix3: pose.matrix3.mul_diagonal_scale(scale), ..pose };
-            batch.instances.push(Instance { world_from_mesh, path: NodePath::new(uses, item.entity) });
+            let world_from_mesh =
+                Affine3A { matrix3: pose.matrix3.mul_diagonal_scale(scale), ..pose };
+            batch
+                .instances
+                .push(Instance { world_from_mesh, path: NodePath::new(uses, item.entity) });
         })?;
         if nested {
             self.place_lights(|_, _, _| {})?;
@@ -85,14 +94,18 @@ impl SceneIndex {
         self.place_lights(|light, pose, steps| {
             let mut steps: Vec<_> = steps.iter().rev().copied().collect();
             let path = steps.pop().map(|node| NodePath::new(&steps, node));
-            let (position, direction) = (pose.translation.as_vec3(), -pose.z_axis.normalize_or(glam::DVec3::Z).as_vec3());
+            let (position, direction) =
+                (pose.translation.as_vec3(), -pose.z_axis.normalize_or(glam::DVec3::Z).as_vec3());
             lights.extend(path.map(|path| PlacedLight { light, position, direction, path }));
         })?;
         Ok(DrawList { batches: batches.into_values().collect(), lights })
     }
 
     /// Calls `each` for every occurrence of a light, with its path from the inside out.
-    fn place_lights(&self, mut each: impl FnMut(Light, &DAffine3, &[Entity])) -> Result<(), SceneError> {
+    fn place_lights(
+        &self,
+        mut each: impl FnMut(Light, &DAffine3, &[Entity]),
+    ) -> Result<(), SceneError> {
         let (mut budget, mut steps, mut waiting) = (Budget::new(MAX_DRAWN), Vec::new(), Vec::new());
         for &(entity, scope, light, pose) in &self.lights {
             waiting.push((entity, scope, pose.as_daffine3(), 0));
@@ -127,12 +140,18 @@ impl<F: FnMut(&Item, &Shape, Affine3A, &[Entity])> Cull<'_, F> {
         let to_scope = DMat4::from(*pose).transpose();
         let planes = self.planes.map(|plane| (to_scope * plane).as_vec4());
         // Four sides at once; the near and the far plane fill the second set twice.
-        let sets = [[0, 1, 2, 3], [4, 5, 4, 5]].map(|set| glam::Mat4::from_cols_array_2d(&set.map(|n| planes[n].to_array())).transpose());
+        let sets = [[0, 1, 2, 3], [4, 5, 4, 5]].map(|set| {
+            glam::Mat4::from_cols_array_2d(&set.map(|n| planes[n].to_array())).transpose()
+        });
         let reaches = |node: &parry3d::partitioning::BvhNode| {
             let (min, max) = (node.mins(), node.maxs());
             sets.iter().all(|set| {
-                let farthest = |normals: Vec4, axis: usize| (normals * min[axis]).max(normals * max[axis]);
-                let depth = farthest(set.x_axis, 0) + farthest(set.y_axis, 1) + farthest(set.z_axis, 2) + set.w_axis;
+                let farthest =
+                    |normals: Vec4, axis: usize| (normals * min[axis]).max(normals * max[axis]);
+                let depth = farthest(set.x_axis, 0)
+                    + farthest(set.y_axis, 1)
+                    + farthest(set.z_axis, 2)
+                    + set.w_axis;
                 !depth.cmplt(Vec4::ZERO).any()
             })
         };
@@ -140,7 +159,12 @@ impl<F: FnMut(&Item, &Shape, Affine3A, &[Entity])> Cull<'_, F> {
         for item in scope.tree.leaves(reaches).map(|key| scope.item(key)) {
             self.budget.spend(self.uses.len())?;
             if let Some(shape) = &item.shape {
-                (self.each)(item, shape, frame.map_or(item.pose, |frame| frame * item.pose), &self.uses);
+                (self.each)(
+                    item,
+                    shape,
+                    frame.map_or(item.pose, |frame| frame * item.pose),
+                    &self.uses,
+                );
             }
             if let Some(target) = item.target {
                 self.uses.push(item.entity);

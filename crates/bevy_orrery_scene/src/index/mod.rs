@@ -85,7 +85,8 @@ impl SceneIndex {
     /// The scope and the item of `entity`.
     fn item(&self, entity: Entity) -> Option<(ScopeId, &scope::Item)> {
         let Home { scope, key } = (*self.homes.get(entity.index_u32() as usize)?)?;
-        Some((scope as usize, self.scopes[scope as usize].item(key))).filter(|(_, item)| item.entity == entity)
+        Some((scope as usize, self.scopes[scope as usize].item(key)))
+            .filter(|(_, item)| item.entity == entity)
     }
 }
 

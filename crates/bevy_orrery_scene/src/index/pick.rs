@@ -37,12 +37,20 @@ impl SceneIndex {
     }
 
     /// The nearest hit among the occurrences that `filter` accepts.
-    pub fn pick_where(&self, ray: Ray, filter: impl Fn(&NodePath) -> bool) -> Result<Option<Hit>, SceneError> {
+    pub fn pick_where(
+        &self,
+        ray: Ray,
+        filter: impl Fn(&NodePath) -> bool,
+    ) -> Result<Option<Hit>, SceneError> {
         Ok(self.search(ray, Wanted::Nearest, Some(&filter))?.pop())
     }
 
     /// A hit for each occurrence that the ray meets and `filter` accepts, nearest first.
-    pub fn pick_all(&self, ray: Ray, filter: impl Fn(&NodePath) -> bool) -> Result<Vec<Hit>, SceneError> {
+    pub fn pick_all(
+        &self,
+        ray: Ray,
+        filter: impl Fn(&NodePath) -> bool,
+    ) -> Result<Vec<Hit>, SceneError> {
         let mut hits = self.search(ray, Wanted::All, Some(&filter))?;
         hits.sort_by(|a, b| a.distance.total_cmp(&b.distance));
         Ok(hits)
@@ -58,8 +66,15 @@ impl SceneIndex {
         Ok(hit.filter(|hit| (hit.point - eye.translation).dot(eye.forward()) <= far))
     }
 
-    fn search(&self, ray: Ray, wanted: Wanted, filter: Option<&dyn Fn(&NodePath) -> bool>) -> Result<Vec<Hit>, SceneError> {
-        let Some(direction) = ray.direction.as_dvec3().try_normalize().filter(|_| ray.origin.is_finite()) else {
+    fn search(
+        &self,
+        ray: Ray,
+        wanted: Wanted,
+        filter: Option<&dyn Fn(&NodePath) -> bool>,
+    ) -> Result<Vec<Hit>, SceneError> {
+        let Some(direction) =
+            ray.direction.as_dvec3().try_normalize().filter(|_| ray.origin.is_finite())
+        else {
             return Ok(Vec::new());
         };
         let search = Search {
@@ -68,7 +83,13 @@ impl SceneIndex {
             wanted,
             filter,
             reach: Cell::new(f64::INFINITY),
-            state: RefCell::new(State { uses: Vec::new(), hits: Vec::new(), entered: HashSet::new(), budget: Budget::new(MAX_SEARCHED), error: None }),
+            state: RefCell::new(State {
+                uses: Vec::new(),
+                hits: Vec::new(),
+                entered: HashSet::new(),
+                budget: Budget::new(MAX_SEARCHED),
+                error: None,
+            }),
         };
         search.scope(SCENE, &DAffine3::IDENTITY);
         let State { hits, error, .. } = search.state.into_inner();
@@ -136,10 +157,18 @@ impl Search<'_> {
                     state.hits.clear();
                 }
                 let point = (self.ray.origin + self.ray.direction * contact.distance).as_vec3();
-                state.hits.push(Hit { path, distance: contact.distance as f32, point, normal: contact.normal, triangle: contact.triangle });
+                state.hits.push(Hit {
+                    path,
+                    distance: contact.distance as f32,
+                    point,
+                    normal: contact.normal,
+                    triangle: contact.triangle,
+                });
             }
         }
-        if let Some(target) = item.target.map(|id| id as ScopeId).filter(|&id| self.enter(id, item.entity, pose)) {
+        if let Some(target) =
+            item.target.map(|id| id as ScopeId).filter(|&id| self.enter(id, item.entity, pose))
+        {
             self.scope(target, pose);
             self.state.borrow_mut().uses.pop();
         }
@@ -148,7 +177,9 @@ impl Search<'_> {
     fn enter(&self, scope: ScopeId, user: Entity, pose: &DAffine3) -> bool {
         let state = &mut *self.state.borrow_mut();
         // An occurrence that coincides with an earlier one has no nearer hit, unless paths matter.
-        if self.filter.is_none() && !state.entered.insert((scope, pose.to_cols_array().map(f64::to_bits))) {
+        if self.filter.is_none()
+            && !state.entered.insert((scope, pose.to_cols_array().map(f64::to_bits)))
+        {
             return false;
         }
         if let Err(error) = state.budget.spend(state.uses.len() + 1) {

@@ -112,7 +112,10 @@ impl Scope {
         self.turnover += self.newcomers.len();
         // parry's builder mislays the keys of fewer than three leaves.
         if self.turnover > leaves / 2 + 8 && boxes().nth(2).is_some() {
-            self.tree = Bvh::from_iter(BvhBuildStrategy::Binned, boxes().map(|(key, b)| (key, b.to_parry())));
+            self.tree = Bvh::from_iter(
+                BvhBuildStrategy::Binned,
+                boxes().map(|(key, b)| (key, b.to_parry())),
+            );
             (self.turnover, self.moves, self.newcomers) = (0, 0, Vec::new());
         }
         for (key, bounds) in self.newcomers.drain(..).filter_map(|key| boxed(key as usize)) {

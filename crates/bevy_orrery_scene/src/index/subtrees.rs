@@ -35,7 +35,9 @@ impl Subtrees {
     #[inline]
     pub fn item_changed(&mut self, entity: Entity, [mut old, mut new]: [Option<Aabb>; 2]) {
         let mut next = Some(entity).filter(|_| !self.0.is_empty());
-        while let Some((entity, entry)) = next.and_then(|entity| Some((entity, self.0.get_mut(&entity)?))) {
+        while let Some((entity, entry)) =
+            next.and_then(|entity| Some((entity, self.0.get_mut(&entity)?)))
+        {
             if may_shrink(entry.bounds, old, new) {
                 return self.forget(entity);
             }
@@ -51,7 +53,12 @@ impl SceneIndex {
     ///
     /// `scene` is the `World` or the system parameter [`Scene`](crate::Scene). The first call walks
     /// the subtree; later ones walk only what may have shrunk.
-    pub fn bounds_of(&self, scene: &impl ReadScene, top: impl Into<NodePath>, space: Option<&NodePath>) -> Result<Option<Aabb>, SceneError> {
+    pub fn bounds_of(
+        &self,
+        scene: &impl ReadScene,
+        top: impl Into<NodePath>,
+        space: Option<&NodePath>,
+    ) -> Result<Option<Aabb>, SceneError> {
         let top = top.into();
         scene.occurrence_conversion(Some(&top), None)?;
         let frame = top.uses().split_last().map(|(&last, outer)| NodePath::new(outer, last));
@@ -64,7 +71,8 @@ impl SceneIndex {
         while let Some(entity) = walk.next() {
             let parent = scene.relations(entity).and_then(|(link, ..)| link).map(ChildOf::parent);
             let entry = known.entry(entity).and_modify(|_| walk.skip_children());
-            let own = || Entry { parent, bounds: self.item(entity).and_then(|(_, item)| item.bounds) };
+            let own =
+                || Entry { parent, bounds: self.item(entity).and_then(|(_, item)| item.bounds) };
             entry.or_insert_with(own).parent = parent;
             met.push((entity, parent));
         }

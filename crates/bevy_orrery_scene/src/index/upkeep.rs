@@ -18,7 +18,13 @@ use crate::{InheritedVisibility, Light, Material, Selection, Shape, SharedRoot, 
 
 type IsItem = (Or<(With<Shape>, With<Use>)>, Unfiltered);
 type Watched<'w, 's, C, F = IsItem> = Query<'w, 's, (Entity, Ref<'static, C>), F>;
-type Parts<'a> = (&'a GlobalTransform, &'a InheritedVisibility, Option<&'a Shape>, Option<&'a Material>, Option<&'a Use>);
+type Parts<'a> = (
+    &'a GlobalTransform,
+    &'a InheritedVisibility,
+    Option<&'a Shape>,
+    Option<&'a Material>,
+    Option<&'a Use>,
+);
 
 #[derive(SystemParam)]
 pub(crate) struct Items<'w, 's> {
@@ -32,14 +38,25 @@ pub(crate) struct Items<'w, 's> {
 
 #[derive(SystemParam)]
 pub(crate) struct Others<'w, 's> {
-    lights: Query<'w, 's, (Entity, &'static Light, &'static GlobalTransform, &'static InheritedVisibility), Unfiltered>,
+    lights: Query<
+        'w,
+        's,
+        (Entity, &'static Light, &'static GlobalTransform, &'static InheritedVisibility),
+        Unfiltered,
+    >,
     roots: Query<'w, 's, (Entity, &'static SharedRoot), Unfiltered>,
     links: Watched<'w, 's, ChildOf, Unfiltered>,
     unlinked: RemovedComponents<'w, 's, ChildOf>,
     entities: &'w Entities,
 }
 
-pub(crate) fn upkeep(mut index: ResMut<SceneIndex>, selection: Option<ResMut<Selection>>, items: Items, mut others: Others, mut commands: Commands) {
+pub(crate) fn upkeep(
+    mut index: ResMut<SceneIndex>,
+    selection: Option<ResMut<Selection>>,
+    items: Items,
+    mut others: Others,
+    mut commands: Commands,
+) {
     let index = &mut *index;
     index.forget_relinked(&mut others);
 
@@ -54,7 +71,9 @@ pub(crate) fn upkeep(mut index: ResMut<SceneIndex>, selection: Option<ResMut<Sel
         edited.extend(items.all.iter().map(|(entity, _)| entity));
     }
     // Of the uses that close a cycle, the newest comes last and is refused.
-    edited.sort_by_cached_key(|&entity| (items.uses.get(entity).is_ok_and(|(_, used)| used.is_changed()), entity.index_u32()));
+    edited.sort_by_cached_key(|&entity| {
+        (items.uses.get(entity).is_ok_and(|(_, used)| used.is_changed()), entity.index_u32())
+    });
     edited.dedup();
     edited.iter().for_each(|&entity| index.remove(entity));
     for (entity, parts) in items.all.iter_many(&edited).flatten() {
@@ -67,26 +86,37 @@ pub(crate) fn upkeep(mut index: ResMut<SceneIndex>, selection: Option<ResMut<Sel
     index.settle();
 
     index.lights.clear();
-    for (entity, &light, pose, visibility) in others.lights.iter().filter(|(.., shown)| shown.get()) {
+    for (entity, &light, pose, visibility) in others.lights.iter().filter(|(.., shown)| shown.get())
+    {
         let scope = index.scope_of(visibility.scope);
         index.lights.push((entity, scope, light, pose.affine()));
     }
     for (root, marker) in &others.roots {
-        if !marker.is_referenced() && index.shared.get(&root).is_none_or(|&id| index.scopes[id].users.is_empty()) {
+        if !marker.is_referenced()
+            && index.shared.get(&root).is_none_or(|&id| index.scopes[id].users.is_empty())
+        {
             commands.despawn_subtree(root);
         }
     }
-    let is_alive = |path: &crate::NodePath| path.entities().iter().all(|&step| others.entities.contains_spawned(step));
+    let is_alive = |path: &crate::NodePath| {
+        path.entities().iter().all(|&step| others.entities.contains_spawned(step))
+    };
     if let Some(mut selection) = selection.filter(|selection| !selection.iter().all(is_alive)) {
         selection.0.retain(is_alive);
     }
 }
 
 /// Calls `each` for the rows that changed. A `Changed` filter takes several times as long.
-fn changed<C: Component, F: bevy_ecs::query::ArchetypeFilter>(query: &Watched<C, F>, mut each: impl FnMut(Entity, &C)) {
+fn changed<C: Component, F: bevy_ecs::query::ArchetypeFilter>(
+    query: &Watched<C, F>,
+    mut each: impl FnMut(Entity, &C),
+) {
     let Ok(tables) = query.contiguous_iter() else {
         // A disabling component in a sparse set rules out whole tables.
-        return query.iter().filter(|(_, value)| value.is_changed()).for_each(|(entity, value)| each(entity, &value));
+        return query
+            .iter()
+            .filter(|(_, value)| value.is_changed())
+            .for_each(|(entity, value)| each(entity, &value));
     };
     for (entities, column) in tables {
         let first = column.last_run_tick().get().wrapping_add(1);
@@ -112,7 +142,8 @@ impl SceneIndex {
 
     fn forget_relinked(&mut self, Others { links, unlinked, entities, .. }: &mut Others) {
         let subtrees = self.subtrees();
-        let missed = unlinked.messages().is_some_and(|all| unlinked.reader().missed_messages(all) > 0);
+        let missed =
+            unlinked.messages().is_some_and(|all| unlinked.reader().missed_messages(all) > 0);
         if missed || subtrees.len() > 2 * entities.len() as usize {
             *subtrees = Subtrees::default();
         }
@@ -152,7 +183,9 @@ impl SceneIndex {
             return;
         }
         self.edit(entity, |item| item.own_bounds = None);
-        let Some(Home { scope, key }) = self.homes[entity.index_u32() as usize].take() else { return };
+        let Some(Home { scope, key }) = self.homes[entity.index_u32() as usize].take() else {
+            return;
+        };
         let scope = &mut self.scopes[scope as usize];
         if let Some(target) = scope.remove(key).and_then(|item| item.target).map(|id| id as usize) {
             if let Some(1) = scope.targets.insert(target, scope.targets[&target] - 1) {
@@ -191,7 +224,8 @@ impl SceneIndex {
     /// Gives an item its own box, from its shape and the box of what it uses.
     fn measure(&mut self, entity: Entity, used: Option<crate::Aabb>) {
         self.edit(entity, |item| {
-            item.own_bounds = merge(item.shape.as_ref().map(Shape::bounds), used).filter(|_| item.visible);
+            item.own_bounds =
+                merge(item.shape.as_ref().map(Shape::bounds), used).filter(|_| item.visible);
         });
     }
 
@@ -211,7 +245,8 @@ impl SceneIndex {
 
     /// Settles each scope after those that it uses, and hands its box to its own uses.
     fn settle(&mut self) {
-        let mut unsettled: Vec<_> = self.scopes.iter().map(|scope| scope.targets.values().sum::<usize>()).collect();
+        let mut unsettled: Vec<_> =
+            self.scopes.iter().map(|scope| scope.targets.values().sum::<usize>()).collect();
         let mut ready: Vec<_> = (0..self.scopes.len()).filter(|&id| unsettled[id] == 0).collect();
         let mut users_of: Vec<Vec<(ScopeId, usize)>> = vec![Vec::new(); self.scopes.len()];
         for (id, scope) in self.scopes.iter().enumerate() {

@@ -10,7 +10,11 @@ use crate::NodePath;
 #[derive(Component, Clone, Copy, Debug, PartialEq)]
 #[require(Transform)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-#[cfg_attr(feature = "bevy_reflect", derive(bevy_reflect::Reflect), reflect(Component, Clone, Debug, PartialEq))]
+#[cfg_attr(
+    feature = "bevy_reflect",
+    derive(bevy_reflect::Reflect),
+    reflect(Component, Clone, Debug, PartialEq)
+)]
 #[non_exhaustive]
 pub struct Camera {
     /// How it projects.
@@ -25,7 +29,11 @@ pub struct Camera {
 /// How a [`Camera`] projects. `near` and `far` are the distances between which it sees.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-#[cfg_attr(feature = "bevy_reflect", derive(bevy_reflect::Reflect), reflect(Clone, Debug, PartialEq))]
+#[cfg_attr(
+    feature = "bevy_reflect",
+    derive(bevy_reflect::Reflect),
+    reflect(Clone, Debug, PartialEq)
+)]
 #[non_exhaustive]
 pub enum Lens {
     /// Far things are smaller.
@@ -51,7 +59,11 @@ pub enum Lens {
 /// A rectangle of a window, in pixels from the window's top left corner.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-#[cfg_attr(feature = "bevy_reflect", derive(bevy_reflect::Reflect), reflect(Clone, Debug, PartialEq))]
+#[cfg_attr(
+    feature = "bevy_reflect",
+    derive(bevy_reflect::Reflect),
+    reflect(Clone, Debug, PartialEq)
+)]
 pub struct Viewport {
     /// Its top left corner.
     pub position: Vec2,
@@ -100,8 +112,12 @@ impl Camera {
                 "its field of view must be between 0 and pi radians"
             }
             Lens::Perspective { .. } if !positive(near) => "its near plane must be above zero",
-            Lens::Orthographic { height, .. } if !positive(height) => "its height must be above zero",
-            _ if !far.is_none_or(|far| positive(far - near)) => "its far plane must be beyond its near plane",
+            Lens::Orthographic { height, .. } if !positive(height) => {
+                "its height must be above zero"
+            }
+            _ if !far.is_none_or(|far| positive(far - near)) => {
+                "its far plane must be beyond its near plane"
+            }
             _ if !self.aspect.is_none_or(positive) => "its aspect must be above zero",
             _ => return Ok(()),
         };
@@ -122,6 +138,7 @@ impl Lens {
 impl Viewport {
     /// Whether this pixel of the window is within it.
     pub fn contains(&self, window_pixel: Vec2) -> bool {
-        window_pixel.cmpge(self.position).all() && window_pixel.cmplt(self.position + self.size).all()
+        window_pixel.cmpge(self.position).all()
+            && window_pixel.cmplt(self.position + self.size).all()
     }
 }

@@ -7,7 +7,11 @@ use glam::Vec4;
 #[derive(Component, Clone, Copy, Debug, PartialEq)]
 #[component(summary_tick, on_remove = crate::index::note_removal)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-#[cfg_attr(feature = "bevy_reflect", derive(bevy_reflect::Reflect), reflect(Component, Clone, Debug, PartialEq))]
+#[cfg_attr(
+    feature = "bevy_reflect",
+    derive(bevy_reflect::Reflect),
+    reflect(Component, Clone, Debug, PartialEq)
+)]
 #[non_exhaustive]
 pub struct Material {
     /// Red, green and blue in linear light, and opacity, each from 0 to 1.

@@ -12,7 +12,11 @@ use crate::Aabb;
 /// changes; two meshes are equal if one is a clone of the other.
 #[derive(Clone)]
 #[cfg_attr(feature = "serde", derive(serde::Deserialize), serde(try_from = "Arrays"))]
-#[cfg_attr(feature = "bevy_reflect", derive(bevy_reflect::Reflect), reflect(opaque, Clone, Debug, PartialEq))]
+#[cfg_attr(
+    feature = "bevy_reflect",
+    derive(bevy_reflect::Reflect),
+    reflect(opaque, Clone, Debug, PartialEq)
+)]
 #[cfg_attr(all(feature = "bevy_reflect", feature = "serde"), reflect(Serialize, Deserialize))]
 pub struct Mesh(Arc<Data>);
 
@@ -71,7 +75,11 @@ impl Mesh {
     }
 
     /// A mesh with a normal for each position, for smooth shading.
-    pub fn with_normals(positions: Vec<Vec3>, normals: Vec<Vec3>, triangles: Vec<[u32; 3]>) -> Result<Self, MeshError> {
+    pub fn with_normals(
+        positions: Vec<Vec3>,
+        normals: Vec<Vec3>,
+        triangles: Vec<[u32; 3]>,
+    ) -> Result<Self, MeshError> {
         Arrays { positions, normals: Some(normals), triangles }.try_into()
     }
 
@@ -111,7 +119,11 @@ impl Mesh {
             let margin = Vec3::splat(self.bounds().size().max_element() * 1e-5);
             let leaves = (0..self.triangles().len()).map(|triangle| {
                 let [a, b, c] = self.corners(triangle as u32);
-                (triangle, Aabb { min: a.min(b).min(c) - margin, max: a.max(b).max(c) + margin }.to_parry())
+                (
+                    triangle,
+                    Aabb { min: a.min(b).min(c) - margin, max: a.max(b).max(c) + margin }
+                        .to_parry(),
+                )
             });
             Bvh::from_iter(BvhBuildStrategy::Binned, leaves)
         })
@@ -128,7 +140,8 @@ impl TryFrom<Arrays> for Mesh {
         if let Some(normals) = normals.as_ref().filter(|normals| normals.len() != vertices) {
             return Err(MeshError::NormalCount { normals: normals.len(), positions: vertices });
         }
-        let not_finite = |vectors: &Vec<Vec3>| vectors.iter().position(|vector| !vector.is_finite());
+        let not_finite =
+            |vectors: &Vec<Vec3>| vectors.iter().position(|vector| !vector.is_finite());
         if let Some(vertex) = not_finite(positions).or_else(|| not_finite(normals.as_ref()?)) {
             return Err(MeshError::NotFinite(vertex));
         }

@@ -17,7 +17,8 @@ pub(super) static CUBOID: LazyLock<Mesh> = LazyLock::new(|| {
         let (normal, u, first) = (normal * side, u * side, positions.len() as u32);
         positions.extend([-u - v, u - v, u + v, v - u].map(|corner| normal + corner));
         normals.extend([normal; 4]);
-        triangles.extend([[0, 1, 2], [0, 2, 3]].map(|triangle| triangle.map(|corner| first + corner)));
+        triangles
+            .extend([[0, 1, 2], [0, 2, 3]].map(|triangle| triangle.map(|corner| first + corner)));
     }
     Mesh::with_normals(positions, normals, triangles).expect("a cube is a mesh")
 });
@@ -32,11 +33,19 @@ pub(super) static SPHERE: LazyLock<Mesh> = LazyLock::new(|| {
 });
 
 pub(super) static CYLINDER: LazyLock<Mesh> = LazyLock::new(|| {
-    lathe([band([0.0, -1.0], [1.0, -1.0]), band([1.0, -1.0], [1.0, 1.0]), band([1.0, 1.0], [0.0, 1.0])].concat())
+    lathe(
+        [
+            band([0.0, -1.0], [1.0, -1.0]),
+            band([1.0, -1.0], [1.0, 1.0]),
+            band([1.0, 1.0], [0.0, 1.0]),
+        ]
+        .concat(),
+    )
 });
 
-pub(super) static CONE: LazyLock<Mesh> =
-    LazyLock::new(|| lathe([band([0.0, -1.0], [1.0, -1.0]), band([1.0, -1.0], [0.0, 1.0])].concat()));
+pub(super) static CONE: LazyLock<Mesh> = LazyLock::new(|| {
+    lathe([band([0.0, -1.0], [1.0, -1.0]), band([1.0, -1.0], [0.0, 1.0])].concat())
+});
 
 /// The two ends of a straight piece of an outline.
 fn band(from: [f32; 2], to: [f32; 2]) -> [(Vec2, Vec2); 2] {
@@ -53,7 +62,8 @@ fn lathe(outline: Vec<(Vec2, Vec2)>) -> Mesh {
             let turned = |flat: Vec2| Vec3::new(flat.x * sin, flat.y, flat.x * cos);
             positions.push(turned(point));
             normals.push(turned(normal));
-            if let Some(&(above, _)) = outline.get(ring as usize + 1).filter(|next| next.0 != point) {
+            if let Some(&(above, _)) = outline.get(ring as usize + 1).filter(|next| next.0 != point)
+            {
                 let [a, b] = [step, (step + 1) % STEPS].map(|step| ring * STEPS + step);
                 triangles.extend((point.x > 0.0).then_some([a, b, a + STEPS]));
                 triangles.extend((above.x > 0.0).then_some([b, b + STEPS, a + STEPS]));

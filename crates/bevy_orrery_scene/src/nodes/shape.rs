@@ -12,7 +12,11 @@ use crate::Aabb;
 #[require(Transform, Visibility)]
 #[component(summary_tick, on_remove = crate::index::note_removal)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-#[cfg_attr(feature = "bevy_reflect", derive(bevy_reflect::Reflect), reflect(Component, Clone, Debug, PartialEq))]
+#[cfg_attr(
+    feature = "bevy_reflect",
+    derive(bevy_reflect::Reflect),
+    reflect(Component, Clone, Debug, PartialEq)
+)]
 #[non_exhaustive]
 pub enum Shape {
     /// A box.
@@ -84,8 +88,11 @@ impl Shape {
             Self::Cone { .. } => [(-y - disc).min(y), (disc - y).max(y)],
             Self::Mesh(_) => {
                 let vertices = mesh.triangles().as_flattened().iter();
-                let points = vertices.map(|&vertex| axes * mesh.positions()[vertex as usize].as_dvec3());
-                points.fold([DVec3::INFINITY, DVec3::NEG_INFINITY], |[min, max], point| [min.min(point), max.max(point)])
+                let points =
+                    vertices.map(|&vertex| axes * mesh.positions()[vertex as usize].as_dvec3());
+                points.fold([DVec3::INFINITY, DVec3::NEG_INFINITY], |[min, max], point| {
+                    [min.min(point), max.max(point)]
+                })
             }
         };
         [min + matrix.translation, max + matrix.translation]

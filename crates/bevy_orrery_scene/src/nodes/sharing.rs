@@ -62,7 +62,11 @@ impl SharedRoot {
 #[require(Transform, Visibility)]
 #[component(immutable, summary_tick, on_remove = crate::index::note_removal)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-#[cfg_attr(feature = "bevy_reflect", derive(bevy_reflect::Reflect), reflect(Component, Clone, Debug))]
+#[cfg_attr(
+    feature = "bevy_reflect",
+    derive(bevy_reflect::Reflect),
+    reflect(Component, Clone, Debug)
+)]
 pub struct Use {
     #[entities]
     root: Entity,

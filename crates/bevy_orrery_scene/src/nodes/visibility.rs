@@ -10,7 +10,11 @@ use super::SharedRoot;
 #[require(InheritedVisibility)]
 #[component(summary_tick)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-#[cfg_attr(feature = "bevy_reflect", derive(bevy_reflect::Reflect), reflect(Component, Clone, Debug, PartialEq))]
+#[cfg_attr(
+    feature = "bevy_reflect",
+    derive(bevy_reflect::Reflect),
+    reflect(Component, Clone, Debug, PartialEq)
+)]
 pub enum Visibility {
     /// Shown, unless something above it is hidden.
     #[default]
@@ -57,7 +61,11 @@ impl Propagate for Visibility {
         set.add::<SharedRoot>();
     }
 
-    fn compose_modified(_: Option<&InheritedVisibility>, local: &Self, modifiers: Modifiers) -> InheritedVisibility {
+    fn compose_modified(
+        _: Option<&InheritedVisibility>,
+        local: &Self,
+        modifiers: Modifiers,
+    ) -> InheritedVisibility {
         InheritedVisibility { scope: Some(modifiers.entity()), ..Self::root(local) }
     }
 }

@@ -67,7 +67,8 @@ impl<K: NodeKind> Draft<K> {
         let parts = Parts::of(&DAffine3::from_mat3(axes), self.parts.scale);
         let Parts { translation, scale, .. } = self.parts;
         let is_rounding = (parts.scale - scale).abs().cmple(scale.abs() * K::NOISE);
-        self.parts = Parts { translation, scale: DVec3::select(is_rounding, scale, parts.scale), ..parts };
+        self.parts =
+            Parts { translation, scale: DVec3::select(is_rounding, scale, parts.scale), ..parts };
     }
 
     /// Applies `map` to the node's axes, in its parent's space. `mirror` says on which axes a

@@ -27,7 +27,9 @@ impl<K: NodeKind> Member<K> {
     /// What it hands down, given what its parent does. A pass computes the very same.
     pub fn global(&self, above: Option<K::Global>) -> Option<K::Global> {
         let Self { local, shear, inherit, .. } = self;
-        local.map(|local| compose::<K>(above.as_ref(), &local, Some(shear), Some(inherit))).or(above)
+        local
+            .map(|local| compose::<K>(above.as_ref(), &local, Some(shear), Some(inherit)))
+            .or(above)
     }
 
     pub(crate) fn parts(&self) -> Option<Parts> {

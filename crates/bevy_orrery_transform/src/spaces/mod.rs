@@ -11,7 +11,7 @@ pub use conversion::{Conversion, Ray};
 pub(crate) use lineage::Pose;
 pub use lineage::{Lineage, Member};
 pub use poses::ReadPoses;
-pub use sources::{Source, Poses, PosesMut, WorldPoses};
+pub use sources::{Poses, PosesMut, Source, WorldPoses};
 
 /// Whose axes and origin some numbers are given in, from the view of one node.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

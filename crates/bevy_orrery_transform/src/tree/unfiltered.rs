@@ -6,7 +6,9 @@ use bevy_ecs::change_detection::Tick;
 use bevy_ecs::component::{ComponentId, Components};
 use bevy_ecs::entity::Entity;
 use bevy_ecs::entity_disabling::DefaultQueryFilters;
-use bevy_ecs::query::{ArchetypeFilter, FilteredAccess, FilteredAccessSet, QueryFilter, WorldQuery};
+use bevy_ecs::query::{
+    ArchetypeFilter, FilteredAccess, FilteredAccessSet, QueryFilter, WorldQuery,
+};
 use bevy_ecs::storage::{Table, TableRow};
 use bevy_ecs::world::World;
 use bevy_ecs::world::unsafe_world_cell::UnsafeWorldCell;
