@@ -7,21 +7,13 @@ use crate::race::{Laps, Race};
 use crate::stage::{Group, Role, SCENES, Scene, rigs};
 use crate::table::{heading, judged, limited, line, target_for};
 
-type Check = fn() -> Result<(), String>;
-
-pub const CHECKS: [(&str, Check); 3] = [("drift", drift), ("spawn", spawn), ("scale", scale)];
-
 const NAMES: [&str; 2] = ["ours", "drop-in"];
 
 fn contenders() -> [Role; 2] {
     [Role::Ours(Tuning::default()), Role::DropIn(Tuning::default())]
 }
 
-fn scene(name: &str) -> Scene {
-    *SCENES.iter().find(|scene| scene.name == name).expect("a scene of the table")
-}
-
-fn drift() -> Result<(), String> {
+pub fn drift() -> Result<(), String> {
     println!("\nAfter 1,000 frames of churn, over 200 more:\n");
     heading(&["Scene", "App", "Target", "Ratio", "Worst 1%", "Bytes a node", "Since frame 800"]);
     for scene in SCENES.iter().filter(|scene| scene.group == Group::Churn) {
@@ -47,11 +39,11 @@ fn drift() -> Result<(), String> {
     Ok(())
 }
 
-fn spawn() -> Result<(), String> {
+pub fn spawn() -> Result<(), String> {
     println!("\nSpawning 250,000 nodes, and the first pass (at most 1.25 times Bevy's time):\n");
     heading(&["Shape", "Bevy ms", "Ours", "Drop-in"]);
-    let crowd = Scene { name: "rigs", shape: rigs::<3677>, ..scene("humanoids_active") };
-    for scene in [crowd, scene("large_tree"), scene("flat")] {
+    let crowd = Scene { name: "rigs", shape: rigs::<3677>, ..Scene::named("humanoids_active") };
+    for scene in [crowd, Scene::named("large_tree"), Scene::named("flat")] {
         let roles = [Race::BEVY, contenders()].concat();
         let mut laps: [Laps; 4] = Default::default();
         for _ in 0..9 {
@@ -67,7 +59,7 @@ fn spawn() -> Result<(), String> {
     Ok(())
 }
 
-fn scale() -> Result<(), String> {
+pub fn scale() -> Result<(), String> {
     println!("\nA full pass in units of the floor (growing at most 1.5 times):\n");
     heading(&["App", "272,000 nodes", "2,720,000 nodes", "Growth"]);
     let over_floor = |scene: Scene| {
@@ -75,8 +67,8 @@ fn scale() -> Result<(), String> {
         let outcome = Race::new(&scene, &[ours, drop_in, Role::Floor]).run()?;
         Ok::<_, String>([0, 1].map(|app| outcome.others[app].pass() / outcome.others[2].pass()))
     };
-    let small = over_floor(scene("humanoids_active"))?;
-    let large = over_floor(Scene { shape: rigs::<40_000>, ..scene("humanoids_active") })?;
+    let small = over_floor(Scene::named("humanoids_active"))?;
+    let large = over_floor(Scene { shape: rigs::<40_000>, ..Scene::named("humanoids_active") })?;
     for (name, (small, large)) in NAMES.into_iter().zip(small.into_iter().zip(large)) {
         line([
             name,

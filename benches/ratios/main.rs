@@ -1,6 +1,7 @@
 //! Prints how many times faster than Bevy a pass is, scene by scene, beside the targets.
 
 mod chart;
+mod kinds;
 mod limits;
 mod race;
 #[path = "../stage/mod.rs"]
@@ -13,10 +14,19 @@ use std::process::ExitCode;
 use bevy_orrery::Kernel;
 use clap::Parser;
 
+type Check = fn() -> Result<(), String>;
+
+const CHECKS: [(&str, Check); 4] = [
+    ("kinds", kinds::print),
+    ("drift", limits::drift),
+    ("spawn", limits::spawn),
+    ("scale", limits::scale),
+];
+
 /// Prints how many times faster than Bevy a pass is. A figure that misses its target has a `!`.
 #[derive(Parser)]
 struct Arguments {
-    /// Run only the scenes and checks (drift, spawn, scale) whose names contain one of these
+    /// Run only the scenes and checks (kinds, drift, spawn, scale) whose names contain one of these
     only: Vec<String>,
     /// Leave out the slower kernels and the single thread
     #[arg(long)]
@@ -38,7 +48,7 @@ fn run(arguments: &Arguments) -> Result<(), Box<dyn std::error::Error>> {
     if let Some(path) = &arguments.chart {
         std::fs::write(path, chart::draw(&rows))?;
     }
-    for (_, check) in limits::CHECKS.iter().filter(|(name, _)| wanted(name)) {
+    for (_, check) in CHECKS.iter().filter(|(name, _)| wanted(name)) {
         check()?;
     }
     Ok(())

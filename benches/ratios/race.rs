@@ -2,10 +2,11 @@
 
 use std::time::{Duration, Instant};
 
-use crate::stage::{Frame, Role, Scene, Show};
+use crate::stage::{Frame, Role, Scene, Show, Twist};
 
 const WARM_UP: usize = 3;
 const FRAMES: std::ops::Range<usize> = 41..1000;
+const FLOOR_FRAMES: usize = 9;
 /// Quick scenes play more frames, for up to this long.
 const PATIENCE: Duration = Duration::from_secs(2);
 
@@ -33,7 +34,7 @@ impl Laps {
 /// Bevy's two settings, then the other contenders.
 pub struct Race {
     scene: Scene,
-    pub shows: Vec<(Role, Box<dyn Show>)>,
+    shows: Vec<(Role, Box<dyn Show>)>,
 }
 
 /// The laps of a race.
@@ -71,6 +72,15 @@ impl Race {
         })
     }
 
+    /// The time of the floor, played in turn with the apps. It joins only for this: it touches every
+    /// row, and so would empty the caches in a scene where the apps touch few.
+    pub fn floor(&mut self) -> Result<f64, String> {
+        self.shows.push((Role::Floor, Role::Floor.stage(&self.scene)));
+        let outcome = self.run_for(FLOOR_FRAMES);
+        self.shows.pop();
+        Ok(outcome?.others.last().map_or(f64::NAN, Laps::pass))
+    }
+
     pub fn run_for(&mut self, frames: usize) -> Result<Outcome, String> {
         self.run_while(|done| done < frames)
     }
@@ -89,13 +99,17 @@ impl Race {
     }
 
     fn compare(&self) -> Result<(), String> {
-        let expected = self.shows[0].1.matrices();
-        let ours =
-            self.shows.iter().filter(|(role, _)| matches!(role, Role::Ours(_) | Role::DropIn(_)));
-        for (_, show) in ours {
+        let bevys = self.shows[0].1.matrices();
+        let is_plain = !matches!(self.scene.twist, Twist::Sheared(_) | Twist::Upright(_));
+        for (role, show) in &self.shows {
             let matrices = show.matrices();
-            if matrices != expected || !matrices.iter().all(|matrix| matrix.is_finite()) {
-                return Err(format!("{}: our matrices are not Bevy's", self.scene.name));
+            let is_right = match role {
+                Role::Bevy(_) | Role::Floor => continue,
+                Role::Ours(_) | Role::DropIn(_) if is_plain => matrices == bevys,
+                _ => matrices == show.current_matrices(),
+            };
+            if !(is_right && matrices.iter().all(|matrix| matrix.is_finite())) {
+                return Err(format!("{}: our matrices are wrong", self.scene.name));
             }
         }
         Ok(())

@@ -115,9 +115,9 @@ pub fn print<'a>(scenes: impl Iterator<Item = &'a Scene>, quick: bool) -> Result
 
 fn print_scene(scene: &Scene, columns: &[Column]) -> Result<Row, String> {
     let roles: Vec<_> = columns.iter().map(|column| column.role).collect();
-    let mut race = Race::new(scene, &[roles[0], roles[1], Role::Floor]);
+    let mut race = Race::new(scene, &roles[..2]);
     let outcome = race.run()?;
-    let (floor, laps) = outcome.others.split_last().expect("the floor ran");
+    let (floor, laps) = (race.floor()?, &outcome.others);
     let (bevy, nodes) = (outcome.bevy(Laps::pass), (scene.shape)().len());
     let mut ratios: Vec<_> = laps.iter().map(|laps| bevy / laps.pass()).collect();
     // Two at a time, so that our apps never outnumber Bevy's and keep each other's code warm.
@@ -127,7 +127,7 @@ fn print_scene(scene: &Scene, columns: &[Column]) -> Result<Row, String> {
     }
 
     let mut cells = vec![scene.name.to_owned(), nodes.to_string()];
-    cells.extend([bevy, laps[0].pass(), floor.pass()].map(|time| format!("{time:.3}")));
+    cells.extend([bevy, laps[0].pass(), floor].map(|time| format!("{time:.3}")));
     cells.push(match scene.targets {
         [ours, drop_in] if ours == drop_in => format!("{ours}x"),
         [ours, drop_in] => format!("{ours}x, {drop_in}x"),
@@ -137,7 +137,7 @@ fn print_scene(scene: &Scene, columns: &[Column]) -> Result<Row, String> {
     // These two show the worse of our components and the drop-in.
     let whole = outcome.bevy(Laps::whole) / laps[0].whole().max(laps[1].whole());
     cells.push(judged(whole, scene.targets[0].min(1.0)));
-    let bytes = race.others().take(2).map(|show| show.bytes()).max().unwrap_or(0);
+    let bytes = race.others().map(|show| show.bytes()).max().unwrap_or(0);
     let limit = if scene.group == Group::Churn { f64::INFINITY } else { MOST_BYTES_A_NODE };
     cells.push(limited(bytes as f64 / nodes as f64, 0, limit));
     line(cells);

@@ -1,13 +1,12 @@
 //! The contenders: whose components, and whose propagation.
 
 use bevy_app::App;
-use bevy_ecs::component::{Component, Mutable};
-use bevy_orrery::{OrreryPlugin, Propagate};
+use bevy_orrery::{NodeKind, OrreryPlugin, Transform2d, Transform64};
 use bevy_orrery_dropin::{BevyTransform, OrreryTransformPlugin};
 use bevy_orrery_propagate::internals::{Tuning, tune};
 use bevy_transform::TransformPlugin;
 use bevy_transform::systems::StaticTransformOptimizations;
-use glam::{Affine3A, Quat, Vec3};
+use glam::{Affine3A, Mat3, Quat, Vec3};
 
 use super::Scene;
 use super::floor::Floor;
@@ -19,6 +18,10 @@ pub enum Role {
     Bevy(bool),
     Ours(Tuning),
     DropIn(Tuning),
+    /// Our nodes in double precision.
+    Double,
+    /// Our nodes in 2D.
+    Planar,
     /// A copy of every local and tick to its global.
     Floor,
 }
@@ -42,6 +45,14 @@ impl Role {
                 app.add_plugins(OrreryTransformPlugin::default());
                 tuned::<BevyTransform>(app, tuning, scene)
             }
+            Self::Double => {
+                app.add_plugins(OrreryPlugin::default().with_f64());
+                Box::new(Staged::<Transform64>::new(app, scene))
+            }
+            Self::Planar => {
+                app.add_plugins(OrreryPlugin::default().with_2d());
+                Box::new(Staged::<Transform2d>::new(app, scene))
+            }
             Self::Floor => Box::new(Floor::new(scene)),
         }
     }
@@ -53,7 +64,7 @@ fn tuned<F: Flavor>(mut app: App, tuning: Tuning, scene: &Scene) -> Box<dyn Show
 }
 
 /// A pair of components that a scene can be built from.
-pub trait Flavor: Propagate<Local: Component<Mutability = Mutable>> {
+pub trait Flavor: NodeKind {
     fn local(translation: Vec3, rotation: Quat, scale: Vec3) -> Self::Local;
     fn translate(local: &mut Self::Local, to: Vec3);
     fn matrix(global: &Self::Global) -> Affine3A;
@@ -79,3 +90,32 @@ macro_rules! flavor {
 
 flavor!(BevyTransform, bevy_transform::components::Transform);
 flavor!(bevy_orrery::Transform, bevy_orrery::Transform);
+
+impl Flavor for Transform64 {
+    fn local(translation: Vec3, rotation: Quat, scale: Vec3) -> Self {
+        Self { translation: translation.into(), rotation: rotation.as_dquat(), scale: scale.into() }
+    }
+
+    fn translate(local: &mut Self, to: Vec3) {
+        local.translation = to.into();
+    }
+
+    fn matrix(global: &Self::Global) -> Affine3A {
+        global.affine().as_affine3a()
+    }
+}
+
+impl Flavor for Transform2d {
+    fn local(translation: Vec3, rotation: Quat, scale: Vec3) -> Self {
+        let (layer, rotation) = (translation.z, rotation.z);
+        Self { translation: translation.truncate(), rotation, scale: scale.truncate(), layer }
+    }
+
+    fn translate(local: &mut Self, to: Vec3) {
+        local.translation = to.truncate();
+    }
+
+    fn matrix(global: &Self::Global) -> Affine3A {
+        Affine3A::from_mat3_translation(Mat3::from(global.affine()), Vec3::Z * global.layer())
+    }
+}

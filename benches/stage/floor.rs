@@ -75,6 +75,10 @@ impl Show for Floor {
         self.globals.0.clone()
     }
 
+    fn current_matrices(&self) -> Vec<Affine3A> {
+        self.matrices()
+    }
+
     fn bytes(&self) -> usize {
         0
     }

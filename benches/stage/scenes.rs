@@ -44,6 +44,10 @@ pub enum Twist {
     Shuffled,
     /// Each node has a random one of this many sets of components.
     Archetypes(u8),
+    /// One node in this many has a `Shear`, which Bevy does not heed.
+    Sheared(usize),
+    /// One node in this many inherits no rotation, which Bevy does not heed.
+    Upright(usize),
 }
 
 #[derive(Clone, Copy)]
@@ -109,7 +113,11 @@ pub const SCENES: &[Scene] = {
 };
 
 impl Scene {
-    const fn with(self, twist: Twist) -> Self {
+    pub fn named(name: &str) -> Self {
+        *SCENES.iter().find(|scene| scene.name == name).expect("a scene of the table")
+    }
+
+    pub const fn with(self, twist: Twist) -> Self {
         Self { twist, ..self }
     }
 

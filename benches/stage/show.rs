@@ -5,6 +5,7 @@ use std::time::{Duration, Instant};
 
 use bevy_app::{App, PostUpdate};
 use bevy_ecs::prelude::*;
+use bevy_orrery::{Inherit, ReadPoses, Shear, WorldPoses};
 use bevy_orrery_propagate::internals::stats;
 use fastrand::Rng;
 use glam::{Affine3A, Quat, Vec3};
@@ -29,6 +30,8 @@ pub trait Show {
     fn opening(&self) -> Frame;
     /// The world matrices, in the order of the shape.
     fn matrices(&self) -> Vec<Affine3A>;
+    /// The same, each worked out from its ancestors with no pass.
+    fn current_matrices(&self) -> Vec<Affine3A>;
     /// The memory that our engine holds.
     fn bytes(&self) -> usize;
 }
@@ -112,6 +115,15 @@ impl<F: Flavor> Staged<F> {
             (Some(link), false) => world.spawn((local, link)),
             (Some(link), true) => world.spawn((local, link, Mover)),
         };
+        match self.twist {
+            Twist::Sheared(every) if self.rng.usize(..every) == 0 => {
+                entity.insert(Shear { xy: 0.1, xz: 0.05, yz: -0.1 });
+            }
+            Twist::Upright(every) if self.rng.usize(..every) == 0 => {
+                entity.insert(Inherit { rotation: false, ..Inherit::ALL });
+            }
+            _ => {}
+        }
         if let Twist::Archetypes(count) = self.twist {
             let bits = self.rng.u8(..count);
             macro_rules! tag {
@@ -186,6 +198,12 @@ impl<F: Flavor> Show for Staged<F> {
     fn matrices(&self) -> Vec<Affine3A> {
         let global = |&entity| self.app.world().get(entity).expect("every node has a global");
         self.entities.iter().map(global).map(F::matrix).collect()
+    }
+
+    fn current_matrices(&self) -> Vec<Affine3A> {
+        let poses = WorldPoses::<F>::new(self.app.world());
+        let global = |&entity| poses.current_global_transform(entity).expect("there is no cycle");
+        self.entities.iter().map(|entity| F::matrix(&global(entity))).collect()
     }
 
     fn bytes(&self) -> usize {

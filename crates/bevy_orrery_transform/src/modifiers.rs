@@ -16,6 +16,7 @@ use crate::parts::Parts;
 #[cfg_attr(
     feature = "bevy_reflect",
     derive(bevy_reflect::Reflect),
+    type_path = "bevy_orrery",
     reflect(Component, Default, Clone, Debug, PartialEq)
 )]
 pub struct Shear {
@@ -59,6 +60,7 @@ impl Shear {
 #[cfg_attr(
     feature = "bevy_reflect",
     derive(bevy_reflect::Reflect),
+    type_path = "bevy_orrery",
     reflect(Component, Default, Clone, Debug, PartialEq)
 )]
 pub struct Inherit {

@@ -13,6 +13,7 @@ use crate::NodePath;
 #[cfg_attr(
     feature = "bevy_reflect",
     derive(bevy_reflect::Reflect),
+    type_path = "bevy_orrery",
     reflect(Component, Clone, Debug, PartialEq)
 )]
 #[non_exhaustive]
@@ -32,6 +33,7 @@ pub struct Camera {
 #[cfg_attr(
     feature = "bevy_reflect",
     derive(bevy_reflect::Reflect),
+    type_path = "bevy_orrery",
     reflect(Clone, Debug, PartialEq)
 )]
 #[non_exhaustive]
@@ -62,6 +64,7 @@ pub enum Lens {
 #[cfg_attr(
     feature = "bevy_reflect",
     derive(bevy_reflect::Reflect),
+    type_path = "bevy_orrery",
     reflect(Clone, Debug, PartialEq)
 )]
 pub struct Viewport {

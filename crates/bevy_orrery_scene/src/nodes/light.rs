@@ -13,6 +13,7 @@ use super::Visibility;
 #[cfg_attr(
     feature = "bevy_reflect",
     derive(bevy_reflect::Reflect),
+    type_path = "bevy_orrery",
     reflect(Component, Clone, Debug, PartialEq)
 )]
 #[non_exhaustive]
@@ -33,6 +34,7 @@ pub struct Light {
 #[cfg_attr(
     feature = "bevy_reflect",
     derive(bevy_reflect::Reflect),
+    type_path = "bevy_orrery",
     reflect(Clone, Debug, PartialEq)
 )]
 #[non_exhaustive]

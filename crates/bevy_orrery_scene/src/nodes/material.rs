@@ -10,6 +10,7 @@ use glam::Vec4;
 #[cfg_attr(
     feature = "bevy_reflect",
     derive(bevy_reflect::Reflect),
+    type_path = "bevy_orrery",
     reflect(Component, Clone, Debug, PartialEq)
 )]
 #[non_exhaustive]

@@ -15,6 +15,7 @@ use crate::Aabb;
 #[cfg_attr(
     feature = "bevy_reflect",
     derive(bevy_reflect::Reflect),
+    type_path = "bevy_orrery",
     reflect(Component, Clone, Debug, PartialEq)
 )]
 #[non_exhaustive]

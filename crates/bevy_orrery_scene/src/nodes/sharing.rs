@@ -34,7 +34,12 @@ impl Shared {
 #[require(Visibility)]
 #[component(clone_behavior = Ignore)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-#[cfg_attr(feature = "bevy_reflect", derive(bevy_reflect::Reflect), reflect(Component))]
+#[cfg_attr(
+    feature = "bevy_reflect",
+    derive(bevy_reflect::Reflect),
+    type_path = "bevy_orrery",
+    reflect(Component)
+)]
 pub struct SharedRoot {
     #[cfg_attr(feature = "serde", serde(skip))]
     #[cfg_attr(feature = "bevy_reflect", reflect(ignore))]
@@ -65,6 +70,7 @@ impl SharedRoot {
 #[cfg_attr(
     feature = "bevy_reflect",
     derive(bevy_reflect::Reflect),
+    type_path = "bevy_orrery",
     reflect(Component, Clone, Debug)
 )]
 pub struct Use {

@@ -13,6 +13,7 @@ use super::SharedRoot;
 #[cfg_attr(
     feature = "bevy_reflect",
     derive(bevy_reflect::Reflect),
+    type_path = "bevy_orrery",
     reflect(Component, Clone, Debug, PartialEq)
 )]
 pub enum Visibility {

@@ -11,7 +11,12 @@ use crate::{NodeError, NodeKind, Shear, Transform, Walks};
 /// It is relative to whatever the parent is at the time, as a local transform is.
 #[derive(Component, Clone, Copy, Debug, Default, PartialEq)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-#[cfg_attr(feature = "bevy_reflect", derive(bevy_reflect::Reflect), reflect(Component))]
+#[cfg_attr(
+    feature = "bevy_reflect",
+    derive(bevy_reflect::Reflect),
+    type_path = "bevy_orrery",
+    reflect(Component)
+)]
 pub struct RestPose<T: Send + Sync + 'static = Transform> {
     /// The translation, rotation and scale.
     pub transform: T,

@@ -9,7 +9,7 @@ macro_rules! global_transform {
         $(#[$attribute])*
         #[derive(bevy_ecs::component::Component, Clone, Copy, Debug, Default, PartialEq)]
         #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-        #[cfg_attr(feature = "bevy_reflect", derive(bevy_reflect::Reflect), reflect(Component, Default, Clone, Debug, PartialEq))]
+        #[cfg_attr(feature = "bevy_reflect", derive(bevy_reflect::Reflect), type_path = "bevy_orrery", reflect(Component, Default, Clone, Debug, PartialEq))]
         #[repr(transparent)]
         pub struct $name($affine);
 

@@ -10,7 +10,7 @@ macro_rules! local_transform {
         $(#[$attribute])*
         #[component(summary_tick)]
         #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-        #[cfg_attr(feature = "bevy_reflect", derive(bevy_reflect::Reflect), reflect(Component, Default, Clone, Debug, PartialEq))]
+        #[cfg_attr(feature = "bevy_reflect", derive(bevy_reflect::Reflect), type_path = "bevy_orrery", reflect(Component, Default, Clone, Debug, PartialEq))]
         pub struct $name {
             /// Where the node's origin is in its parent.
             pub translation: $vec,

@@ -17,6 +17,7 @@ use crate::parts::Parts;
 #[cfg_attr(
     feature = "bevy_reflect",
     derive(bevy_reflect::Reflect),
+    type_path = "bevy_orrery",
     reflect(Component, Default, Clone, Debug, PartialEq)
 )]
 pub struct Transform2d {
@@ -77,6 +78,7 @@ impl Default for Transform2d {
 #[cfg_attr(
     feature = "bevy_reflect",
     derive(bevy_reflect::Reflect),
+    type_path = "bevy_orrery",
     reflect(Component, Default, Clone, Debug, PartialEq)
 )]
 pub struct GlobalTransform2d {

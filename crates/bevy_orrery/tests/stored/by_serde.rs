@@ -1,0 +1,56 @@
+//! A hierarchy as a program would store it with serde.
+
+use bevy_ecs::entity::EntityHashMap;
+use serde::{Deserialize, Serialize};
+
+use super::*;
+
+macro_rules! record {
+    ($($field:ident: $component:ty),*) => {
+        #[derive(Serialize, Deserialize)]
+        #[serde(deny_unknown_fields)]
+        struct Record {
+            id: Entity,
+            $(
+                #[serde(skip_serializing_if = "Option::is_none")]
+                $field: Option<serde_json::Value>,
+            )*
+        }
+
+        pub fn save(world: &World) -> String {
+            let record = |entity: EntityRef| Record {
+                id: entity.id(),
+                $($field: entity.get::<$component>().map(|it| serde_json::to_value(it).unwrap()),)*
+            };
+            let mut records: Vec<_> = named(world).map(record).collect();
+            records.sort_by_key(|record| record.id.index_u32());
+            let lines: Vec<_> = records.iter().map(|it| serde_json::to_string(it).unwrap()).collect();
+            lines.join("\n") + "\n"
+        }
+
+        pub fn load(text: &str) -> App {
+            let records: Vec<Record> = text.lines().map(|it| serde_json::from_str(it).unwrap()).collect();
+            let mut app = app();
+            let world = app.world_mut();
+            // Newest first, so that no entity gets the id that it had.
+            let mut ids: EntityHashMap<_> = records.iter().rev().map(|it| (it.id, world.spawn_empty().id())).collect();
+            for record in records {
+                $(if let Some(value) = record.$field {
+                    let mut component: $component = serde_json::from_value(value).unwrap();
+                    Component::map_entities(&mut component, &mut ids);
+                    world.entity_mut(ids[&record.id]).insert(component);
+                })*
+            }
+            app
+        }
+    };
+}
+
+record! {
+    name: Name, parent: Parent, shear: Shear, inherit: Inherit,
+    transform: Transform, global: GlobalTransform, rest: RestPose,
+    transform64: Transform64, global64: GlobalTransform64, rest64: RestPose<Transform64>,
+    transform2d: Transform2d, global2d: GlobalTransform2d, rest2d: RestPose<Transform2d>,
+    shape: Shape, material: Material, light: Light, camera: Camera, visibility: Visibility,
+    shared_root: SharedRoot, used: Use
+}

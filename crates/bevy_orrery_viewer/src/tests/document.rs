@@ -1,0 +1,56 @@
+use super::*;
+
+#[test]
+fn every_edit_is_undone_and_redone_exactly() {
+    let mut document = yard();
+    let [cart, load, ball] = ["cart", "crate", "ball"].map(|name| find(&document, name));
+    let edits: [&dyn Fn(&mut Document) -> anyhow::Result<()>; 6] = [
+        &|it| it.edit(ball.node(), |world| world.translate_occurrence(&ball, Vec3::Y)),
+        &|it| it.edit(ball.node(), |world| world.entity_mut(ball.node()).reset_transform()),
+        // The crate leaves an uneven scale, and so gains shear. It was the first child.
+        &|it| it.reparent(&load, Some(&ball)),
+        &|it| it.toggle_hidden(ball.node()),
+        &|it| it.reparent(&load, None),
+        &|it| it.reparent(&cart, Some(&load)),
+    ];
+    let mut states = vec![snapshot(&document)];
+    for edit in edits {
+        edit(&mut document).unwrap();
+        document.history.close_step();
+        assert_ne!(states.last(), Some(&snapshot(&document)));
+        states.push(snapshot(&document));
+    }
+    for state in states.iter().rev().skip(1) {
+        document.undo().unwrap();
+        assert_eq!(&snapshot(&document), state);
+    }
+    assert!(!document.history.can_undo() && !document.history.has_unsaved_edits());
+    for state in &states[1..] {
+        document.redo().unwrap();
+        assert_eq!(&snapshot(&document), state);
+    }
+}
+
+#[test]
+fn an_edit_in_place_of_a_saved_one_is_unsaved() {
+    let (mut document, folder) = (yard(), tempfile::tempdir().unwrap());
+    let [cart, ball] = ["cart", "ball"].map(|name| find(&document, name).node());
+    document.toggle_hidden(cart).unwrap();
+    document.save(&folder.path().join("yard.glb")).unwrap();
+    assert!(!document.history.has_unsaved_edits());
+    document.undo().unwrap();
+    document.toggle_hidden(ball).unwrap();
+    assert!(document.history.has_unsaved_edits());
+}
+
+#[test]
+fn a_node_does_not_cross_the_edge_of_a_shared_subtree() {
+    let mut document = Document::new(crate::solar::system().unwrap()).unwrap();
+    let [pebble, rock, moon] = ["pebble", "large rock", "moon"].map(|name| find(&document, name));
+    for (node, parent) in [(&pebble, Some(&moon)), (&moon, Some(&pebble)), (&pebble, None)] {
+        let refusal = document.reparent(node, parent).unwrap_err().to_string();
+        assert!(refusal.contains("shared subtree"), "{refusal}");
+    }
+    assert!(!document.history.can_undo());
+    document.reparent(&pebble, Some(&rock)).unwrap();
+}
