@@ -1,1 +1,16 @@
 //! Compiles and runs the Rust in the manual as doctests.
+
+#[doc = include_str!("../README.md")]
+pub mod readme {}
+
+#[doc = include_str!("spaces.md")]
+pub mod spaces {}
+
+#[doc = include_str!("scene.md")]
+pub mod scene {}
+
+#[doc = include_str!("gltf.md")]
+pub mod gltf {}
+
+#[doc = include_str!("architecture.md")]
+pub mod architecture {}

@@ -56,7 +56,7 @@ fn spawn_arm(world: &mut World) -> Vec<Entity> {
         let target = AnimationTargetId::from_name(&Name::new(format!("bone {number}")));
         let bend = |angle| Quat::from_axis_angle(Vec3::AXES[number % 3], angle);
         let keys =
-            UnevenSampleAutoCurve::new([(0.0, bend(0.0)), (0.7, bend(0.6)), (2.0, bend(0.0))]);
+            AnimatableKeyframeCurve::new([(0.0, bend(0.0)), (0.7, bend(0.6)), (2.0, bend(0.0))]);
         clip.add_curve_to_target(
             target,
             AnimatableCurve::new(animated_field!(Transform::rotation), keys.unwrap()),

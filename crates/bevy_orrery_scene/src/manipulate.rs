@@ -13,6 +13,8 @@ use crate::{Aabb, Lens, View};
 const POLE: f32 = 0.01;
 /// How much room [`frame`] leaves around a box.
 const MARGIN: f32 = 1.1;
+/// A box that is seen end on is framed as if this share of its radius showed.
+const LEAST_SHARE: f32 = 0.1;
 
 /// The offset that keeps the point `grabbed` under the pointer, in the plane that faces the camera.
 pub fn drag(view: &View, grabbed: Vec3, from: Vec2, to: Vec2) -> Vec3 {
@@ -85,18 +87,23 @@ pub fn fly(view: &View, from: Vec2, to: Vec2, step: Vec3) -> View {
 #[must_use]
 pub fn frame(view: &View, bounds: &Aabb) -> View {
     let mut view = *view;
-    let radius =
-        Some(bounds.size().length() / 2.0 * MARGIN).filter(|&radius| radius > 0.0).unwrap_or(1.0);
-    let tightest = view.half_size(1.0).min_element();
+    let half = Some(bounds.size() / 2.0).filter(|half| half.length() > 0.0).unwrap_or(Vec3::ONE);
+    // How far the box reaches from its middle, along a direction of the camera's space.
+    let reach = |along: Vec3| (view.pose.rotation * along).abs().dot(half) * MARGIN;
+    let (slope, radius) = (view.half_size(1.0).recip(), half.length() * MARGIN);
+    let sides =
+        [Vec3::X * slope.x, Vec3::NEG_X * slope.x, Vec3::Y * slope.y, Vec3::NEG_Y * slope.y];
+    let widest = |tilt: Vec3| sides.map(|side| reach(side + tilt)).into_iter().fold(0.0, f32::max);
+    let (back_off, grow, depth) = (widest(Vec3::Z), widest(Vec3::ZERO), reach(Vec3::Z));
     let distance = match &mut view.lens {
         Lens::Perspective { near, far, .. } => {
-            let distance = radius / tightest.atan().sin();
-            *near = near.min((distance - radius) / 2.0);
-            *far = far.map(|far| far.max(distance + radius));
+            let distance = back_off.max(depth + radius * LEAST_SHARE);
+            *near = near.min((distance - depth) / 2.0);
+            *far = far.map(|far| far.max(distance + depth));
             distance
         }
         Lens::Orthographic { height, near, far } => {
-            *height *= radius / tightest;
+            *height = (*height * grow).max(radius * LEAST_SHARE);
             let distance = near.max(0.0) + 2.0 * radius;
             *far = far.max(distance + radius);
             distance

@@ -21,8 +21,8 @@ pub struct Eye {
 }
 
 impl Eye {
-    /// A free camera that sees all of the scene, in a picture of this size.
-    pub fn overlooking(document: &Document, size: Vec2) -> Self {
+    /// An eye whose free camera sees all of the scene, in a picture of this size.
+    pub fn overlooking(document: &Document, size: Vec2, through: Option<NodePath>) -> Self {
         let mut eye = Self {
             pose: Transform::from_xyz(2.0, 1.9, 4.0).looking_at(Vec3::ZERO, Vec3::Y),
             lens: Camera::perspective(FIELD_OF_VIEW).lens,
@@ -32,15 +32,15 @@ impl Eye {
         if let Ok(view) = eye.view(document, size) {
             eye.frame(document, &view, None);
         }
-        eye
+        Self { through, ..eye }
     }
 
     pub fn through(&self) -> Option<&NodePath> {
         self.through.as_ref()
     }
 
-    pub fn look_through(&mut self, camera: impl Into<Option<NodePath>>) {
-        self.through = camera.into();
+    pub fn look_through(&mut self, camera: Option<NodePath>) {
+        self.through = camera;
     }
 
     pub fn view(&self, document: &Document, size: Vec2) -> Result<View> {

@@ -57,10 +57,8 @@ fn run(arguments: Arguments) -> Result<()> {
         Some(path) => Document::open(path)?,
         None => Document::new(solar::system()?)?,
     };
-    let mut eye = Eye::overlooking(&document, arguments.size.as_vec2());
-    if let Some(wanted) = &arguments.camera {
-        eye.look_through(document.find_camera(wanted)?);
-    }
+    let camera = arguments.camera.map(|wanted| document.find_camera(&wanted)).transpose()?;
+    let eye = Eye::overlooking(&document, arguments.size.as_vec2(), camera);
     let look = Look { guides: !arguments.no_guides, ..Look::suiting(&document) };
     match &arguments.screenshot {
         Some(out) => screenshot::save(&document, &eye, &look, arguments.size, out),

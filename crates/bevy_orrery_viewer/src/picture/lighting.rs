@@ -32,7 +32,7 @@ pub fn lamps(lights: &[PlacedLight], view: &View, look: &Look) -> Vec<Lamp> {
     let everywhere = Lamp { cone: [0.0, 1.0, 0.0, 0.0], ..Lamp::default() };
     if lights.is_empty() || look.headlight {
         // From over the shoulder, which shows more of a shape than from the eye itself.
-        let direction = (eye.rotation * Vec3::new(0.3, -0.4, -1.0).normalize()).into();
+        let direction = (eye.rotation * Vec3::new(0.35, -0.1, -1.0).normalize()).into();
         return vec![Lamp { direction, power: [WELL_LIT * 0.8; 3], ..everywhere }];
     }
     let lamp = |&PlacedLight { light, position, direction, .. }: &PlacedLight| {

@@ -29,7 +29,7 @@ impl egui::DroppedFile for Dropped {
 impl User {
     fn of(document: Document) -> Self {
         let gpu = create_render_state(default_wgpu_setup(), Default::default());
-        let (eye, look) = (Eye::overlooking(&document, Vec2::ONE), Look::suiting(&document));
+        let (eye, look) = (Eye::overlooking(&document, Vec2::ONE, None), Look::suiting(&document));
         let builder =
             egui_kittest::Harness::builder().with_size([1000.0, 600.0]).with_step_dt(0.05);
         let viewer = Viewer::new(document, eye, look, gpu);

@@ -20,8 +20,7 @@ impl Shot {
         let pose = Transform::from_translation(from).looking_at(Vec3::ZERO, Vec3::Y);
         let camera = world.spawn((camera, pose)).id();
         let document = Document::new(world).unwrap();
-        let mut eye = Eye::overlooking(&document, SIZE.as_vec2());
-        eye.look_through(NodePath::from(camera));
+        let eye = Eye::overlooking(&document, SIZE.as_vec2(), Some(camera.into()));
         let image = screenshot::take(&document, &eye, &PLAIN, SIZE).unwrap();
         Self { view: eye.view(&document, SIZE.as_vec2()).unwrap(), document, image }
     }

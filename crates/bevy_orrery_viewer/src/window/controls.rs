@@ -63,7 +63,7 @@ pub fn list(ui: &mut Ui) {
     CollapsingHeader::new("Controls").default_open(true).show_unindented(ui, |ui| {
         Grid::new("controls").striped(true).show(ui, |ui| {
             for (control, effect) in CONTROLS {
-                ui.weak(control);
+                ui.strong(control);
                 ui.label(effect);
                 ui.end_row();
             }

@@ -6,7 +6,6 @@ use eframe::egui::{Id, Key, Modal, TextEdit, Ui, ViewportCommand};
 
 use super::{Inspector, Tree, Viewer};
 use crate::document::Document;
-use crate::eye::Eye;
 use crate::picture::Look;
 
 /// What would lose the unsaved edits.
@@ -176,7 +175,7 @@ impl Viewer {
         };
         match Document::open(&path) {
             Ok(document) => {
-                self.eye = Eye::overlooking(&document, self.stage.size());
+                self.eye.look_through(None);
                 self.look = Look { guides: self.look.guides, ..Look::suiting(&document) };
                 (self.tree, self.inspector) = (Tree::default(), Inspector::default());
                 self.stage.clear();

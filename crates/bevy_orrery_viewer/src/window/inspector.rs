@@ -4,7 +4,7 @@ use anyhow::{Result, ensure};
 use bevy_ecs::prelude::*;
 use bevy_orrery::glam::EulerRot;
 use bevy_orrery::prelude::*;
-use eframe::egui::{Button, DragValue, Grid, Label, Ui};
+use eframe::egui::{Button, DragValue, Grid, Label, RichText, Ui};
 
 use crate::document::Document;
 
@@ -98,17 +98,17 @@ fn describe(node: EntityRef) -> Vec<String> {
 impl Inspector {
     pub fn show(&mut self, ui: &mut Ui, document: &mut Document) -> Result<()> {
         let Some(path) = document.selection().cloned() else {
-            ui.weak("Click a node to select it.");
+            ui.label("Click a node to select it.");
             return Ok(());
         };
         let (node, line) = (path.node(), document.line_of(&path));
         let cut = line.len().saturating_sub(LONGEST_PATH);
         let names = line[cut..].iter().map(|step| document.name_of(step.node()));
         let names: Vec<_> = (cut > 0).then(|| "…".to_owned()).into_iter().chain(names).collect();
-        ui.add(Label::new(names.join(" / ")).wrap());
-        describe(document.world.entity(node)).into_iter().for_each(|fact| _ = ui.weak(fact));
+        ui.add(Label::new(RichText::new(names.join(" / ")).strong()).wrap());
+        describe(document.world.entity(node)).into_iter().for_each(|fact| _ = ui.label(fact));
         if !path.uses().is_empty() {
-            ui.weak("In a shared subtree: an edit shows in every use");
+            ui.label("In a shared subtree: an edit shows in every use");
         }
         let Some(&local) = document.world.get::<Transform>(node) else { return Ok(()) };
         let global = document.world.occurrence_transform(&path)?;

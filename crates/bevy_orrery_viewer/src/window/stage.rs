@@ -17,6 +17,8 @@ pub struct Stage {
     pub rect: Rect,
     /// The picture on screen, which is what the pointer points at.
     pub picture: Option<Picture>,
+    /// Whether the eye has been fitted to the stage, whose size only the first frame tells.
+    is_framed: bool,
     pointer: Pointer,
     renderer: Renderer,
     texture: TextureId,
@@ -30,7 +32,15 @@ impl Stage {
         let texture =
             gpu.renderer.write().register_native_texture(&gpu.device, renderer.texture(), filter);
         let rect = Rect::from_min_size(egui::Pos2::ZERO, egui::Vec2::splat(1.0));
-        Self { rect, picture: None, pointer: Pointer::default(), renderer, texture, gpu }
+        Self {
+            rect,
+            picture: None,
+            is_framed: false,
+            pointer: Pointer::default(),
+            renderer,
+            texture,
+            gpu,
+        }
     }
 
     pub fn size(&self) -> Vec2 {
@@ -43,7 +53,7 @@ impl Stage {
 
     /// Forgets the document that was shown.
     pub fn clear(&mut self) {
-        (self.picture, self.pointer) = (None, Pointer::default());
+        (self.picture, self.is_framed, self.pointer) = (None, false, Pointer::default());
         self.renderer.forget_meshes();
     }
 
@@ -60,6 +70,9 @@ impl Stage {
         self.rect = rect;
         let size = (self.size() * ui.pixels_per_point()).round().as_uvec2();
         let size = size.map(|side| side.clamp(1, LARGEST_SIDE));
+        if !std::mem::replace(&mut self.is_framed, true) {
+            *eye = Eye::overlooking(document, self.size(), eye.through().cloned());
+        }
         let handled = self.picture.take().map_or(Ok(()), |picture| {
             let pixels_per_point = size.as_vec2() / self.size();
             self.pointer.heed(&response, pixels_per_point, &picture, document, eye, seconds)

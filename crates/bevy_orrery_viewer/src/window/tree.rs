@@ -42,7 +42,7 @@ fn show_row(ui: &mut Ui, document: &Document, row: &Row) -> Option<Request> {
         request = Some(Request::Hide(path.clone()));
     }
     ui.add_space((row.depth as f32 * INDENT).min(ui.available_width() * 0.6));
-    let (_, arrow) = ui.allocate_exact_size([12.0, ROW_HEIGHT].into(), Sense::hover());
+    let (_, arrow) = ui.allocate_exact_size([12.0; 2].into(), Sense::hover());
     if let Some(open) = row.is_open {
         let arrow = arrow.interact(Sense::click());
         let label = format!("{} {name}", if open { "Close" } else { "Open" });
