@@ -18,22 +18,26 @@ impl Aabb {
     }
 
     /// The middle.
+    #[inline]
     pub fn center(&self) -> Vec3 {
         self.min * 0.5 + self.max * 0.5
     }
 
     /// The width, height and depth.
+    #[inline]
     pub fn size(&self) -> Vec3 {
         self.max - self.min
     }
 
     /// The least box that holds both.
     #[must_use]
+    #[inline]
     pub fn union(self, other: Self) -> Self {
         Self { min: self.min.min(other.min), max: self.max.max(other.max) }
     }
 
     /// Whether all of `other` is in this box.
+    #[inline]
     pub fn contains(&self, other: &Self) -> bool {
         self.min.cmple(other.min).all() && self.max.cmpge(other.max).all()
     }
@@ -60,6 +64,7 @@ impl Aabb {
 }
 
 /// The union of two boxes, either of which may be absent.
+#[inline]
 pub(crate) fn merge(a: Option<Aabb>, b: Option<Aabb>) -> Option<Aabb> {
     a.zip(b).map(|(a, b)| a.union(b)).or(a).or(b)
 }

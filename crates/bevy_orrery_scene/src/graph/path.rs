@@ -10,8 +10,11 @@ pub struct NodePath(SmallVec<[Entity; 2]>);
 
 impl NodePath {
     /// The occurrence of `node` that is reached through `uses`.
+    #[inline]
     pub fn new(uses: &[Entity], node: Entity) -> Self {
-        Self(uses.iter().copied().chain([node]).collect())
+        let mut steps = SmallVec::from_slice(uses);
+        steps.push(node);
+        Self(steps)
     }
 
     /// The node itself.

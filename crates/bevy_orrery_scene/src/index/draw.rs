@@ -7,7 +7,7 @@ use indexmap::IndexMap;
 use super::scope::Item;
 use super::{SCENE, SceneIndex, ScopeId};
 use crate::error::Budget;
-use crate::{Light, MAX_DRAWN, Material, Mesh, NodePath, SceneError, Shape, View};
+use crate::{Aabb, Light, MAX_DRAWN, Material, Mesh, NodePath, SceneError, Shape, View};
 
 /// What a renderer needs to draw one view.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -143,8 +143,7 @@ impl<F: FnMut(&Item, &Shape, Affine3A, &[Entity])> Cull<'_, F> {
         let sets = [[0, 1, 2, 3], [4, 5, 4, 5]].map(|set| {
             glam::Mat4::from_cols_array_2d(&set.map(|n| planes[n].to_array())).transpose()
         });
-        let reaches = |node: &parry3d::partitioning::BvhNode| {
-            let (min, max) = (node.mins(), node.maxs());
+        let reaches = |Aabb { min, max }: &Aabb| {
             sets.iter().all(|set| {
                 let farthest =
                     |normals: Vec4, axis: usize| (normals * min[axis]).max(normals * max[axis]);
@@ -156,7 +155,7 @@ impl<F: FnMut(&Item, &Shape, Affine3A, &[Entity])> Cull<'_, F> {
             })
         };
         let frame = (id != SCENE).then(|| pose.as_affine3a());
-        for item in scope.tree.leaves(reaches).map(|key| scope.item(key)) {
+        for item in scope.items_where(reaches) {
             self.budget.spend(self.uses.len())?;
             if let Some(shape) = &item.shape {
                 (self.each)(

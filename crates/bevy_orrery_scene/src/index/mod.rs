@@ -8,6 +8,7 @@ mod draw;
 mod pick;
 mod scope;
 mod subtrees;
+mod tree;
 mod upkeep;
 
 use std::sync::Mutex;

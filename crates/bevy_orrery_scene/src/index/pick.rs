@@ -6,6 +6,8 @@ use std::collections::HashSet;
 use bevy_ecs::entity::Entity;
 use bevy_orrery_transform::Ray;
 use glam::{DAffine3, DVec3, Vec2, Vec3};
+use parry3d::partitioning::BvhNode;
+use smallvec::SmallVec;
 
 use super::cast::{LocalRay, cast};
 use super::scope::Item;
@@ -130,16 +132,24 @@ impl Search<'_> {
         let scope = &self.index.scopes[id];
         let Some(bounds) = scope.bounds else { return };
         let local = LocalRay::new(&self.ray, pose, &bounds);
-        let entry = |node: &parry3d::partitioning::BvhNode, _| {
-            // A flattened scope has no ray of its own, so all its items are tried.
-            let own = local.as_ref().map_or(0.0, |local| node.cast_ray(&local.ray, f32::MAX));
-            let outer = local.as_ref().map_or(0.0, |local| local.outer_distance(own));
-            if outer < self.reach.get() { own } else { f32::MAX }
+        // A flattened scope has no ray of its own, so all its items are tried.
+        let entry =
+            |node: &BvhNode| local.as_ref().map_or(0.0, |it| node.cast_ray(&it.ray, f32::MAX));
+        let is_in_reach = |entry: f32| {
+            entry < f32::MAX
+                && local.as_ref().map_or(0.0, |it| it.outer_distance(entry)) < self.reach.get()
         };
-        scope.tree.find_best::<f32>(f32::MAX, entry, |key, _| {
-            let item = scope.item(key);
-            // The reach may have shrunk since this leaf's box was tried.
-            if scope.tree.leaf_node(key).is_some_and(|leaf| entry(leaf, 0.0) < f32::MAX) {
+        let cost =
+            |node: &BvhNode, _| Some(entry(node)).filter(|&it| is_in_reach(it)).unwrap_or(f32::MAX);
+        scope.tree.bvh.find_best::<f32>(f32::MAX, cost, |leaf, _| {
+            let items = scope.tree.keys(leaf).map(|key| scope.item(key));
+            let entries =
+                items.filter_map(|it| Some((entry(&BvhNode::leaf(it.bounds?.to_parry(), 0)), it)));
+            let mut met: SmallVec<[_; 4]> =
+                entries.filter(|&(entry, _)| is_in_reach(entry)).collect();
+            met.sort_by(|a, b| a.0.total_cmp(&b.0));
+            // Each hit may shorten the reach.
+            for (_, item) in met.into_iter().filter(|&(entry, _)| is_in_reach(entry)) {
                 self.item(item, &(*pose * item.pose.as_daffine3()));
             }
             None

@@ -1,17 +1,18 @@
 //! The items of the scene or of one shared subtree, and the tree of their boxes.
 
+use std::cell::Cell;
 use std::collections::BTreeMap;
 
 use bevy_ecs::entity::{Entity, EntityIndexSet};
 use glam::Affine3A;
-use parry3d::partitioning::{Bvh, BvhBuildStrategy, BvhWorkspace};
 
 use super::ScopeId;
+use super::tree::Tree;
 use crate::aabb::{may_shrink, merge};
 use crate::{Aabb, Material, Shape};
 
-/// A node with a shape, a use, or both. What a move touches comes first.
-#[repr(C)]
+/// A node with a shape, a use, or both. What a move touches fills its first two cache lines.
+#[repr(C, align(64))]
 pub(super) struct Item {
     /// Its pose within the scope.
     pub pose: Affine3A,
@@ -28,10 +29,10 @@ pub(super) struct Item {
 
 #[derive(Default)]
 pub(super) struct Scope {
-    /// By key, which is also the item's leaf in the tree.
+    /// By key.
     items: Vec<Option<Item>>,
     free_keys: Vec<u32>,
-    pub tree: Bvh,
+    pub tree: Tree,
     /// The union of the items' boxes, once [`settle`](Self::settle) has run.
     pub bounds: Option<Aabb>,
     /// The bounds that the uses of this scope were given.
@@ -41,11 +42,8 @@ pub(super) struct Scope {
     /// The scopes that this one uses, and how often.
     pub targets: BTreeMap<ScopeId, usize>,
     may_have_shrunk: bool,
-    /// Items that have a box, but are not in the tree yet.
-    newcomers: Vec<u32>,
-    /// Leaves that came or went since the tree was built, and that moved since it was fitted.
-    turnover: usize,
-    moves: usize,
+    /// How many items have a box.
+    boxed: usize,
 }
 
 impl Scope {
@@ -85,48 +83,49 @@ impl Scope {
         let old = std::mem::replace(&mut item.bounds, new);
         self.may_have_shrunk |= may_shrink(self.bounds, old, new);
         self.bounds = merge(self.bounds, new);
-        match (self.tree.leaf_node(key).is_some(), new) {
-            (true, Some(new)) => {
-                self.tree.insert(new.to_parry(), key);
-                self.moves += 1;
-            }
-            (true, None) => {
-                self.tree.remove(key);
-                self.turnover += 1;
-            }
-            (false, Some(_)) => self.newcomers.push(key),
-            (false, None) => {}
-        }
+        self.boxed = self.boxed + usize::from(new.is_some()) - usize::from(old.is_some());
+        self.tree.update(key, new);
         [old, new]
     }
 
-    /// Brings the tree and the bounds up to date. A tree gets worse with each edit, so it is mended
-    /// after a number of them that pays for that.
-    pub fn settle(&mut self) {
-        let boxed = |key: usize| Some((key, self.items[key].as_ref()?.bounds?));
-        let boxes = || (0..self.items.len()).filter_map(boxed);
+    /// Reads what [`rebox`](Self::rebox) will. A loop of these waits for many cache misses at once.
+    #[inline]
+    pub fn warm(&self, key: u32) {
+        let item = self.item(key);
+        std::hint::black_box((item.pose.translation.x, item.entity));
+        self.tree.warm(key);
+    }
+
+    /// The items in the leaves whose boxes, and whose own, `reaches` accepts.
+    #[inline]
+    pub fn items_where(
+        &self,
+        reaches: impl Fn(&Aabb) -> bool + Copy,
+    ) -> impl Iterator<Item = &Item> {
+        let leaves =
+            self.tree.bvh.leaves(move |node| reaches(&Aabb { min: node.mins(), max: node.maxs() }));
+        let items = leaves.flat_map(|leaf| self.tree.keys(leaf)).map(|key| self.item(key));
+        items.filter(move |item| item.bounds.as_ref().is_some_and(reaches))
+    }
+
+    /// Brings the tree and the bounds up to date. `rekey` is told of each item that gets a new key.
+    pub fn settle(&mut self, mut rekey: impl FnMut(Entity, u32)) {
+        if self.tree.is_worn(self.boxed) {
+            let boxed = |(key, item): (u32, &Option<Item>)| Some((key, item.as_ref()?.bounds?));
+            let mut boxes: Vec<_> = (0..).zip(&self.items).filter_map(boxed).collect();
+            self.tree = Tree::build(&mut boxes);
+            let mut items = Vec::with_capacity(self.items.len() - self.free_keys.len());
+            items.extend(boxes.iter().map(|&(key, _)| self.items[key as usize].take()));
+            items.extend(self.items.drain(..).filter(Option::is_some));
+            (0..).zip(items.iter().flatten()).for_each(|(key, item)| rekey(item.entity, key));
+            (self.items, self.free_keys) = (items, Vec::new());
+        }
+        self.tree.settle(|key| self.items[key as usize].as_ref()?.bounds);
         if std::mem::take(&mut self.may_have_shrunk) {
-            self.bounds = boxes().map(|(_, bounds)| bounds).reduce(Aabb::union);
-        }
-        let leaves = self.tree.leaf_count() as usize;
-        self.turnover += self.newcomers.len();
-        // parry's builder mislays the keys of fewer than three leaves.
-        if self.turnover > leaves / 2 + 8 && boxes().nth(2).is_some() {
-            self.tree = Bvh::from_iter(
-                BvhBuildStrategy::Binned,
-                boxes().map(|(key, b)| (key, b.to_parry())),
-            );
-            (self.turnover, self.moves, self.newcomers) = (0, 0, Vec::new());
-        }
-        for (key, bounds) in self.newcomers.drain(..).filter_map(|key| boxed(key as usize)) {
-            self.tree.insert(bounds.to_parry(), key as u32);
-        }
-        if self.moves > leaves + 8 {
-            let mut workspace = BvhWorkspace::default();
-            self.tree.refit(&mut workspace);
-            self.tree.optimize_incremental(&mut workspace);
-            self.tree.refit(&mut workspace);
-            self.moves = 0;
+            let found = Cell::new(None::<Aabb>);
+            let adds = |bounds: &Aabb| found.get().is_none_or(|found| !found.contains(bounds));
+            self.items_where(adds).for_each(|item| found.set(merge(found.get(), item.bounds)));
+            self.bounds = found.get();
         }
     }
 }

@@ -16,6 +16,8 @@ use super::{Home, SCENE, SceneIndex, ScopeId};
 use crate::aabb::merge;
 use crate::{InheritedVisibility, Light, Material, Selection, Shape, SharedRoot, Use};
 
+const MOVES_AT_ONCE: usize = 128;
+
 type IsItem = (Or<(With<Shape>, With<Use>)>, Unfiltered);
 type Watched<'w, 's, C, F = IsItem> = Query<'w, 's, (Entity, Ref<'static, C>), F>;
 type Parts<'a> = (
@@ -82,7 +84,9 @@ pub(crate) fn upkeep(
             commands.entity(entity).try_remove::<Use>();
         }
     }
-    changed(&items.poses, |entity, pose| index.edit(entity, |item| item.pose = pose.affine()));
+    let mut moved = Vec::new();
+    changed(&items.poses, |entity, pose| moved.push((entity, pose)));
+    moved.chunks(MOVES_AT_ONCE).for_each(|moved| index.move_items(moved));
     index.settle();
 
     index.lights.clear();
@@ -107,16 +111,16 @@ pub(crate) fn upkeep(
 }
 
 /// Calls `each` for the rows that changed. A `Changed` filter takes several times as long.
-fn changed<C: Component, F: bevy_ecs::query::ArchetypeFilter>(
-    query: &Watched<C, F>,
-    mut each: impl FnMut(Entity, &C),
+fn changed<'a, C: Component, F: bevy_ecs::query::ArchetypeFilter>(
+    query: &'a Watched<C, F>,
+    mut each: impl FnMut(Entity, &'a C),
 ) {
     let Ok(tables) = query.contiguous_iter() else {
         // A disabling component in a sparse set rules out whole tables.
         return query
             .iter()
             .filter(|(_, value)| value.is_changed())
-            .for_each(|(entity, value)| each(entity, &value));
+            .for_each(|(entity, value)| each(entity, value.into_inner()));
     };
     for (entities, column) in tables {
         let first = column.last_run_tick().get().wrapping_add(1);
@@ -126,10 +130,13 @@ fn changed<C: Component, F: bevy_ecs::query::ArchetypeFilter>(
         if ticks.summary_tick_is_changed() == Some(false) {
             continue;
         }
-        for (chunk, ticks) in ticks.changed().chunks(16).enumerate() {
-            if ticks.iter().fold(false, |any, tick| any | is_new(tick)) {
-                let rows = (chunk * 16..).zip(ticks).filter(|(_, tick)| is_new(tick));
-                rows.for_each(|(row, _)| each(entities[row], &values[row]));
+        for (chunk, ticks) in ticks.changed().chunks(32).enumerate() {
+            let bit = |(row, tick)| u32::from(is_new(tick)) << row;
+            let mut rows = ticks.iter().enumerate().map(bit).fold(0, |rows, bit| rows | bit);
+            while rows != 0 {
+                let row = chunk * 32 + rows.trailing_zeros() as usize;
+                each(entities[row], &values[row]);
+                rows &= rows - 1;
             }
         }
     }
@@ -175,6 +182,15 @@ impl SceneIndex {
             change(scope.item_mut(key));
             let boxes = scope.rebox(key);
             self.subtrees().item_changed(entity, boxes);
+        }
+    }
+
+    fn move_items(&mut self, moved: &[(Entity, &GlobalTransform)]) {
+        let homes =
+            moved.iter().filter_map(|(entity, _)| *self.homes.get(entity.index_u32() as usize)?);
+        homes.for_each(|Home { scope, key }| self.scopes[scope as usize].warm(key));
+        for &(entity, pose) in moved {
+            self.edit(entity, |item| item.pose = pose.affine());
         }
     }
 
@@ -254,7 +270,9 @@ impl SceneIndex {
         }
         while let Some(id) = ready.pop() {
             let scope = &mut self.scopes[id];
-            scope.settle();
+            scope.settle(|entity, key| {
+                self.homes[entity.index_u32() as usize] = Some(Home { scope: id as u32, key });
+            });
             let bounds = scope.bounds;
             if std::mem::replace(&mut scope.published, bounds) != bounds {
                 let users = std::mem::take(&mut scope.users);

@@ -57,22 +57,28 @@ impl Shape {
     /// Triangles for the shape, and the scale that gives them its size. All boxes share one mesh,
     /// and so do all spheres, cylinders and cones.
     pub fn mesh(&self) -> (&Mesh, Vec3) {
-        let round = |radius: f32, height: f32| Vec3::new(radius, height / 2.0, radius).abs();
-        match *self {
-            Self::Cuboid { size } => (&primitives::CUBOID, size.abs() / 2.0),
-            Self::Sphere { radius } => (&primitives::SPHERE, Vec3::splat(radius.abs())),
-            Self::Cylinder { radius, height } => (&primitives::CYLINDER, round(radius, height)),
-            Self::Cone { radius, height } => (&primitives::CONE, round(radius, height)),
-            Self::Mesh(ref mesh) => (mesh, Vec3::ONE),
-        }
+        let unit: &Mesh = match self {
+            Self::Cuboid { .. } => &primitives::CUBOID,
+            Self::Sphere { .. } => &primitives::SPHERE,
+            Self::Cylinder { .. } => &primitives::CYLINDER,
+            Self::Cone { .. } => &primitives::CONE,
+            Self::Mesh(mesh) => return (mesh, Vec3::ONE),
+        };
+        (unit, self.bounds().max)
     }
 
     /// The least box around the shape, in its node's space.
+    #[inline]
     pub fn bounds(&self) -> Aabb {
-        match self.mesh() {
-            (mesh, _) if matches!(self, Self::Mesh(_)) => mesh.bounds(),
-            (_, half) => Aabb { min: -half, max: half },
-        }
+        let half = match *self {
+            Self::Cuboid { size } => size / 2.0,
+            Self::Sphere { radius } => Vec3::splat(radius),
+            Self::Cylinder { radius, height } | Self::Cone { radius, height } => {
+                Vec3::new(radius, height / 2.0, radius)
+            }
+            Self::Mesh(ref mesh) => return mesh.bounds(),
+        };
+        Aabb { min: -half.abs(), max: half.abs() }
     }
 
     /// The least and greatest corner of the least box around the shape after `matrix`.

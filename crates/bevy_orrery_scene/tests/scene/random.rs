@@ -139,7 +139,8 @@ fn check_draw_list(world: &World, all: &[(NodePath, Affine3A)]) {
     }
 }
 
-fn check(world: &mut World, rng: &mut Rng) {
+/// Checks the whole scene, and about `subtrees` of its subtrees.
+fn check(world: &mut World, rng: &mut Rng, subtrees: usize) {
     update_scene(world);
     let mut roots = world.query_filtered::<Entity, (Without<Parent>, Without<SharedRoot>)>();
     let (index, mut all) = (world.resource::<SceneIndex>(), Vec::new());
@@ -157,7 +158,7 @@ fn check(world: &mut World, rng: &mut Rng) {
         shown.map(|at| &at.path).collect::<BTreeSet<_>>(),
         all.iter().map(|ball| &ball.0).collect()
     );
-    for top in met.iter().filter(|_| rng.bool()) {
+    for top in met.iter().filter(|_| rng.usize(..met.len()) < subtrees) {
         let below: BTreeSet<_> =
             world.visit_from(&top.path).unwrap().map(|at| at.unwrap().path).collect();
         let below: Vec<_> = all.iter().filter(|(path, _)| below.contains(path)).cloned().collect();
@@ -198,9 +199,36 @@ fn the_index_follows_any_edits() {
         for _ in 0..30 {
             (0..rng.u8(..12)).for_each(|_| edit(&mut world, &mut nodes, &shared, &mut rng));
             (0..rng.u8(..4)).for_each(|_| world.clear_trackers());
-            check(&mut world, &mut rng);
+            check(&mut world, &mut rng, 20);
         }
         // Cached boxes depend on the scene alone, not on how it came about.
+        let kept = cached_boxes(&mut world, &nodes);
+        world.remove_resource::<SceneIndex>();
+        assert_eq!(kept, cached_boxes(&mut world, &nodes));
+    });
+}
+
+#[test]
+fn a_large_index_follows_nodes_that_jitter_stray_come_and_go() {
+    for_all(8, any::<u64>(), |seed| {
+        let (mut world, mut rng) = (World::new(), Rng::with_seed(seed));
+        let root = world.spawn(BALL).id();
+        let (shared, mut nodes) = ([world.share(root).unwrap()], vec![root]);
+        for _ in 0..200 {
+            let small = any_transform(&mut rng).with_scale(Vec3::splat(0.05));
+            nodes.push(world.spawn((BALL, small)).id());
+        }
+        for _ in 0..30 {
+            (0..rng.u8(..12)).for_each(|_| edit(&mut world, &mut nodes, &shared, &mut rng));
+            for &node in rng.choose_multiple(&nodes, 40) {
+                let step = any_transform(&mut rng).translation * rng.f32().powi(4);
+                world
+                    .get_mut::<Transform>(node)
+                    .into_iter()
+                    .for_each(|mut it| it.translation += step);
+            }
+            (0..4).for_each(|_| check(&mut world, &mut rng, 1));
+        }
         let kept = cached_boxes(&mut world, &nodes);
         world.remove_resource::<SceneIndex>();
         assert_eq!(kept, cached_boxes(&mut world, &nodes));
