@@ -39,19 +39,33 @@ impl Aabb {
     /// Whether all of `other` is in this box.
     #[inline]
     pub fn contains(&self, other: &Self) -> bool {
-        self.min.cmple(other.min).all() && self.max.cmpge(other.max).all()
+        let ([min, max], [from, to]) = (self.wide(), other.wide());
+        (min.cmple(from) & max.cmpge(to)).all()
+    }
+
+    #[inline]
+    fn wide(&self) -> [Vec3A; 2] {
+        [self.min.into(), self.max.into()]
     }
 
     /// A box that holds this one after `matrix`, rounding included. `None` if it is not finite.
     #[inline]
     pub(crate) fn transformed(&self, matrix: &Affine3A) -> Option<Self> {
-        let (center, half) =
-            (Vec3A::from(self.center()), Vec3A::from(self.max * 0.5 - self.min * 0.5));
+        let [min, max] = self.wide();
+        let (center, half) = (min * 0.5 + max * 0.5, max * 0.5 - min * 0.5);
         let stretch = matrix.matrix3.abs();
         let rounding = (stretch * (center.abs() + half) + matrix.translation.abs()) * 5e-7;
         let (center, half) = (matrix.transform_point3a(center), stretch * half + rounding);
         let (min, max) = (center - half, center + half);
         (max - min).is_finite().then(|| Self { min: min.into(), max: max.into() })
+    }
+
+    /// This box, turned inside out at each face that `part` reaches, for a union to fill in again.
+    pub(crate) fn without_faces_of(&self, part: &Self) -> Self {
+        Self {
+            min: Vec3::select(part.min.cmple(self.min), Vec3::INFINITY, self.min),
+            max: Vec3::select(part.max.cmpge(self.max), Vec3::NEG_INFINITY, self.max),
+        }
     }
 
     pub(crate) fn transformed_by(&self, matrix: &DAffine3) -> Option<Self> {
@@ -73,7 +87,8 @@ pub(crate) fn merge(a: Option<Aabb>, b: Option<Aabb>) -> Option<Aabb> {
 #[inline]
 pub(crate) fn may_shrink(union: Option<Aabb>, old: Option<Aabb>, new: Option<Aabb>) -> bool {
     let Some((union, old)) = union.zip(old) else { return false };
-    let faces =
-        |part: Aabb| part.min.cmple(union.min).bitmask() | part.max.cmpge(union.max).bitmask() << 3;
-    faces(old) & !new.map_or(0, faces) != 0
+    let [min, max] = union.wide();
+    let faces = |[from, to]: [Vec3A; 2]| from.cmple(min).bitmask() | to.cmpge(max).bitmask() << 3;
+    let reached = faces(old.wide());
+    reached != 0 && reached & !new.map_or(0, |new| faces(new.wide())) != 0
 }

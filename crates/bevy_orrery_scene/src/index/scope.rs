@@ -33,7 +33,8 @@ pub(super) struct Scope {
     items: Vec<Option<Item>>,
     free_keys: Vec<u32>,
     pub tree: Tree,
-    /// The union of the items' boxes, once [`settle`](Self::settle) has run.
+    /// The union of the items' boxes, once [`settle`](Self::settle) has run. Until then it may be
+    /// less, and the search for the rest can skip all that it holds.
     pub bounds: Option<Aabb>,
     /// The bounds that the uses of this scope were given.
     pub published: Option<Aabb>,
@@ -81,7 +82,10 @@ impl Scope {
         let item = self.item_mut(key);
         let new = item.own_bounds.and_then(|bounds| bounds.transformed(&item.pose));
         let old = std::mem::replace(&mut item.bounds, new);
-        self.may_have_shrunk |= may_shrink(self.bounds, old, new);
+        if may_shrink(self.bounds, old, new) {
+            self.bounds = self.bounds.zip(old).map(|(all, old)| all.without_faces_of(&old));
+            self.may_have_shrunk = true;
+        }
         self.bounds = merge(self.bounds, new);
         self.boxed = self.boxed + usize::from(new.is_some()) - usize::from(old.is_some());
         self.tree.update(key, new);
@@ -122,10 +126,10 @@ impl Scope {
         }
         self.tree.settle(|key| self.items[key as usize].as_ref()?.bounds);
         if std::mem::take(&mut self.may_have_shrunk) {
-            let found = Cell::new(None::<Aabb>);
+            let found = Cell::new(self.bounds);
             let adds = |bounds: &Aabb| found.get().is_none_or(|found| !found.contains(bounds));
             self.items_where(adds).for_each(|item| found.set(merge(found.get(), item.bounds)));
-            self.bounds = found.get();
+            self.bounds = found.get().filter(|_| self.boxed > 0);
         }
     }
 }
