@@ -37,6 +37,10 @@ impl Journal {
         recycle(&mut self.order);
     }
 
+    pub fn shrink(&mut self) {
+        self.order.shrink_to_fit();
+    }
+
     pub fn bytes(&self) -> usize {
         bytes_of(&self.order) + self.noted.len() / 8
     }

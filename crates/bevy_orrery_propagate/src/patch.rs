@@ -42,6 +42,7 @@ impl Records {
     /// Returns whether there was anything to do.
     pub fn patch(&mut self, folders: Folders, read: impl Fn(u32) -> Facts) -> bool {
         if self.journal.entries().is_empty() {
+            self.free_working_lists();
             return false;
         }
         self.read_journal(read);
@@ -53,6 +54,14 @@ impl Records {
         recycle(&mut self.stayed);
         self.layout.recycle();
         true
+    }
+
+    /// They are kept only for as long as each pass has edits.
+    fn free_working_lists(&mut self) {
+        if self.moved.capacity() + self.stayed.capacity() > 0 {
+            (self.moved, self.stayed, self.lone, self.layout) = Default::default();
+            self.journal.shrink();
+        }
     }
 
     fn read_journal(&mut self, read: impl Fn(u32) -> Facts) {
@@ -105,15 +114,26 @@ impl Records {
     }
 
     fn evict_moved(&mut self) {
-        for &top in &self.moved {
-            self.forest.descend(top, |entity| {
-                let placed = self.plan.places.get(entity) != Place::Pending;
+        let Self { plan, forest, .. } = self;
+        self.moved.retain(|&top| {
+            let record = &mut forest[top];
+            // A node that stands alone needs no layout.
+            if (record.parent, record.first_child, record.kind) == (NONE, NONE, Kind::Plain) {
+                record.haunted = false;
+                plan.evict(top);
+                plan.places.set(top, Place::Lone);
+                self.lone.push(top);
+                return false;
+            }
+            forest.descend(top, |entity| {
+                let placed = plan.places.get(entity) != Place::Pending;
                 if placed {
-                    self.plan.evict(entity);
+                    plan.evict(entity);
                 }
                 placed
             });
-        }
+            true
+        });
     }
 
     fn place_moved(&mut self, folders: Folders) {

@@ -18,7 +18,7 @@ use crate::share::share;
 use crate::tuning::Tuning;
 
 /// How many ticks are scanned, and how many slots marked, in the time that a node is recomputed.
-const TICKS_PER_NODE: usize = 32;
+const TICKS_PER_NODE: usize = 96;
 const MARKS_PER_NODE: usize = 3;
 /// The hardware's own prefetching stops at the end of each page.
 const TICKS_AHEAD: usize = 1024;

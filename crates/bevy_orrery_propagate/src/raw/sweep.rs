@@ -18,6 +18,10 @@ use crate::tuning::Tuning;
 
 /// What it costs to take up a block, in recomputed nodes.
 const NODES_PER_BLOCK: usize = 24;
+/// The most blocks in one job.
+const LONGEST_JOB: usize = 32;
+/// Up to this many dirty slots of a block are prefetched one by one.
+const FEW: usize = 24;
 
 impl<P: Propagate> Frame<'_, P> {
     /// Recomputes the dirty nodes of `wave`, and marks their children in later waves.
@@ -26,7 +30,7 @@ impl<P: Propagate> Frame<'_, P> {
         awake.clear();
         awake.extend(plan.waves[wave].blocks.iter().filter(|&&id| plan.marks.any_in(id)));
         // Long jobs keep the prefetching going, but there must be enough of them to share.
-        let step = (awake.len() / 128).clamp(1, 4) * tuning.blocks_per_job.max(1);
+        let step = ((awake.len() / 128).max(1) * tuning.blocks_per_job).clamp(1, LONGEST_JOB);
         share(tuning, awake.len().div_ceil(step), |index| {
             let blocks = &awake[index * step..awake.len().min((index + 1) * step)];
             P::accelerate(tuning.kernel, Sweep { frame: self, plan, forest, blocks })
@@ -54,15 +58,12 @@ impl<P: Propagate> Job<P> for Sweep<'_, P> {
         let mut queue = Queue::new(&mut ring, frame.access.this_run(), update);
         let mut sources: Sources<P> = [null(); _];
         let mut work = 0;
-        blocks.iter().for_each(|&id| plan.prefetch(id));
-        for (position, &id) in blocks.iter().enumerate() {
+        let mut dirty_sets = [Mask::default(); LONGEST_JOB];
+        self.find_dirty(&mut dirty_sets);
+        for (position, (&id, dirty)) in blocks.iter().zip(&dirty_sets).enumerate() {
             let (block, body) = (&plan.blocks[id as usize], &plan.bodies[id as usize]);
             let next = &plan.bodies[*blocks.get(position + 1).unwrap_or(&id) as usize];
-            let dirty = block.spread(body, self.take_marks(id));
-            for edge in block.edges.iter().filter(|edge| dirty.has(edge.from)) {
-                plan.follow(edge);
-            }
-            let all_found = self.find_clean_sources(block, body, &dirty, &mut sources);
+            let all_found = self.find_clean_sources(block, body, dirty, &mut sources);
             let mut last_found = Source::Root;
             work += NODES_PER_BLOCK + dirty.len();
             for word in 0..WORDS {
@@ -77,7 +78,6 @@ impl<P: Propagate> Job<P> for Sweep<'_, P> {
                     sources[index] = row.global;
                     if !all_found {
                         let source = slot.source();
-                        prefetch(&next.slots[source.number() % BLOCK]);
                         let is_dirty =
                             matches!(source, Source::Inside(parent) if dirty.has(parent));
                         if !is_dirty && source != last_found {
@@ -106,6 +106,39 @@ impl<P: Propagate> Job<P> for Sweep<'_, P> {
 }
 
 impl<P: Propagate> Sweep<'_, P> {
+    /// Finds the dirty slots of each block, and marks their children in later waves.
+    ///
+    /// Each loop asks for what the next one reads, so that the cache misses of all blocks overlap.
+    #[inline(always)]
+    fn find_dirty(&self, sets: &mut [Mask]) {
+        let Self { plan, blocks, .. } = *self;
+        let parts = |id: u32| (&plan.blocks[id as usize], &plan.bodies[id as usize]);
+        blocks.iter().for_each(|&id| plan.prefetch(id));
+        for (&id, marked) in blocks.iter().zip(&mut *sets) {
+            let (block, body) = parts(id);
+            *marked = self.take_marks(id);
+            prefetch(block.edges.as_ptr());
+            prefetch(block.imports.as_ptr());
+            for word in (0..WORDS).filter(|&word| marked.0[word] != 0) {
+                prefetch(&body.parents[word * 64]);
+                prefetch(&body.parents[word * 64 + 63]);
+            }
+        }
+        for (&id, dirty) in blocks.iter().zip(&mut *sets) {
+            let (block, body) = parts(id);
+            *dirty = block.spread(body, *dirty);
+            for edge in block.edges.iter().filter(|edge| dirty.has(edge.from)) {
+                plan.follow(edge);
+            }
+            if dirty.len() <= FEW {
+                dirty.for_each(|slot| {
+                    prefetch(&body.slots[usize::from(slot)]);
+                    prefetch(&body.slots[usize::from(body.parents[usize::from(slot)])]);
+                });
+            }
+        }
+    }
+
     /// Returns the marks of a block, and clears them.
     #[inline(always)]
     fn take_marks(&self, id: u32) -> Mask {
