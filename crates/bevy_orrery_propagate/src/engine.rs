@@ -90,7 +90,7 @@ impl<P: Propagate> Engine<P> {
         if P::FOLDERS == Folders::Transparent {
             frame.changed_ghosts(|entity| records.journal.note(entity));
         }
-        let patched = records.patch(P::FOLDERS, |index| frame.facts(index));
+        records.patch(P::FOLDERS, |index| frame.facts(index));
         self.awake.clear();
         self.awake.reserve(records.plan.blocks.len());
 
@@ -100,7 +100,7 @@ impl<P: Propagate> Engine<P> {
         let marked = frame.scan(&records.plan, tuning, &mut self.spans);
 
         // Run the waves: the trunk first, then the subtrees that hang from it.
-        if patched || marked {
+        if records.patched || marked {
             for wave in 0..records.plan.waves.len() {
                 frame.sweep(records, tuning, wave, &mut self.awake);
             }

@@ -27,6 +27,8 @@ pub(crate) struct Records {
     pub lone: Vec<u32>,
     /// Nodes that an edit put on or below a cycle, not yet reported.
     pub stranded: Vec<u32>,
+    /// Whether this pass had any edits to apply.
+    pub patched: bool,
     /// Entities whose parent or kind changed.
     moved: Vec<u32>,
     /// Entities that were edited but stand where they stood.
@@ -39,11 +41,10 @@ impl Records {
         Self { plan: Plan::new(block_size), ..Self::default() }
     }
 
-    /// Returns whether there was anything to do.
-    pub fn patch(&mut self, folders: Folders, read: impl Fn(u32) -> Facts) -> bool {
-        if self.journal.entries().is_empty() {
-            self.free_working_lists();
-            return false;
+    pub fn patch(&mut self, folders: Folders, read: impl Fn(u32) -> Facts) {
+        self.patched = !self.journal.entries().is_empty();
+        if !self.patched {
+            return self.free_working_lists();
         }
         self.read_journal(read);
         self.evict_moved();
@@ -53,7 +54,6 @@ impl Records {
         recycle(&mut self.moved);
         recycle(&mut self.stayed);
         self.layout.recycle();
-        true
     }
 
     /// They are kept only for as long as each pass has edits.

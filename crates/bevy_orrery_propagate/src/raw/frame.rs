@@ -195,14 +195,26 @@ impl<'w, P: Propagate> Frame<'w, P> {
         };
         let (columns, row) = match hinted(slot) {
             Some((columns, row)) if columns.holds(row, slot.entity) => (columns, row),
-            _ => self.mend(slot)?,
+            _ => {
+                std::hint::cold_path();
+                self.look_up_again(slot)?
+            }
         };
         columns.row(row)
     }
 
-    #[cold]
+    /// Finds the rows of the slots at the end of `slots` that have no hint yet. Their look-ups overlap
+    /// here, as they would not behind the mispredicted branch of [`find`](Self::find).
     #[inline(always)]
-    fn mend(&self, slot: &Slot) -> Option<(&Columns, usize)> {
+    pub(super) fn find_newcomers(&self, slots: &[Slot]) {
+        // Table 0 has no components.
+        for slot in slots.iter().rev().take_while(|slot| slot.table.load(Relaxed) == 0) {
+            self.look_up_again(slot);
+        }
+    }
+
+    #[inline(always)]
+    fn look_up_again(&self, slot: &Slot) -> Option<(&Columns, usize)> {
         let (table, row) = self.position(slot.entity)?;
         // A table id that does not fit makes a wrong hint, which only costs this look-up.
         slot.table.store(table as u16, Relaxed);

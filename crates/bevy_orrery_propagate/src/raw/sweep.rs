@@ -33,7 +33,10 @@ impl<P: Propagate> Frame<'_, P> {
         let step = ((awake.len() / 128).max(1) * tuning.blocks_per_job).clamp(1, LONGEST_JOB);
         share(tuning, awake.len().div_ceil(step), |index| {
             let blocks = &awake[index * step..awake.len().min((index + 1) * step)];
-            P::accelerate(tuning.kernel, Sweep { frame: self, plan, forest, blocks })
+            P::accelerate(
+                tuning.kernel,
+                Sweep { frame: self, plan, forest, blocks, patched: records.patched },
+            )
         });
     }
 }
@@ -44,6 +47,7 @@ struct Sweep<'a, P> {
     plan: &'a Plan,
     forest: &'a Forest,
     blocks: &'a [u32],
+    patched: bool,
 }
 
 /// For each [`Source`] of the block in hand that a dirty slot has, its global.
@@ -52,7 +56,7 @@ type Sources<P> = [*const <P as Propagate>::Global; SOURCES];
 impl<P: Propagate> Job<P> for Sweep<'_, P> {
     #[inline(always)]
     fn run(self, update: impl Fn(Group<P>)) -> usize {
-        let Self { frame, plan, forest, blocks } = self;
+        let Self { frame, plan, forest, blocks, .. } = self;
         let columns = frame.columns;
         let mut ring = [const { MaybeUninit::uninit() }; _];
         let mut queue = Queue::new(&mut ring, frame.access.this_run(), update);
@@ -126,6 +130,9 @@ impl<P: Propagate> Sweep<'_, P> {
         }
         for (&id, dirty) in blocks.iter().zip(&mut *sets) {
             let (block, body) = parts(id);
+            if self.patched {
+                self.frame.find_newcomers(&body.slots[..block.used as usize]);
+            }
             *dirty = block.spread(body, *dirty);
             for edge in block.edges.iter().filter(|edge| dirty.has(edge.from)) {
                 plan.follow(edge);
