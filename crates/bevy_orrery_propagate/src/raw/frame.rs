@@ -16,7 +16,6 @@ use super::step::Row;
 use crate::forest::Kind;
 use crate::journal::bytes_of;
 use crate::kernel::prefetch;
-use crate::mask::BLOCK;
 use crate::patch::Facts;
 use crate::plan::Slot;
 use crate::rule::{Ids, Propagate};
@@ -71,8 +70,6 @@ impl Columns {
     #[inline(always)]
     fn holds(&self, row: usize, index: u32) -> bool {
         let entity = self.entities.wrapping_add(row);
-        // Nodes that were spawned together stand together, both here and in the plan.
-        prefetch(entity.wrapping_add(BLOCK));
         // SAFETY: the row is in bounds, and entity lists do not change during a pass.
         row < self.len && unsafe { (*entity).index_u32() } == index
     }
@@ -201,6 +198,14 @@ impl<'w, P: Propagate> Frame<'w, P> {
             }
         };
         columns.row(row)
+    }
+
+    /// Asks for what [`find`](Self::find) will read of the table.
+    #[inline(always)]
+    pub(super) fn prefetch_hint(columns: &[Columns], slot: &Slot) {
+        if let Some(columns) = columns.get(usize::from(slot.table.load(Relaxed))) {
+            prefetch(columns.entities.wrapping_add(slot.row.load(Relaxed) as usize));
+        }
     }
 
     /// Finds the rows of the slots at the end of `slots` that have no hint yet. Their look-ups overlap

@@ -67,6 +67,9 @@ impl<P: Propagate> Job<P> for Sweep<'_, P> {
         for (position, (&id, dirty)) in blocks.iter().zip(&dirty_sets).enumerate() {
             let (block, body) = (&plan.blocks[id as usize], &plan.bodies[id as usize]);
             let next = &plan.bodies[*blocks.get(position + 1).unwrap_or(&id) as usize];
+            dirty.for_each(|slot| {
+                Frame::<P>::prefetch_hint(columns, &body.slots[usize::from(slot)])
+            });
             let all_found = self.find_clean_sources(block, body, dirty, &mut sources);
             let mut last_found = Source::Root;
             work += NODES_PER_BLOCK + dirty.len();
