@@ -1,4 +1,4 @@
-//! What Bevy has no match for: f64, 2D and modifiers.
+//! Variations on one scene: f64, 2D, modifiers, and a pass in safe code.
 
 use bevy_orrery_propagate::internals::Tuning;
 
@@ -7,14 +7,17 @@ use crate::stage::{Role, Scene, Twist};
 use crate::table::{heading, judged, line};
 
 pub fn print() -> Result<(), String> {
-    println!("\nOther kinds of node on humanoids_active, beside Bevy's plain nodes:\n");
-    heading(&["Nodes", "Bevy ms", "Ours ms", "Ratio"]);
+    println!("\nVariations on humanoids_active, beside Bevy's plain nodes:\n");
+    heading(&["Variation", "Bevy ms", "Ours ms", "Ratio"]);
     let (plain, ours) = (Scene::named("humanoids_active"), Role::Ours(Tuning::default()));
     let kinds = [
+        ("Plain", plain, ours),
         ("f64", plain, Role::Double),
         ("2D", plain, Role::Planar),
         ("1% with Shear", plain.with(Twist::Sheared(100)), ours),
         ("1% with Inherit", plain.with(Twist::Upright(100)), ours),
+        ("Plain, 1 thread", plain, Role::Ours(Tuning { threads: 1, ..Tuning::default() })),
+        ("Safe, 1 thread", plain, Role::Safe),
     ];
     for (name, scene, role) in kinds {
         let outcome = Race::new(&scene, &[role]).run()?;

@@ -1,6 +1,6 @@
 //! The contenders: whose components, and whose propagation.
 
-use bevy_app::App;
+use bevy_app::{App, PostUpdate};
 use bevy_orrery::{NodeKind, OrreryPlugin, Transform2d, Transform64};
 use bevy_orrery_dropin::{BevyTransform, OrreryTransformPlugin};
 use bevy_orrery_propagate::internals::{Tuning, tune};
@@ -22,6 +22,8 @@ pub enum Role {
     Double,
     /// Our nodes in 2D.
     Planar,
+    /// Our components, with a pass in safe code.
+    Safe,
     /// A copy of every local and tick to its global.
     Floor,
 }
@@ -52,6 +54,10 @@ impl Role {
             Self::Planar => {
                 app.add_plugins(OrreryPlugin::default().with_2d());
                 Box::new(Staged::<Transform2d>::new(app, scene))
+            }
+            Self::Safe => {
+                app.add_systems(PostUpdate, super::safe::pass);
+                Box::new(Staged::<bevy_orrery::Transform>::new(app, scene))
             }
             Self::Floor => Box::new(Floor::new(scene)),
         }

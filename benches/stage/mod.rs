@@ -2,6 +2,7 @@
 
 mod cast;
 mod floor;
+mod safe;
 mod scenes;
 mod shapes;
 mod show;

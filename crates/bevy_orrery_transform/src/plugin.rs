@@ -25,7 +25,7 @@ pub fn add_pass<P: Propagate>(app: &mut App, set: impl SystemSet + Clone) {
 pub fn register_types(app: &mut App) {
     use crate::prelude::*;
     // A tuple brings its fields along.
-    app.register_type::<(Parent, Children, Shear, Inherit)>()
+    app.register_type::<(Parent, Children, bevy_ecs::name::Name, Shear, Inherit)>()
         .register_type::<(Transform, GlobalTransform, RestPose)>()
         .register_type::<(Transform64, GlobalTransform64, RestPose<Transform64>)>()
         .register_type::<(Transform2d, GlobalTransform2d, RestPose<Transform2d>)>();

@@ -193,12 +193,13 @@ impl<'a> Meshes<'a> {
 }
 
 fn triangles(indices: &[u32], mode: Mode) -> Vec<[u32; 3]> {
-    let windows = indices.array_windows().enumerate();
+    let windows = indices.array_windows();
     match mode {
-        Mode::TriangleStrip => {
-            windows.map(|(n, &[a, b, c])| if n % 2 == 0 { [a, b, c] } else { [a, c, b] }).collect()
-        }
-        Mode::TriangleFan => windows.map(|(_, &[_, b, c])| [b, c, indices[0]]).collect(),
+        Mode::TriangleStrip => windows
+            .enumerate()
+            .map(|(n, &[a, b, c])| if n % 2 == 0 { [a, b, c] } else { [a, c, b] })
+            .collect(),
+        Mode::TriangleFan => windows.map(|&[_, b, c]| [b, c, indices[0]]).collect(),
         _ => indices.as_chunks().0.to_vec(),
     }
 }

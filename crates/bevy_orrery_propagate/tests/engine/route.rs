@@ -83,7 +83,7 @@ impl<const OPAQUE: bool> Subject for Routing<OPAQUE> {
 
     fn modify(node: &mut EntityWorldMut, seed: u64) {
         match node.get_mut::<Detour>() {
-            Some(mut detour) if seed % 3 > 0 => detour.0 += 1,
+            Some(mut detour) if !seed.is_multiple_of(3) => detour.0 += 1,
             Some(_) => _ = node.remove::<Detour>(),
             None => _ = node.insert(Detour(seed % 5)),
         }

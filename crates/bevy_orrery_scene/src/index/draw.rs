@@ -60,7 +60,7 @@ pub struct PlacedLight {
 impl SceneIndex {
     /// The shapes that `view` may see, grouped by mesh, material and winding, and the lights.
     pub fn draw_list(&self, view: &View) -> Result<DrawList, SceneError> {
-        let cull = |each: &mut dyn FnMut(&Item, &Shape, Affine3A, &[Entity])| {
+        let cull = |each: Each| {
             let mut cull = Cull {
                 index: self,
                 planes: view.planes(),
@@ -125,6 +125,9 @@ impl SceneIndex {
         Ok(())
     }
 }
+
+/// Takes an item, its shape, its pose in the world and the uses that lead to it.
+type Each<'a> = &'a mut dyn FnMut(&Item, &Shape, Affine3A, &[Entity]);
 
 struct Cull<'a, F> {
     index: &'a SceneIndex,

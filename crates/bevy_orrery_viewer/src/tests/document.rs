@@ -1,10 +1,12 @@
 use super::*;
 
+type Edit<'a> = &'a dyn Fn(&mut Document) -> anyhow::Result<()>;
+
 #[test]
 fn every_edit_is_undone_and_redone_exactly() {
     let mut document = yard();
     let [cart, load, ball] = ["cart", "crate", "ball"].map(|name| find(&document, name));
-    let edits: [&dyn Fn(&mut Document) -> anyhow::Result<()>; 6] = [
+    let edits: [Edit; 6] = [
         &|it| it.edit(ball.node(), |world| world.translate_occurrence(&ball, Vec3::Y)),
         &|it| it.edit(ball.node(), |world| world.entity_mut(ball.node()).reset_transform()),
         // The crate leaves an uneven scale, and so gains shear. It was the first child.
