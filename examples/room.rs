@@ -103,7 +103,7 @@ fn run(out: &Path) -> Result<(), Box<dyn std::error::Error>> {
     let mut app = App::new();
     app.add_plugins((OrreryPlugin::default(), OrreryScenePlugin::default()));
     let room = build_room(app.world_mut())?;
-    let door = app.world().find_path(room, ["door"]).ok_or("the room has no door camera")?;
+    let door = app.world().find_by_names(room, ["door"]).ok_or("the room has no door camera")?;
     app.insert_resource(ActiveCamera(door.into())).update();
 
     let (world, index) = (app.world(), app.world().resource::<SceneIndex>());

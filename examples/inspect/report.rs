@@ -69,7 +69,7 @@ pub fn json(world: &World, rays: &[Ray]) -> Result<Value, SceneError> {
         hits.push(json!({ "node": node, "distance": distance }));
     }
     let bounds = world
-        .exact_bounds(None, None)?
+        .exact_bounds(None)?
         .map(|bounds| json!({ "min": bounds.min.to_array(), "max": bounds.max.to_array() }));
     Ok(json!({ "nodes": placed, "bounds": bounds, "rays": hits, "cameras": cameras }))
 }

@@ -20,6 +20,7 @@ pub const MAX_NUMBERS: usize = 1 << 29;
 pub enum GltfError {
     /// A file could not be opened, read or written.
     #[error("{path:?}: {cause}")]
+    #[non_exhaustive]
     Io {
         /// The file.
         path: PathBuf,
@@ -28,6 +29,7 @@ pub enum GltfError {
     },
     /// The file breaks a rule of glTF.
     #[error("{place}: {problem}")]
+    #[non_exhaustive]
     Invalid {
         /// Where.
         place: String,
@@ -36,6 +38,7 @@ pub enum GltfError {
     },
     /// A buffer is outside the file's folder, or on the network.
     #[error("{place}: the URI {uri:?} is not a file within the model's folder")]
+    #[non_exhaustive]
     ForeignUri {
         /// The buffer.
         place: String,
@@ -47,6 +50,7 @@ pub enum GltfError {
     Unsupported(String),
     /// The scene that was asked for is not there.
     #[error("there is no scene {wanted}: the file has {scenes}")]
+    #[non_exhaustive]
     NoSuchScene {
         /// Its index.
         wanted: usize,
@@ -55,6 +59,7 @@ pub enum GltfError {
     },
     /// One of the limits was reached.
     #[error("{place}: over the limit of {limit} {unit}")]
+    #[non_exhaustive]
     TooLarge {
         /// Where it was reached.
         place: String,
@@ -68,6 +73,7 @@ pub enum GltfError {
     UnknownFormat(PathBuf),
     /// A node of the world has a number that glTF cannot hold.
     #[error("{node} cannot be exported: {problem}")]
+    #[non_exhaustive]
     Unexportable {
         /// The path of its names.
         node: String,

@@ -55,6 +55,7 @@ pub struct Asset {
 pub struct Scene {
     #[serde(default)]
     pub nodes: Vec<usize>,
+    pub extras: Option<IgnoredAny>,
 }
 
 #[serde_with::skip_serializing_none]
@@ -71,6 +72,8 @@ pub struct Node {
     pub mesh: Option<usize>,
     pub camera: Option<usize>,
     pub extensions: Option<Box<NodeExtensions>>,
+    #[serde(skip_serializing)]
+    pub extras: Option<IgnoredAny>,
 }
 
 #[serde_with::skip_serializing_none]

@@ -60,7 +60,9 @@ fn check_links<P: Propagate>(world: &World, forest: &Forest) -> Result<(), Strin
     for index in 0..world.entities().len().max(forest.len() as u32) {
         let entity = entity_at(world.entities(), index);
         let link = world.get::<P::Link>(entity).map(Relationship::get);
-        let parent = link.filter(|&p| world.entities().contains(p)).map_or(NONE, |p| p.index_u32());
+        let parent = link
+            .filter(|&p| world.entities().contains(p) && p.index_u32() < world.entities().len())
+            .map_or(NONE, |p| p.index_u32());
         let has_local = world.get::<P::Local>(entity).is_some();
         if index as usize >= forest.len() {
             require!(parent == NONE && !has_local, "{entity} has no record");

@@ -15,6 +15,8 @@ pub(crate) struct Facts {
     pub entity: Entity,
     pub kind: Kind,
     pub parent: Option<Entity>,
+    /// Its link names an index beyond all that were ever spawned, and so it has no parent yet.
+    pub awaits_parent: bool,
 }
 
 /// All that the engine knows of the hierarchy.
@@ -33,6 +35,8 @@ pub(crate) struct Records {
     moved: Vec<u32>,
     /// Entities that were edited but stand where they stood.
     stayed: Vec<u32>,
+    /// Entities that [await their parent](Facts::awaits_parent). Each patch reads them again.
+    orphans: Vec<u32>,
     layout: Layout,
 }
 
@@ -65,12 +69,14 @@ impl Records {
     }
 
     fn read_journal(&mut self, read: impl Fn(u32) -> Facts) {
+        self.orphans.drain(..).for_each(|orphan| self.journal.note(orphan));
         let highest = self.journal.entries().iter().copied().filter(|&i| i < INDEX_LIMIT).max();
         self.make_room(highest.unwrap_or(0));
         let mut next = 0;
         while let Some(&index) = self.journal.entries().get(next) {
             next += 1;
-            let Facts { entity, kind, parent } = read(index);
+            let Facts { entity, kind, parent, awaits_parent } = read(index);
+            self.orphans.extend(awaits_parent.then_some(index));
             if index.max(parent.map_or(0, Entity::index_u32)) >= INDEX_LIMIT {
                 log::error!("{entity} is left out: entity indices must stay below {INDEX_LIMIT}");
                 continue;
@@ -176,7 +182,7 @@ impl Records {
     }
 
     pub fn bytes(&self) -> usize {
-        let lists = [&self.lone, &self.stranded, &self.moved, &self.stayed];
+        let lists = [&self.lone, &self.stranded, &self.moved, &self.stayed, &self.orphans];
         lists.map(bytes_of).iter().sum::<usize>()
             + self.journal.bytes()
             + self.forest.bytes()

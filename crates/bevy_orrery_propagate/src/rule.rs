@@ -75,7 +75,7 @@ pub struct ModifierSet<'w> {
 }
 
 impl ModifierSet<'_> {
-    /// Makes `M` a modifier. It must be stored in tables.
+    /// Makes `M` a modifier. It must be stored in tables, and be neither the local nor the global.
     pub fn add<M: Component>(&mut self) -> &mut Self {
         const { assert_in_tables::<M>() };
         let id = self.world.register_component::<M>();
@@ -111,6 +111,12 @@ impl Ids {
         assert!(
             ids.inputs().all(|input| input != ids.global),
             "{}: the global component cannot also be the local or a modifier",
+            std::any::type_name::<P>()
+        );
+        // A scan relies on meeting the local's column only once.
+        assert!(
+            ids.modifiers().all(|modifier| modifier != ids.local),
+            "{}: the local component cannot also be a modifier",
             std::any::type_name::<P>()
         );
         ids

@@ -1,6 +1,7 @@
 //! Installs an engine in a world, with the observers that fill its journal.
 
 use std::fmt::Write;
+use std::marker::PhantomData;
 
 use bevy_ecs::change_detection::CheckChangeTicks;
 use bevy_ecs::lifecycle::{AddEvent, InsertEvent, RemoveEvent};
@@ -8,7 +9,7 @@ use bevy_ecs::prelude::*;
 use bevy_ecs::world::DeferredWorld;
 
 use crate::engine::Engine;
-use crate::raw::entity_at;
+use crate::raw::{Listener, entity_at, listen};
 use crate::rule::{Ids, Propagate};
 
 /// The most nodes that the warning about a cycle names.
@@ -17,31 +18,26 @@ const NAMED_IN_WARNING: usize = 32;
 /// Makes sure that the engine of `P` and its observers are there. Both are entities, which a
 /// program that despawns everything takes along.
 pub(crate) fn install<P: Propagate>(world: &mut World) {
-    let observers = match world.get_resource::<Engine<P>>().filter(|e| e.world == world.id()) {
+    match world.get_resource::<Engine<P>>().filter(|e| e.world == world.id()) {
         Some(engine) if engine.is_watching(world.entities(), world.archetypes()) => return,
-        Some(engine) => engine.observers.clone(),
+        Some(_) => {}
         None => {
             let engine = Engine::<P>::new(Ids::register::<P>(world), world.id());
             world.insert_resource(engine);
-            Vec::new()
         }
-    };
-    for observer in observers {
-        let _ = world.try_despawn(observer);
     }
+    let old: Vec<_> = world.query_filtered::<Entity, With<Watcher<P>>>().iter(world).collect();
+    old.into_iter().for_each(|observer| _ = world.try_despawn(observer));
     let ids = world.resource::<Engine<P>>().ids.clone();
     let linked = || [ids.link, ids.global].into_iter().chain(ids.modifiers());
+    let watcher = || Watcher::<P>(PhantomData);
     let observers = [
         // A local that replaces another needs no entry: its change tick tells.
-        Observer::new(|add: On<AddEvent>, world: DeferredWorld| note::<P>(world, add.entity))
-            .with_component(ids.local),
-        Observer::new(|new: On<InsertEvent>, world: DeferredWorld| note::<P>(world, new.entity))
-            .with_components(linked()),
-        Observer::new(|old: On<RemoveEvent>, world: DeferredWorld| note::<P>(world, old.entity))
-            .with_components(linked().chain([ids.local])),
-        Observer::new(clamp_ticks::<P>),
+        listen::<AddEvent, _>(world, watcher(), [ids.local]),
+        listen::<InsertEvent, _>(world, watcher(), linked()),
+        listen::<RemoveEvent, _>(world, watcher(), linked().chain([ids.local])),
+        listen::<CheckChangeTicks, _>(world, watcher(), []),
     ];
-    let observers = observers.map(|observer| world.spawn(observer).id());
     let marker = world.register_component::<Observer>();
     let mut engine = world.resource_mut::<Engine<P>>();
     (engine.observers, engine.observer_id) = (observers.into(), Some(marker));
@@ -53,16 +49,30 @@ pub(crate) fn restart<P: Propagate>(world: &mut World) {
     world.resource_mut::<Engine<P>>().last_run = None;
 }
 
-fn note<P: Propagate>(mut world: DeferredWorld, entity: Entity) {
-    if let Some(mut engine) = world.get_resource_mut::<Engine<P>>() {
-        engine.records.journal.note(entity.index_u32());
-    }
+/// Marks the observers of the engine of `P`.
+#[derive(Component)]
+struct Watcher<P: Propagate>(PhantomData<fn() -> P>);
+
+macro_rules! note_each {
+    ($($event:ty),*) => {$(
+        impl<P: Propagate> Listener<$event> for Watcher<P> {
+            fn hear(mut world: DeferredWorld, event: &$event) {
+                if let Some(mut engine) = world.get_resource_mut::<Engine<P>>() {
+                    engine.records.journal.note(event.entity.index_u32());
+                }
+            }
+        }
+    )*};
 }
 
+note_each!(AddEvent, InsertEvent, RemoveEvent);
+
 /// After so long without a pass, ticks no longer tell what changed since the last one.
-fn clamp_ticks<P: Propagate>(check: On<CheckChangeTicks>, mut world: DeferredWorld) {
-    if let Some(mut engine) = world.get_resource_mut::<Engine<P>>() {
-        engine.last_run.take_if(|tick| tick.check_tick(*check));
+impl<P: Propagate> Listener<CheckChangeTicks> for Watcher<P> {
+    fn hear(mut world: DeferredWorld, check: &CheckChangeTicks) {
+        if let Some(mut engine) = world.get_resource_mut::<Engine<P>>() {
+            engine.last_run.take_if(|tick| tick.check_tick(*check));
+        }
     }
 }
 

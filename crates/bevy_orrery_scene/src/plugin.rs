@@ -3,6 +3,7 @@
 use bevy_app::{App, Plugin, PostStartup, PostUpdate};
 use bevy_ecs::prelude::*;
 use bevy_orrery_propagate::{propagate, propagate_world};
+use bevy_orrery_transform::internals::add_pass;
 use bevy_orrery_transform::{OrrerySystems, Transform};
 
 use crate::index::upkeep;
@@ -16,6 +17,7 @@ pub struct OrreryScenePlugin {}
 
 impl Plugin for OrreryScenePlugin {
     fn build(&self, app: &mut App) {
+        add_pass::<Transform>(app, OrrerySystems::Propagate);
         let systems = || {
             (propagate::<Visibility>, upkeep.after(OrrerySystems::Propagate))
                 .chain()
@@ -30,6 +32,8 @@ impl Plugin for OrreryScenePlugin {
 }
 
 /// Runs a pass and updates the scene now, with no app or schedule.
+///
+/// The result keeps `world` borrowed. To use both, read `world.resource::<SceneIndex>()` instead.
 pub fn update_scene(world: &mut World) -> &SceneIndex {
     world.init_resource::<SceneIndex>();
     world.init_resource::<Selection>();

@@ -23,7 +23,7 @@ fn sample() -> App {
         .with_rotation(turn)
         .with_scale(Vec3::new(2.0, -1.0, 0.5));
     let shear = Shear { xy: 0.25, xz: 0.0, yz: -0.5 };
-    let sail = Mesh::with_normals(Vec3::AXES.into(), vec![Vec3::Y; 3], vec![[0, 1, 2]]).unwrap();
+    let sail = Mesh::new_smooth(Vec3::AXES.into(), vec![Vec3::Y; 3], vec![[0, 1, 2]]).unwrap();
     let glass = Material::rgba(0.25, 0.5, 1.0, 0.5).with_double_sided(true);
     let parts = children![
         (

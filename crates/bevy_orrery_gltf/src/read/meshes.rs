@@ -174,7 +174,7 @@ impl<'a> Meshes<'a> {
         };
         let mesh = match normals.map(|normals| kept(&normals)) {
             Some(normals) if normals.iter().all(|normal| normal.is_finite()) => {
-                Mesh::with_normals(kept(&positions), normals, triangles)
+                Mesh::new_smooth(kept(&positions), normals, triangles)
             }
             broken => {
                 self.omissions.extend(broken.map(|_| Omission::BrokenNormals));

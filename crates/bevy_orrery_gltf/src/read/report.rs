@@ -30,6 +30,8 @@ pub enum Omission {
     BrokenNormals,
     /// All of a material but its base colour and its sides.
     MaterialDetails,
+    /// The `extras` in which programs keep data of their own.
+    Extras,
     /// An extension with this name.
     Extension(String),
 }
@@ -48,6 +50,7 @@ impl fmt::Display for Omission {
             Self::PointsAndLines => f.write_str("points and lines"),
             Self::BrokenNormals => f.write_str("normals that are not finite"),
             Self::MaterialDetails => f.write_str("metalness, roughness and glow"),
+            Self::Extras => f.write_str("custom properties"),
             Self::Extension(ref name) => write!(f, "the extension {name:?}"),
         }
     }
@@ -78,10 +81,18 @@ pub fn omissions(document: &Document) -> impl Iterator<Item = Omission> {
         some(document.skins.len()).map(Omission::Skins),
         some(document.scenes.len().saturating_sub(1)).map(Omission::OtherScenes),
         document.materials.iter().any(has_details).then_some(Omission::MaterialDetails),
+        has_extras(document).then_some(Omission::Extras),
     ]
     .into_iter()
     .flatten()
     .chain(extensions.cloned().map(Omission::Extension))
+}
+
+fn has_extras(document: &Document) -> bool {
+    document.nodes.iter().any(|node| node.extras.is_some())
+        || document.scenes.iter().any(|scene| scene.extras.is_some())
+        || document.meshes.iter().any(|mesh| mesh.extras.is_some())
+        || document.materials.iter().any(|material| material.extras.is_some())
 }
 
 fn has_details(material: &gltf::json::Material) -> bool {

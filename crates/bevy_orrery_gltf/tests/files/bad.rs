@@ -55,7 +55,7 @@ fn each_fault_is_named_with_its_place() {
     }
     assert!(matches!(
         load(&sample(), &Import::default().scene(3)),
-        Err(GltfError::NoSuchScene { wanted: 3, scenes: 3 })
+        Err(GltfError::NoSuchScene { wanted: 3, scenes: 3, .. })
     ));
 }
 

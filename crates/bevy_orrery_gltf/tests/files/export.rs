@@ -97,7 +97,7 @@ fn a_scene_comes_back_from_both_formats() {
         assert_same(&described(&world, None), &described(&again, None));
         assert_eq!(imported.omissions, []);
         let [a, b] = [&world, &again].map(|world| {
-            world.exact_bounds(None, None).unwrap().map_or(Vec3::ZERO, |bounds| bounds.size())
+            world.exact_bounds(None).unwrap().map_or(Vec3::ZERO, |bounds| bounds.size())
         });
         assert!(a.abs_diff_eq(b, 0.05));
     }
@@ -106,7 +106,7 @@ fn a_scene_comes_back_from_both_formats() {
 #[test]
 fn a_subtree_keeps_its_pose_in_the_world() {
     let (world, top) = everything(1);
-    let used = world.find_path(top, ["first use"]).unwrap();
+    let used = world.find_by_names(top, ["first use"]).unwrap();
     let bytes = Export::of_subtree(&world, used).unwrap().to_glb().unwrap();
     let (again, _) = load_with(Gltf::from_slice(&bytes), &Import::default()).unwrap();
     assert_same(&described(&world, Some(used)), &described(&again, None));

@@ -21,7 +21,7 @@ fn nodes_keep_their_order_names_mirror_and_shear() {
         .map(|node| world.get::<GltfNode>(node).unwrap().0);
     assert!(order.eq([0, 3, 1, 2]) && imported.nodes[4].is_none());
     let [mirror, leaning] =
-        ["mirror", "leaning"].map(|name| world.find_path(parent, ["top", name]).unwrap());
+        ["mirror", "leaning"].map(|name| world.find_by_names(parent, ["top", name]).unwrap());
     assert_eq!(world.get(mirror), Some(&Transform::from_scale(Vec3::new(1.0, -1.0, 1.0))));
     world.entity_mut(leaning).set_global_transform(GlobalTransform::IDENTITY).unwrap();
     world.entity_mut(leaning).reset_transform().unwrap();
@@ -42,14 +42,17 @@ fn meshes_materials_cameras_lights_and_visibility_come_along() {
         (others.get(), others.get(), others.get()),
         (Some(&Camera::perspective(1.0)), Some(&spot), Some(&Visibility::Hidden))
     );
-    assert_eq!(imported.omissions, [Omission::Textures(1), Omission::OtherScenes(2)]);
+    assert_eq!(
+        imported.omissions,
+        [Omission::Textures(1), Omission::OtherScenes(2), Omission::Extras]
+    );
 }
 
 #[test]
 fn a_sparse_fan_is_instanced_and_its_lines_are_reported() {
     let (mut world, imported) = load(&sample(), &Import::default().scene(1)).unwrap();
     let bounds = Aabb { min: Vec3::ZERO, max: Vec3::new(4.0, 4.0, 0.0) };
-    assert_eq!(world.exact_bounds(None, None), Ok(Some(bounds)));
+    assert_eq!(world.exact_bounds(None), Ok(Some(bounds)));
     let shapes: Vec<_> = world.query::<&Shape>().iter(&world).cloned().collect();
     assert_eq!(
         (shapes[0].mesh().0.triangles(), &shapes),
@@ -65,7 +68,7 @@ fn quantized_positions_are_scaled_if_normalized() {
     for (normalized, expected) in [(false, 16_256.0), (true, 16_256.0 / 32_767.0)] {
         let shorts = json!({ "bufferView": 0, "byteOffset": 2, "componentType": 5122, "normalized": normalized, "type": "VEC3", "count": 4 });
         let (world, _) = load(&sample_with("/accessors/0", shorts), &Import::default()).unwrap();
-        assert_eq!(world.exact_bounds(None, None).unwrap().unwrap().size().z, expected);
+        assert_eq!(world.exact_bounds(None).unwrap().unwrap().size().z, expected);
     }
 }
 
@@ -77,7 +80,7 @@ fn a_file_is_imported_once_and_used_many_times() {
     let uses = [1.0, 2.0]
         .map(|z| world.spawn((Use::new(&shared), Transform::from_xyz(0.0, 0.0, -z))).id());
     let hits = update_scene(&mut world)
-        .pick_all(Ray::new(Vec3::new(10.2, -0.3, 5.0), Vec3::NEG_Z), |_| true)
+        .pick_all(Ray::new(Vec3::new(10.2, -0.3, 5.0), Vec3::NEG_Z))
         .unwrap();
     assert!(
         hits.into_iter()
@@ -98,7 +101,7 @@ fn ordinary_variants_load() {
     std::fs::write(folder.path().join("MODEL.GLTF"), text.replace('\n', "\r\n")).unwrap();
     let (world, _) =
         load_with(Gltf::open(folder.path().join("MODEL.GLTF")), &Import::default()).unwrap();
-    assert!(world.exact_bounds(None, None).unwrap().is_some());
+    assert!(world.exact_bounds(None).unwrap().is_some());
 }
 
 #[test]

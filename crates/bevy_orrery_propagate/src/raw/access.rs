@@ -15,13 +15,16 @@ use crate::engine::Engine;
 use crate::rule::{Ids, Propagate};
 use crate::watch;
 
+/// A subtype of `P` can be another rule, with other components, so none may stand in for it.
+type Invariant<P> = PhantomData<fn(P) -> P>;
+
 /// While it lives, nothing else touches a global of `P` or writes its link, local or modifiers, on
 /// any entity of `world`, and no row moves. `ids` are the ids of those components in `world`.
 pub(crate) struct Access<'w, P> {
     pub(super) world: UnsafeWorldCell<'w>,
     pub(super) ids: &'w Ids,
     this_run: Tick,
-    rule: PhantomData<fn() -> P>,
+    rule: Invariant<P>,
 }
 
 impl<'w, P> Access<'w, P> {
@@ -41,11 +44,30 @@ impl<'w, P> Access<'w, P> {
 /// The parameter of [`propagate`](crate::propagate).
 ///
 /// A `Query` would not do. It leaves out disabled entities, and tells the scheduler so.
+///
+/// The pass of one rule cannot be run as another's:
+///
+/// ```compile_fail,E0308
+/// # use bevy_orrery_propagate::{Propagate, internals::Pass};
+/// fn confuse<'w, 's>(pass: Pass<'w, 's, Rule<for<'a> fn(&'a ())>>) -> Pass<'w, 's, Rule<fn(&'static ())>> {
+///     pass
+/// }
+/// # use bevy_ecs::prelude::*;
+/// # struct Rule<T>(T);
+/// # impl<T: 'static> Propagate for Rule<T> {
+/// #     type Link = ChildOf;
+/// #     type Local = Name;
+/// #     type Global = Children;
+/// #     fn root(_: &Name) -> Children { Children::default() }
+/// #     fn compose(_: &Children, name: &Name) -> Children { Self::root(name) }
+/// #     fn same(_: &Children, _: &Children) -> bool { true }
+/// # }
+/// ```
 pub struct Pass<'w, 's, P: Propagate> {
     world: UnsafeWorldCell<'w>,
     ids: &'s Ids,
     this_run: Tick,
-    rule: PhantomData<fn() -> P>,
+    rule: Invariant<P>,
 }
 
 impl<P: Propagate> Pass<'_, '_, P> {

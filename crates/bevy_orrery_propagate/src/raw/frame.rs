@@ -154,15 +154,18 @@ impl<'w, P: Propagate> Frame<'w, P> {
         let entities = self.access.entities();
         let entity = entity_at(entities, index);
         let Ok(cell) = self.access.world.get_entity(entity) else {
-            return Facts { entity, kind: Kind::Folder, parent: None };
+            return Facts { entity, kind: Kind::Folder, parent: None, awaits_parent: false };
         };
         // SAFETY: the link may be read, and the id is that of its type.
         let link =
             unsafe { cell.get_by_id(self.access.ids.link).map(|link| link.deref::<P::Link>()) };
+        let parent = link.map(Relationship::get).filter(|&parent| entities.contains(parent));
+        let awaits_parent = parent.is_some_and(|parent| parent.index_u32() >= entities.len());
         Facts {
             entity,
+            awaits_parent,
             kind: self.columns[cell.location().table_id.as_usize()].kind,
-            parent: link.map(Relationship::get).filter(|&parent| entities.contains(parent)),
+            parent: parent.filter(|_| !awaits_parent),
         }
     }
 

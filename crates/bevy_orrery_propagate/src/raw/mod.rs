@@ -11,6 +11,7 @@
 
 mod access;
 mod frame;
+mod listen;
 mod queue;
 mod rare;
 mod scan;
@@ -20,6 +21,7 @@ mod sweep;
 pub(crate) use access::Access;
 pub use access::Pass;
 pub(crate) use frame::{Frame, Tables, entity_at};
+pub(crate) use listen::{Listener, listen};
 pub use rare::Modifiers;
 pub(crate) use scan::Span;
 pub(crate) use step::update_portable;

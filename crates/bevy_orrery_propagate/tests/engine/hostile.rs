@@ -4,7 +4,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 
 use bevy_ecs::prelude::*;
-use bevy_orrery_propagate::internals::{Tuning, check, tune};
+use bevy_orrery_propagate::internals::{Tuning, check, stats, tune};
 use bevy_orrery_propagate::{Propagate, propagate_world};
 use orrery_testkit::start_threads;
 
@@ -126,4 +126,75 @@ rule!(Twin => Twin, |_| Twin, |_, _| Twin);
 #[should_panic = "the global component cannot also be the local"]
 fn one_component_cannot_be_both_local_and_global() {
     propagate_world::<Twin>(&mut World::new());
+}
+
+#[derive(Component)]
+struct SelfModifying;
+
+impl Propagate for SelfModifying {
+    type Link = ChildOf;
+    type Local = Self;
+    type Global = Nothing;
+
+    fn root(_: &Self) -> Nothing {
+        Nothing
+    }
+
+    fn compose(_: &Nothing, _: &Self) -> Nothing {
+        Nothing
+    }
+
+    fn same(_: &Nothing, _: &Nothing) -> bool {
+        true
+    }
+
+    fn modifiers(set: &mut bevy_orrery_propagate::ModifierSet) {
+        set.add::<Self>();
+    }
+}
+
+#[test]
+#[should_panic = "the local component cannot also be a modifier"]
+fn the_local_cannot_be_a_modifier() {
+    propagate_world::<SelfModifying>(&mut World::new());
+}
+
+#[test]
+fn the_observers_are_harmless_after_the_world_is_cleared() {
+    let mut world = threaded::<Step>();
+    world.clear_entities();
+    let top = world.spawn(Step).id();
+    world.spawn((Step, ChildOf(top)));
+    assert!(world.despawn(top));
+}
+
+#[test]
+fn a_new_engine_takes_over_from_the_observers_of_the_old() {
+    let mut world = World::new();
+    let counts = [(); 3].map(|()| {
+        propagate_world::<Step>(&mut world);
+        world.clear_resources();
+        world.query::<&Observer>().iter(&world).count()
+    });
+    assert_eq!(counts, [4; 3]);
+}
+
+#[test]
+fn a_link_to_an_entity_that_was_never_spawned_waits_for_it() {
+    let mut world = threaded::<Step>();
+    let top = world.spawn(Step).id();
+    let node = world.spawn((Step, ChildOf(top))).id();
+    let later = (0..100_000).map(|_| world.entity_allocator().alloc()).last().unwrap();
+    for parent in [Entity::PLACEHOLDER, later] {
+        propagate_world::<Step>(&mut world);
+        let skip = bevy_ecs::relationship::RelationshipHookMode::Skip;
+        world.entity_mut(node).insert_with_relationship_hook_mode(ChildOf(parent), skip);
+        propagate_world::<Step>(&mut world);
+        assert_eq!(world.get::<Depth>(node).unwrap().0, 0);
+        assert!(stats::<Step>(&world).bytes < 100_000);
+    }
+    world.spawn_at(later, (Step, ChildOf(top))).unwrap();
+    propagate_world::<Step>(&mut world);
+    assert_eq!(world.get::<Depth>(node).unwrap().0, 2);
+    check::<Step>(&world).unwrap();
 }

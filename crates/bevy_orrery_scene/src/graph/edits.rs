@@ -43,7 +43,7 @@ pub trait SceneEdits: Sealed {
         rotation: Quat,
     ) -> Result<(), SceneError>;
 
-    /// Gives a camera the pose and the lens of `view`.
+    /// Gives a camera the place, the rotation and the lens of `view`. It keeps its scale.
     fn set_view(&mut self, camera: impl Into<NodePath>, view: &View) -> Result<(), SceneError>;
 }
 
@@ -113,7 +113,8 @@ impl SceneEdits for World {
     }
 
     fn set_view(&mut self, camera: impl Into<NodePath>, view: &View) -> Result<(), SceneError> {
-        let (path, pose) = (camera.into(), view.transform().into());
+        let path = camera.into();
+        let pose = view.transform().with_scale(self.occurrence_transform(&path)?.scale()).into();
         let camera = *self.get::<Camera>(path.node()).ok_or(SceneError::NotACamera(path.node()))?;
         self.set_occurrence_transform(&path, pose)?;
         self.entity_mut(path.node()).insert(Camera { lens: view.lens(), ..camera });

@@ -82,6 +82,16 @@ impl Selection {
         self.0.contains(&path.into())
     }
 
+    /// How many paths are selected.
+    pub fn len(&self) -> usize {
+        self.0.len()
+    }
+
+    /// Whether none is.
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
     /// The selected paths, oldest first.
     pub fn iter(&self) -> impl DoubleEndedIterator<Item = &NodePath> + ExactSizeIterator {
         self.0.iter()

@@ -41,6 +41,7 @@ pub trait ReadScene: Graph {
 
     /// Each occurrence in the scene, depth-first, with its pose in the world.
     ///
+    /// Roots come in the order of their entity indices, which Bevy reuses; children come in theirs.
     /// It expands uses as it goes, and so has no limit but that of their nesting.
     fn visit(&self) -> Visit<'_, Self> {
         Visit::of_scene(self)
@@ -53,18 +54,23 @@ pub trait ReadScene: Graph {
         Visit::of_subtree(self, top.uses(), product(self, top.uses())?, top.node())
     }
 
-    /// The least box in `space` around the shapes of `top` and all below it, or of the whole scene.
-    /// It reads every vertex; [`SceneIndex`](crate::SceneIndex) has cached boxes.
+    /// The least box in `space` around the shapes of the scene. It reads every vertex;
+    /// [`SceneIndex`](crate::SceneIndex) has cached boxes.
     ///
     /// Hidden nodes are left out. Uses of one subtree that differ only in position cost as one.
-    fn exact_bounds(
+    fn exact_bounds(&self, space: Option<&NodePath>) -> Result<Option<Aabb>, SceneError> {
+        exact::bounds(self, None, &self.occurrence_conversion(None, space)?.affine())
+    }
+
+    /// Like [`exact_bounds`](Self::exact_bounds), for one occurrence and all below it.
+    fn exact_bounds_of(
         &self,
-        top: Option<&NodePath>,
+        top: impl Into<NodePath>,
         space: Option<&NodePath>,
     ) -> Result<Option<Aabb>, SceneError> {
-        checked(self, top)?;
-        let space_from_world = self.occurrence_conversion(None, space)?.affine();
-        exact::bounds(self, top, &space_from_world)
+        let top = top.into();
+        checked(self, Some(&top))?;
+        exact::bounds(self, Some(&top), &self.occurrence_conversion(None, space)?.affine())
     }
 
     /// What a camera sees now, in a window of this many pixels.

@@ -36,10 +36,14 @@ impl<'a> From<Columns<'a>> for Facts<'a> {
 
 /// Keeps [`ReadScene`] from being implemented elsewhere.
 pub trait Graph: Walks {
+    #[doc(hidden)]
     fn facts(&self, entity: Entity) -> Facts<'_>;
+    #[doc(hidden)]
     fn pose_source(&self) -> impl ReadPoses<Transform>;
     /// The nodes and folders that have no parent and are not shared, in any order.
+    #[doc(hidden)]
     fn unshared_roots(&self) -> Vec<Entity>;
+    #[doc(hidden)]
     fn active_camera(&self) -> Option<&ActiveCamera>;
 }
 

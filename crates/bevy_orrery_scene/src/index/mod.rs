@@ -83,9 +83,15 @@ impl SceneIndex {
         self.shared.get(&shared.root()).map_or(0, |&scope| self.scopes[scope].users.len())
     }
 
+    /// The home of `entity`, or of a despawned one with its index.
+    #[inline]
+    fn home(&self, entity: Entity) -> Option<Home> {
+        *self.homes.get(entity.index_u32() as usize)?
+    }
+
     /// The scope and the item of `entity`.
     fn item(&self, entity: Entity) -> Option<(ScopeId, &scope::Item)> {
-        let Home { scope, key } = (*self.homes.get(entity.index_u32() as usize)?)?;
+        let Home { scope, key } = self.home(entity)?;
         Some((scope as usize, self.scopes[scope as usize].item(key)))
             .filter(|(_, item)| item.entity == entity)
     }

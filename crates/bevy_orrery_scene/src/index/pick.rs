@@ -47,8 +47,13 @@ impl SceneIndex {
         Ok(self.search(ray, Wanted::Nearest, Some(&filter))?.pop())
     }
 
-    /// A hit for each occurrence that the ray meets and `filter` accepts, nearest first.
-    pub fn pick_all(
+    /// A hit for each occurrence that the ray meets, nearest first.
+    pub fn pick_all(&self, ray: Ray) -> Result<Vec<Hit>, SceneError> {
+        self.pick_all_where(ray, |_| true)
+    }
+
+    /// Like [`pick_all`](Self::pick_all), among the occurrences that `filter` accepts.
+    pub fn pick_all_where(
         &self,
         ray: Ray,
         filter: impl Fn(&NodePath) -> bool,

@@ -49,7 +49,7 @@ impl Subtrees {
 
 impl SceneIndex {
     /// A box in `space` around the shapes of `top` and all below it. `None` for `space` is the
-    /// world's. It may be larger than the least box, which [`ReadScene::exact_bounds`] gives.
+    /// world's. It may be larger than the least box, which [`ReadScene::exact_bounds_of`] gives.
     ///
     /// `scene` is the `World` or the system parameter [`Scene`](crate::Scene). The first call walks
     /// the subtree; later ones walk only what may have shrunk.

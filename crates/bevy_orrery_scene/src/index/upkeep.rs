@@ -49,6 +49,7 @@ pub(crate) struct Others<'w, 's> {
     roots: Query<'w, 's, (Entity, &'static SharedRoot), Unfiltered>,
     links: Watched<'w, 's, ChildOf, Unfiltered>,
     unlinked: RemovedComponents<'w, 's, ChildOf>,
+    unplaced: RemovedComponents<'w, 's, GlobalTransform>,
     entities: &'w Entities,
 }
 
@@ -64,7 +65,12 @@ pub(crate) fn upkeep(
 
     // All leave before any comes back, so that a use that is going makes no cycle.
     let mut edited: Vec<_> = index.removals.drain().collect();
+    let mut moved = Vec::new();
     if std::mem::replace(&mut index.filled, true) {
+        changed(&items.poses, |entity, pose| moved.push((entity, pose)));
+        edited
+            .extend(moved.iter().map(|&(entity, _)| entity).filter(|&it| index.home(it).is_none()));
+        edited.extend(others.unplaced.read());
         changed(&items.visibilities, |entity, _| edited.push(entity));
         changed(&items.shapes, |entity, _| edited.push(entity));
         changed(&items.materials, |entity, _| edited.push(entity));
@@ -84,8 +90,6 @@ pub(crate) fn upkeep(
             commands.entity(entity).try_remove::<Use>();
         }
     }
-    let mut moved = Vec::new();
-    changed(&items.poses, |entity, pose| moved.push((entity, pose)));
     moved.chunks(MOVES_AT_ONCE).for_each(|moved| index.move_items(moved));
     index.settle();
 
@@ -177,7 +181,7 @@ impl SceneIndex {
     /// Changes the item of `entity`, if it has one, and all the boxes that depend on it.
     #[inline]
     fn edit(&mut self, entity: Entity, change: impl FnOnce(&mut Item)) {
-        if let Some(&Some(Home { scope, key })) = self.homes.get(entity.index_u32() as usize) {
+        if let Some(Home { scope, key }) = self.home(entity) {
             let scope = &mut self.scopes[scope as usize];
             change(scope.item_mut(key));
             let boxes = scope.rebox(key);
@@ -186,8 +190,7 @@ impl SceneIndex {
     }
 
     fn move_items(&mut self, moved: &[(Entity, &GlobalTransform)]) {
-        let homes =
-            moved.iter().filter_map(|(entity, _)| *self.homes.get(entity.index_u32() as usize)?);
+        let homes = moved.iter().filter_map(|(entity, _)| self.home(*entity));
         homes.for_each(|Home { scope, key }| self.scopes[scope as usize].warm(key));
         for &(entity, pose) in moved {
             self.edit(entity, |item| item.pose = pose.affine());

@@ -76,7 +76,7 @@ impl Mesh {
     }
 
     /// A mesh with a normal for each position, for smooth shading.
-    pub fn with_normals(
+    pub fn new_smooth(
         positions: Vec<Vec3>,
         normals: Vec<Vec3>,
         triangles: Vec<[u32; 3]>,

@@ -20,7 +20,7 @@ pub(super) static CUBOID: LazyLock<Mesh> = LazyLock::new(|| {
         triangles
             .extend([[0, 1, 2], [0, 2, 3]].map(|triangle| triangle.map(|corner| first + corner)));
     }
-    Mesh::with_normals(positions, normals, triangles).expect("a cube is a mesh")
+    Mesh::new_smooth(positions, normals, triangles).expect("a cube is a mesh")
 });
 
 pub(super) static SPHERE: LazyLock<Mesh> = LazyLock::new(|| {
@@ -70,5 +70,5 @@ fn lathe(outline: Vec<(Vec2, Vec2)>) -> Mesh {
             }
         }
     }
-    Mesh::with_normals(positions, normals, triangles).expect("a turned outline is a mesh")
+    Mesh::new_smooth(positions, normals, triangles).expect("a turned outline is a mesh")
 }

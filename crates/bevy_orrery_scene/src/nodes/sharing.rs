@@ -12,6 +12,7 @@ use super::Visibility;
 /// The subtree is despawned at the first update of the scene that finds no `Shared` and no [`Use`]
 /// of it.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[must_use = "a shared subtree is despawned once nothing refers to it"]
 pub struct Shared {
     root: Entity,
     token: Arc<()>,

@@ -16,6 +16,7 @@ use super::SharedRoot;
     type_path = "bevy_orrery",
     reflect(Component, Clone, Debug, PartialEq)
 )]
+#[non_exhaustive]
 pub enum Visibility {
     /// Shown, unless something above it is hidden.
     #[default]
@@ -27,7 +28,7 @@ pub enum Visibility {
 /// Whether an entity with [`Visibility`] is shown, as of the last update of the scene. Within a
 /// shared subtree it knows nothing of the uses, any of which may be hidden.
 #[derive(Component, Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[component(summary_tick)]
+#[component(summary_tick, on_remove = crate::index::note_removal)]
 pub struct InheritedVisibility {
     hidden: bool,
     /// The root of the shared subtree that the entity is in.

@@ -121,3 +121,18 @@ fn a_system_picks_and_selects_through_the_plugin() {
     app.update();
     assert_eq!(app.world().resource::<Selection>().iter().len(), 0);
 }
+
+#[test]
+fn the_plugin_brings_its_pass_and_a_new_view_keeps_the_cameras_scale() {
+    let mut app = bevy_app::App::new();
+    app.add_plugins(OrreryScenePlugin::default());
+    let world = app.world_mut();
+    let camera =
+        world.spawn((Camera::perspective(1.0), Transform::from_scale(Vec3::splat(3.0)))).id();
+    world.spawn((BALL, Parent(camera)));
+    world.set_view(camera, &front()).unwrap();
+    app.update();
+    let bounds = app.world().resource::<SceneIndex>().bounds().unwrap();
+    assert!(bounds.center().abs_diff_eq(front().transform().translation, 1e-4));
+    assert!(bounds.size().abs_diff_eq(Vec3::splat(6.0), 1e-4));
+}

@@ -101,7 +101,7 @@ fn check_picks(index: &SceneIndex, all: &[(NodePath, Affine3A)], rng: &mut Rng) 
     let mut expected: Vec<_> =
         all.iter().filter_map(|(path, pose)| Some((meet(ray, *pose).1?, path))).collect();
     expected.sort_by(|a, b| a.0.total_cmp(&b.0));
-    let hits = index.pick_all(ray, |_| true).unwrap();
+    let hits = index.pick_all(ray).unwrap();
     assert_eq!(
         hits.iter().map(|hit| &hit.path).collect::<BTreeSet<_>>(),
         expected.iter().map(|hit| hit.1).collect()
@@ -147,7 +147,7 @@ fn check(world: &mut World, rng: &mut Rng, subtrees: usize) {
     for root in roots.iter(world) {
         balls(world, &root.into(), Affine3A::IDENTITY, &mut all);
     }
-    check_bounds(index.bounds(), world.exact_bounds(None, None).unwrap(), box_around(&all));
+    check_bounds(index.bounds(), world.exact_bounds(None).unwrap(), box_around(&all));
     check_picks(index, &all, rng);
     check_draw_list(world, &all);
 
@@ -163,11 +163,7 @@ fn check(world: &mut World, rng: &mut Rng, subtrees: usize) {
             world.visit_from(&top.path).unwrap().map(|at| at.unwrap().path).collect();
         let below: Vec<_> = all.iter().filter(|(path, _)| below.contains(path)).cloned().collect();
         let cached = index.bounds_of(world, &top.path, None).unwrap();
-        check_bounds(
-            cached,
-            world.exact_bounds(Some(&top.path), None).unwrap(),
-            box_around(&below),
-        );
+        check_bounds(cached, world.exact_bounds_of(&top.path, None).unwrap(), box_around(&below));
         let inverse = top.transform.affine().inverse();
         let own: Vec<_> = below.into_iter().map(|(path, pose)| (path, inverse * pose)).collect();
         let cached = index.bounds_of(world, &top.path, Some(&top.path)).unwrap();

@@ -57,10 +57,7 @@ fn what_is_not_finite_is_left_out_until_it_is_mended() {
     let mut world = World::new();
     let ball = world.spawn((BALL, at(f32::NAN, 0.0, 0.0))).id();
     world.spawn(Shape::Sphere { radius: f32::INFINITY });
-    assert_eq!(
-        (update_scene(&mut world).bounds(), world.exact_bounds(None, None)),
-        (None, Ok(None))
-    );
+    assert_eq!((update_scene(&mut world).bounds(), world.exact_bounds(None)), (None, Ok(None)));
     world.entity_mut(ball).insert(Transform::IDENTITY);
     assert!(pick(&mut world, towards(0.0, 0.0)).is_some());
     assert_eq!(pick(&mut world, Ray::new(Vec3::ZERO, Vec3::ZERO)), None);
@@ -83,8 +80,7 @@ fn the_simple_shapes_agree_with_their_meshes_under_shear_and_mirror() {
         let (mut solid, mut meshed) = (World::new(), World::new());
         solid.spawn((shape.clone(), pose));
         meshed.spawn((pose, children![(Shape::Mesh(mesh.clone()), Transform::from_scale(size))]));
-        let [a, b] =
-            [&solid, &meshed].map(|world| world.exact_bounds(None, None).unwrap().unwrap());
+        let [a, b] = [&solid, &meshed].map(|world| world.exact_bounds(None).unwrap().unwrap());
         assert!(
             a.min.abs_diff_eq(b.min, 0.02) && a.max.abs_diff_eq(b.max, 0.02),
             "{shape:?}: {a:?} {b:?}"
@@ -109,5 +105,20 @@ fn a_mesh_is_checked_when_it_is_made() {
     assert_eq!(Mesh::new(corners(), vec![[0, 1, 2], [0, 3, 1]]), Err(bad_index));
     assert_eq!(Mesh::new(vec![Vec3::X, Vec3::NAN], vec![[0, 0, 0]]), Err(MeshError::NotFinite(1)));
     let miscount = MeshError::NormalCount { normals: 0, positions: 3 };
-    assert_eq!(Mesh::with_normals(corners(), vec![], vec![[0, 1, 2]]), Err(miscount));
+    assert_eq!(Mesh::new_smooth(corners(), vec![], vec![[0, 1, 2]]), Err(miscount));
+}
+
+#[test]
+fn a_shape_is_left_out_while_it_lacks_what_it_requires() {
+    fn take_and_return<C: Component>() {
+        let mut world = World::new();
+        let ball = world.spawn(BALL).id();
+        let bounds = update_scene(&mut world).bounds();
+        let part = world.entity_mut(ball).take::<C>().unwrap();
+        assert_eq!(update_scene(&mut world).bounds(), None);
+        world.entity_mut(ball).insert(part);
+        assert_eq!(update_scene(&mut world).bounds().unwrap(), bounds.unwrap());
+    }
+    take_and_return::<GlobalTransform>();
+    take_and_return::<bevy_orrery_scene::InheritedVisibility>();
 }

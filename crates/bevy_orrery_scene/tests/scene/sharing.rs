@@ -90,7 +90,7 @@ fn two_to_the_sixty_fourth_occurrences_are_bounded_and_picked() {
             [0.0, spacing * 2_f32.powi(level)].map(|x| at(x, 0.0, 0.0))
         });
         world.spawn(Use::new(&row));
-        let exact = world.exact_bounds(None, None).unwrap().unwrap();
+        let exact = world.exact_bounds(None).unwrap().unwrap();
         assert_eq!((exact.min, exact.max.x), (Vec3::NEG_ONE, (spacing * 2_f32.powi(64)).max(1.0)));
         let index = update_scene(&mut world);
         assert!(index.bounds().unwrap().contains(&exact));
@@ -98,7 +98,7 @@ fn two_to_the_sixty_fourth_occurrences_are_bounded_and_picked() {
         assert_eq!(hit.path.uses().len(), 65);
         assert_near(hit.point, [spacing * 5.0, 0.6, 0.8]);
         assert_eq!(index.pick(towards(0.9, 0.9)), Ok(None));
-        let along = index.pick_all(Ray::new(Vec3::X * -9.0, Vec3::X), |_| false);
+        let along = index.pick_all_where(Ray::new(Vec3::X * -9.0, Vec3::X), |_| false);
         assert_eq!(along, Err(SceneError::TooManyOccurrences(MAX_SEARCHED)));
     }
 }
@@ -125,7 +125,7 @@ fn nesting_has_a_limit_and_needs_little_stack() {
         let shared = nest(&mut world, levels, |_| [Transform::IDENTITY]);
         world.spawn(Use::new(&shared));
         assert_eq!(
-            [world.visit().find_map(Result::err), world.exact_bounds(None, None).err()],
+            [world.visit().find_map(Result::err), world.exact_bounds(None).err()],
             [error; 2]
         );
         let index = update_scene(&mut world);

@@ -16,7 +16,7 @@ macro_rules! node_extensions {
             "Turns the node to this rotation in the world."
             set_global_rotation(rotation: glam::Quat);
             "Gives the node any affine matrix as its pose within its parent."
-            set_local_matrix(parent_from_local: $global);
+            set_local_matrix(parent_from_local: glam::Affine3A);
             "Aims the node's forward axis at a point of the world."
             look_at(target: glam::Vec3, up: glam::Vec3);
             "Moves the node by an offset in `space`."

@@ -35,9 +35,10 @@ impl<K: NodeKind> NodeMut<'_, '_, K> {
     }
 
     /// Gives the node any affine matrix as its pose within its parent, shear and mirror included.
-    /// A matrix converts with `.into()`.
-    pub fn set_local_matrix(&mut self, parent_from_local: K::Global) -> Result<(), NodeError> {
-        let (mut draft, matrix) = (self.local_draft()?, K::widen_global(&parent_from_local));
+    /// A 2D node keeps its layer.
+    pub fn set_local_matrix(&mut self, parent_from_local: K::Matrix) -> Result<(), NodeError> {
+        let mut draft = self.local_draft()?;
+        let matrix = K::widen_matrix(parent_from_local, draft.parts.translation.z);
         draft.parts = Parts::of(&matrix, DVec3::ONE);
         self.commit(&draft)
     }
@@ -141,11 +142,11 @@ impl<K: NodeKind3d> NodeMut<'_, '_, K> {
     pub fn rotate_axis(
         &mut self,
         axis: K::Vector,
-        angle: f32,
+        angle: K::Scalar,
         space: Space,
     ) -> Result<(), NodeError> {
         let axis = K::widen_vector(axis, 0.0).normalize_or_zero();
-        self.turn(DQuat::from_scaled_axis(axis * f64::from(angle)), None, space)
+        self.turn(DQuat::from_scaled_axis(axis * angle.into()), None, space)
     }
 
     /// Turns the node so that its forward axis, -Z, points at `target`, and its +Y is as near to

@@ -55,11 +55,13 @@ impl Propagate for Transform64 {
 impl NodeKind for Transform64 {
     type Vector = DVec3;
     type Rotation = DQuat;
+    type Scalar = f64;
+    type Matrix = DAffine3;
 }
 
 impl NodeKind3d for Transform64 {}
 
-impl Widening<DVec3, DQuat> for Transform64 {
+impl Widening<DVec3, DQuat, DAffine3> for Transform64 {
     const NOISE: f64 = 1e-13;
 
     fn widen(local: &Self) -> Parts {
@@ -84,6 +86,10 @@ impl Widening<DVec3, DQuat> for Transform64 {
 
     fn narrow_vector(vector: DVec3) -> DVec3 {
         vector
+    }
+
+    fn widen_matrix(matrix: DAffine3, _: f64) -> DAffine3 {
+        matrix
     }
 
     fn widen_rotation(rotation: DQuat) -> DQuat {

@@ -50,7 +50,7 @@ macro_rules! local_transform {
             pub fn from_matrix(parent_from_local: $mat4) -> Self {
                 let columns = parent_from_local.to_cols_array().map(f64::from);
                 let affine = glam::DAffine3::from_mat4(glam::DMat4::from_cols_array(&columns));
-                <Self as $crate::kinds::Widening<$vec, $quat>>::narrow(&$crate::parts::Parts::of(&affine, glam::DVec3::ONE), &Self::IDENTITY)
+                <Self as $crate::kinds::Widening<$vec, $quat, $affine>>::narrow(&$crate::parts::Parts::of(&affine, glam::DVec3::ONE), &Self::IDENTITY)
             }
 
             /// This transform with another translation.

@@ -23,35 +23,50 @@ pub use single::{GlobalTransform, Transform};
 /// `BevyTransform`. It cannot be implemented elsewhere.
 ///
 /// To a node, an ancestor of another kind is a folder: it counts as identity.
-pub trait NodeKind: Widening<Self::Vector, Self::Rotation> {
+pub trait NodeKind: Widening<Self::Vector, Self::Rotation, Self::Matrix> {
     /// A point, a direction or a scale.
     type Vector: Copy + Debug + Send + Sync;
     /// A quaternion, or in 2D an angle in radians.
     type Rotation: Copy + Debug + Send + Sync;
+    /// A single number.
+    type Scalar: Copy + Debug + Send + Sync + Into<f64>;
+    /// An affine matrix.
+    type Matrix: Copy + Debug + Send + Sync;
 }
 
 /// A kind of node with three dimensions.
 pub trait NodeKind3d: NodeKind {}
 
 /// Takes the values of a kind to 3D and double precision, where all edits are worked out, and back.
-#[expect(missing_docs, reason = "no part of the public API")]
-pub trait Widening<Vector, Rotation>:
+pub trait Widening<Vector, Rotation, Matrix>:
     Propagate<Link = ChildOf, Local: Component<Mutability = Mutable> + Copy, Global: Copy> + Send + Sync
 {
     /// Whether the pass heeds [`Shear`] and [`Inherit`].
+    #[doc(hidden)]
     const MODIFIERS: bool = true;
     /// A shear, or a relative change of scale, that is only rounding.
+    #[doc(hidden)]
     const NOISE: f64;
 
+    #[doc(hidden)]
     fn widen(local: &Self::Local) -> Parts;
     /// Drops the shear. `old` is the value that the result replaces.
+    #[doc(hidden)]
     fn narrow(parts: &Parts, old: &Self::Local) -> Self::Local;
+    #[doc(hidden)]
     fn widen_global(global: &Self::Global) -> DAffine3;
+    #[doc(hidden)]
     fn narrow_global(affine: &DAffine3) -> Self::Global;
     /// A 2D vector gets `z` as its third number.
+    #[doc(hidden)]
     fn widen_vector(vector: Vector, z: f64) -> DVec3;
+    #[doc(hidden)]
     fn narrow_vector(vector: DVec3) -> Vector;
+    #[doc(hidden)]
     fn widen_rotation(rotation: Rotation) -> DQuat;
+    /// A 2D matrix gets `z` as its layer.
+    #[doc(hidden)]
+    fn widen_matrix(matrix: Matrix, z: f64) -> DAffine3;
 }
 
 /// The pose of a node that may have modifiers. Passes and reads both use this, so they agree.
@@ -111,11 +126,13 @@ macro_rules! single_precision_kind {
         impl $crate::NodeKind for $kind {
             type Vector = glam::Vec3;
             type Rotation = glam::Quat;
+            type Scalar = f32;
+            type Matrix = glam::Affine3A;
         }
 
         impl $crate::NodeKind3d for $kind {}
 
-        impl $crate::internals::Widening<glam::Vec3, glam::Quat> for $kind {
+        impl $crate::internals::Widening<glam::Vec3, glam::Quat, glam::Affine3A> for $kind {
             const MODIFIERS: bool = $modifiers;
             const NOISE: f64 = $noise;
 
@@ -147,6 +164,10 @@ macro_rules! single_precision_kind {
 
             fn widen_rotation(rotation: glam::Quat) -> glam::DQuat {
                 rotation.as_dquat()
+            }
+
+            fn widen_matrix(matrix: glam::Affine3A, _: f64) -> glam::DAffine3 {
+                matrix.as_daffine3()
             }
         }
     };

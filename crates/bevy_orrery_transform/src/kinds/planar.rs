@@ -145,9 +145,11 @@ impl Propagate for Transform2d {
 impl NodeKind for Transform2d {
     type Vector = Vec2;
     type Rotation = f32;
+    type Scalar = f32;
+    type Matrix = Affine2;
 }
 
-impl Widening<Vec2, f32> for Transform2d {
+impl Widening<Vec2, f32, Affine2> for Transform2d {
     const NOISE: f64 = 5e-6;
 
     fn widen(local: &Self) -> Parts {
@@ -195,6 +197,10 @@ impl Widening<Vec2, f32> for Transform2d {
 
     fn narrow_vector(vector: DVec3) -> Vec2 {
         vector.truncate().as_vec2()
+    }
+
+    fn widen_matrix(matrix: Affine2, z: f64) -> DAffine3 {
+        Self::widen_global(&GlobalTransform2d::new(matrix, z as f32))
     }
 
     fn widen_rotation(rotation: f32) -> DQuat {

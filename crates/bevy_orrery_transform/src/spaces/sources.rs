@@ -40,6 +40,7 @@ fn member<K: NodeKind>(
 }
 
 /// [`ReadPoses`] on a `World`, from `world.poses()`.
+#[derive(Clone, Copy, Debug)]
 pub struct WorldPoses<'w, K = Transform>(&'w World, PhantomData<K>);
 
 impl<'w, K: NodeKind> WorldPoses<'w, K> {

@@ -69,7 +69,7 @@ pub trait Walks: Links + Sized {
 
     /// The entity reached from `top` through children with these `Name`s, such as
     /// `"arm/hand".split('/')`. Of several, it is the first.
-    fn find_path<'a>(
+    fn find_by_names<'a>(
         &self,
         top: Entity,
         names: impl IntoIterator<Item = &'a str>,

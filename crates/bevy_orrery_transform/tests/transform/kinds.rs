@@ -105,3 +105,24 @@ fn an_ancestor_of_another_kind_counts_as_identity() {
     assert_eq!(pose(&mut world, leaf).translation.x, 11.0);
     assert_eq!(world.get::<GlobalTransform2d>(flat).unwrap().translation().x, 100.0);
 }
+
+#[test]
+fn an_f64_node_turns_by_an_f64_angle() {
+    let mut world = World::new();
+    let mut sun = world.spawn(Transform64::IDENTITY);
+    let mut sun = sun.as_kind::<Transform64>();
+    sun.rotate_axis(DVec3::Z, std::f64::consts::PI, Space::Own).unwrap();
+    let earth = sun.current_global_transform().unwrap().transform_point(DVec3::X * 1.5e11);
+    assert!(earth.abs_diff_eq(DVec3::X * -1.5e11, 1e-3), "{earth}");
+}
+
+#[test]
+fn a_2d_node_takes_any_matrix_and_keeps_its_layer() {
+    let mut world = World::new();
+    let mut node = world.spawn(Transform2d::IDENTITY.with_layer(3.0));
+    let mut node = node.as_kind::<Transform2d>();
+    let matrix = glam::Affine2::from_cols_array(&[1.0, 0.5, 1.0, -2.0, 7.0, 8.0]);
+    node.set_local_matrix(matrix).unwrap();
+    let pose = node.current_global_transform().unwrap();
+    assert!(pose.affine().abs_diff_eq(matrix, 1e-6) && pose.layer() == 3.0, "{pose:?}");
+}

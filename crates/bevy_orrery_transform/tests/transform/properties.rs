@@ -154,7 +154,7 @@ fn any_matrix_can_be_a_local_even_a_flat_one() {
         let pick =
             |own, digit: u64| [own, own, zero, x, y * -2.0, x + z][(seed / digit % 6) as usize];
         (matrix.x_axis, matrix.y_axis, matrix.z_axis) = (pick(x, 1), pick(y, 6), pick(z, 36));
-        world.entity_mut(node).set_local_matrix(matrix.into()).unwrap();
+        world.entity_mut(node).set_local_matrix(matrix).unwrap();
         assert_alike(pose(&mut world, node), matrix);
     }
 }

@@ -36,9 +36,9 @@ fn walks_go_in_their_order_and_can_be_pruned() {
 fn a_path_of_names_is_found_past_a_namesake() {
     let (mut world, nodes) = ten();
     world.entity_mut(nodes[6]).insert(Name::new("2"));
-    assert_eq!(world.find_path(nodes[0], "2/4/5".split('/')), Some(nodes[4]));
-    assert_eq!(world.find_path(nodes[0], ["2", "8"]), Some(nodes[7]));
-    assert_eq!(world.find_path(nodes[0], ["4"]), None);
+    assert_eq!(world.find_by_names(nodes[0], "2/4/5".split('/')), Some(nodes[4]));
+    assert_eq!(world.find_by_names(nodes[0], ["2", "8"]), Some(nodes[7]));
+    assert_eq!(world.find_by_names(nodes[0], ["4"]), None);
 }
 
 #[test]
