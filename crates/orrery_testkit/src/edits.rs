@@ -157,7 +157,12 @@ impl<S: Subject> Editor<S> {
             }
             Edit::Unlink => _ = entity.remove::<Link<S>>(),
             Edit::ReplaceChildren if one != other => {
-                entity.replace_related::<Link<S>>(&[other]);
+                // An earlier one can leave a child in two lists, and Bevy panics once that is dead.
+                let listed = entity.get::<<Link<S> as Relationship>::RelationshipTarget>();
+                let is_alive = |child| entity.world().get_entity(child).is_ok();
+                if listed.is_none_or(|listed| listed.iter().all(is_alive)) {
+                    entity.replace_related::<Link<S>>(&[other]);
+                }
             }
             Edit::ToggleDisabled => toggle(&mut entity, Disabled),
             Edit::ToggleHidden => toggle(&mut entity, Hidden),
