@@ -9,7 +9,7 @@ use glam::{DAffine3, DVec3, Vec2, Vec3};
 use parry3d::partitioning::BvhNode;
 use smallvec::SmallVec;
 
-use super::cast::{LocalRay, cast};
+use super::cast::{Contact, LocalRay, cast};
 use super::scope::Item;
 use super::{SCENE, SceneIndex, ScopeId};
 use crate::error::Budget;
@@ -58,9 +58,7 @@ impl SceneIndex {
         ray: Ray,
         filter: impl Fn(&NodePath) -> bool,
     ) -> Result<Vec<Hit>, SceneError> {
-        let mut hits = self.search(ray, Wanted::All, Some(&filter))?;
-        hits.sort_by(|a, b| a.distance.total_cmp(&b.distance));
-        Ok(hits)
+        self.search(ray, Wanted::All, Some(&filter))
     }
 
     /// What `view` shows at a window pixel. The distance counts from its near plane.
@@ -99,8 +97,9 @@ impl SceneIndex {
             }),
         };
         search.scope(SCENE, &DAffine3::IDENTITY);
-        let State { hits, error, .. } = search.state.into_inner();
-        error.map_or(Ok(hits), Err)
+        let State { mut hits, error, .. } = search.state.into_inner();
+        hits.sort_by(|a, b| a.0.total_cmp(&b.0));
+        error.map_or_else(|| Ok(hits.into_iter().map(|(_, hit)| hit).collect()), Err)
     }
 }
 
@@ -124,7 +123,8 @@ struct Search<'a> {
 
 struct State {
     uses: Vec<Entity>,
-    hits: Vec<Hit>,
+    /// Each with its distance before rounding, so that all picks agree on which is nearer.
+    hits: Vec<(f64, Hit)>,
     /// The scopes that were searched, each with the bits of its pose.
     entered: HashSet<(ScopeId, [u64; 12])>,
     budget: Budget,
@@ -172,13 +172,9 @@ impl Search<'_> {
                     state.hits.clear();
                 }
                 let point = (self.ray.origin + self.ray.direction * contact.distance).as_vec3();
-                state.hits.push(Hit {
-                    path,
-                    distance: contact.distance as f32,
-                    point,
-                    normal: contact.normal,
-                    triangle: contact.triangle,
-                });
+                let Contact { distance, normal, triangle } = contact;
+                let hit = Hit { path, distance: distance as f32, point, normal, triangle };
+                state.hits.push((distance, hit));
             }
         }
         if let Some(target) =

@@ -19,6 +19,19 @@ fn distances_are_in_the_world_and_normals_stay_at_right_angles() {
 }
 
 #[test]
+fn hits_whose_distances_round_alike_are_still_in_order() {
+    // The larger ball's box is met first, and its surface second.
+    let mut world = World::new();
+    let far = world.spawn((Shape::Sphere { radius: 5.0 }, at(3.0, 0.0, -3.01))).id();
+    let near = world.spawn(BALL).id();
+    let (index, ray) = (update_scene(&mut world), Ray::new(Vec3::Z * 1e6, Vec3::NEG_Z));
+    let hits = index.pick_all(ray).unwrap();
+    assert_eq!(hits[0].distance, hits[1].distance);
+    assert_eq!([hits[0].path.node(), hits[1].path.node()], [near, far]);
+    assert_eq!(index.pick(ray).unwrap().as_ref(), hits.first());
+}
+
+#[test]
 fn one_mirror_flips_the_winding_and_two_do_not() {
     for (outer, flipped) in [(1.0, true), (-1.0, false)] {
         let mut world = World::new();
