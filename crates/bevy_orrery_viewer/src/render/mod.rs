@@ -27,6 +27,14 @@ struct FrameUniform {
     lamps: [Lamp; MOST_LIGHTS],
 }
 
+/// wgpu's settings, less its check of indirect draws. We make none, and with that check NVIDIA's
+/// OpenGL gives no device.
+pub fn instance_settings() -> wgpu::InstanceDescriptor {
+    let mut settings = wgpu::InstanceDescriptor::new_without_display_handle_from_env();
+    settings.flags.remove(wgpu::InstanceFlags::VALIDATION_INDIRECT_CALL);
+    settings
+}
+
 pub struct Renderer {
     device: Device,
     queue: Queue,
@@ -44,8 +52,7 @@ impl Renderer {
 
     /// A renderer on any adapter, with no window.
     pub fn headless() -> Result<Self> {
-        let settings = wgpu::InstanceDescriptor::new_without_display_handle_from_env();
-        let instance = wgpu::Instance::new(settings);
+        let instance = wgpu::Instance::new(instance_settings());
         let adapter = pollster::block_on(instance.request_adapter(&Default::default()));
         let adapter = adapter.ok().context(NO_ADAPTER)?;
         let wanted =

@@ -12,12 +12,12 @@ mod tree;
 use anyhow::{Result, anyhow};
 use bevy_orrery::glam::UVec2;
 use eframe::egui::{self, CentralPanel, Panel, ScrollArea, Ui};
-use eframe::egui_wgpu::{RenderState, WgpuError};
+use eframe::egui_wgpu::{RenderState, WgpuError, WgpuSetup, WgpuSetupCreateNew};
 
 use crate::document::Document;
 use crate::eye::Eye;
 use crate::picture::Look;
-use crate::render::NO_ADAPTER;
+use crate::render::{NO_ADAPTER, instance_settings};
 pub use controls::controls_as_text;
 use files::Dialog;
 use inspector::Inspector;
@@ -44,7 +44,11 @@ pub struct Viewer {
 
 pub fn run(document: Document, eye: Eye, look: Look, size: UVec2) -> Result<()> {
     let viewport = egui::ViewportBuilder::default().with_inner_size(size.as_vec2().to_array());
-    let options = eframe::NativeOptions { viewport, ..Default::default() };
+    let mut options = eframe::NativeOptions { viewport, ..Default::default() };
+    options.wgpu_options.wgpu_setup = WgpuSetup::CreateNew(WgpuSetupCreateNew {
+        instance_descriptor: instance_settings(),
+        ..WgpuSetupCreateNew::without_display_handle()
+    });
     let start = |context: &eframe::CreationContext| {
         let gpu = context.wgpu_render_state.clone().ok_or(NO_ADAPTER)?;
         Ok(Box::new(Viewer::new(document, eye, look, gpu)) as _)
