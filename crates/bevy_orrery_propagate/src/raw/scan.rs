@@ -55,6 +55,9 @@ impl Window {
         if !ticks.iter().fold(false, |any, &tick| any | self.holds(tick)) {
             return 0;
         }
+        if ticks.iter().fold(true, |all, &tick| all & self.holds(tick)) {
+            return u64::MAX;
+        }
         let half = |ticks: &[Tick]| {
             (0..32).fold(0, |bits, bit| bits | u32::from(self.holds(ticks[bit])) << bit)
         };

@@ -22,6 +22,9 @@ const NODES_PER_BLOCK: usize = 24;
 const LONGEST_JOB: usize = 32;
 /// Up to this many dirty slots of a block are prefetched one by one.
 const FEW: usize = 24;
+/// Beyond this many, their entities mostly share cache lines, and asking for some brings the rest.
+const MANY: usize = 64;
+const EVERY_FOURTH: Mask = Mask([0x1111_1111_1111_1111; WORDS]);
 
 impl<P: Propagate> Frame<'_, P> {
     /// Recomputes the dirty nodes of `wave`, and marks their children in later waves.
@@ -67,7 +70,7 @@ impl<P: Propagate> Job<P> for Sweep<'_, P> {
         for (position, (&id, dirty)) in blocks.iter().zip(&dirty_sets).enumerate() {
             let (block, body) = (&plan.blocks[id as usize], &plan.bodies[id as usize]);
             let next = &plan.bodies[*blocks.get(position + 1).unwrap_or(&id) as usize];
-            dirty.for_each(|slot| {
+            dirty.and(if dirty.len() > MANY { &EVERY_FOURTH } else { dirty }).for_each(|slot| {
                 Frame::<P>::prefetch_hint(columns, &body.slots[usize::from(slot)])
             });
             let all_found = self.find_clean_sources(block, body, dirty, &mut sources);

@@ -1,7 +1,7 @@
 //! The rotation matrix of a quaternion, as one formula for all lanes.
 //!
 //! Each element is `s = a * 2b ± c * 2d`, or `1 - s` on the diagonal, where `a` to `d` are
-//! components of the quaternion. The tables hold, lane by lane, which ones.
+//! components of the quaternion. The tables hold, lane by lane, which two products those are.
 
 const X: i32 = 0;
 const Y: i32 = 1;
@@ -13,10 +13,15 @@ const fn lanes([x, y, z]: [[i32; 3]; 3]) -> [i32; 16] {
     [x[0], x[1], x[2], x[2], y[0], y[1], y[2], y[2], z[0], z[1], z[2], z[2], 0, 0, 0, 0]
 }
 
-pub const A: [i32; 16] = lanes([[Y, X, X], [X, X, Y], [X, Y, X]]);
-pub const B: [i32; 16] = lanes([[Y, Y, Z], [Y, X, Z], [Z, Z, X]]);
-pub const C: [i32; 16] = lanes([[Z, W, W], [W, Z, W], [W, W, Y]]);
-pub const D: [i32; 16] = lanes([[Z, Z, Y], [Z, Z, X], [Y, X, Y]]);
+/// The lane that holds `a * 2b`, among all sixteen such products.
+const fn p(a: i32, b: i32) -> i32 {
+    b * 4 + a
+}
+
+pub const FIRST_TERMS: [i32; 16] =
+    lanes([[p(Y, Y), p(X, Y), p(X, Z)], [p(X, Y), p(X, X), p(Y, Z)], [p(X, Z), p(Y, Z), p(X, X)]]);
+pub const SECOND_TERMS: [i32; 16] =
+    lanes([[p(Z, Z), p(W, Z), p(W, Y)], [p(W, Z), p(Z, Z), p(W, X)], [p(W, Y), p(W, X), p(Y, Y)]]);
 
 /// The sign bit, in the lanes that subtract. `p - q` and `p + -q` are the same number.
 pub const SIGNS: [i32; 16] = lanes([[0, 0, i32::MIN], [i32::MIN, 0, 0], [0, i32::MIN, 0]]);
