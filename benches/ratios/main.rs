@@ -1,6 +1,7 @@
 //! Prints how many times faster than Bevy a pass is, scene by scene, beside the targets.
 
 mod chart;
+mod edits;
 mod kinds;
 mod limits;
 mod race;
@@ -16,8 +17,9 @@ use clap::Parser;
 
 type Check = fn() -> Result<(), String>;
 
-const CHECKS: [(&str, Check); 4] = [
+const CHECKS: [(&str, Check); 5] = [
     ("kinds", kinds::print),
+    ("edits", edits::print),
     ("drift", limits::drift),
     ("spawn", limits::spawn),
     ("scale", limits::scale),
@@ -26,7 +28,7 @@ const CHECKS: [(&str, Check); 4] = [
 /// Prints how many times faster than Bevy a pass is. A figure that misses its target has a `!`.
 #[derive(Parser)]
 struct Arguments {
-    /// Run only the scenes and checks (kinds, drift, spawn, scale) whose names contain one of these
+    /// Run only the scenes and checks (kinds, edits, drift, spawn, scale) whose names contain one of these
     only: Vec<String>,
     /// Leave out the slower kernels and the single thread
     #[arg(long)]

@@ -8,7 +8,8 @@ mod shapes;
 mod show;
 
 pub use cast::Role;
-pub use scenes::{Group, SCENES, Scene, Twist, rigs};
+pub use scenes::{Group, Movers, SCENES, Scene, Twist, rigs};
+pub use shapes::RIG;
 pub use show::{Frame, Show};
 
 /// Gives the compute pool a thread for each core, and returns how many that is.
