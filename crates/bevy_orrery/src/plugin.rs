@@ -40,5 +40,7 @@ impl Plugin for OrreryPlugin {
         }
         #[cfg(feature = "bevy_reflect")]
         bevy_orrery_transform::internals::register_types(app);
+        #[cfg(all(feature = "bevy_reflect", feature = "gltf"))]
+        app.register_type::<bevy_orrery_gltf::GltfNode>();
     }
 }

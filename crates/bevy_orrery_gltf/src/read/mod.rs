@@ -54,6 +54,13 @@ pub struct Imported {
 ///
 /// A mesh with several primitives or instances gets a child for each, and those have none.
 #[derive(Component, Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(
+    feature = "bevy_reflect",
+    derive(bevy_reflect::Reflect),
+    type_path = "bevy_orrery",
+    reflect(Component, Clone, Debug, PartialEq)
+)]
 pub struct GltfNode(pub usize);
 
 impl Import {
