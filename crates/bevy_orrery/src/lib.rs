@@ -29,8 +29,9 @@ pub use bevy_orrery_scene as scene;
 pub use bevy_orrery_transform::{
     Children, Conversion, GlobalTransform, GlobalTransform2d, GlobalTransform64, Hierarchy,
     HierarchyCommands, HierarchyEdits, Inherit, NodeCommands, NodeEdits, NodeError, NodeKind,
-    NodeKind3d, NodeMut, OrrerySystems, Parent, Poses, PosesMut, Ray, ReadPoses, RestPose, Shear,
-    Space, Transform, Transform2d, Transform64, Walk, Walks, WorldNodes, WorldPoses,
+    NodeKind3d, NodeMut, OrrerySystems, Parent, PoseModifiers, Poses, PosesMut, Ray, ReadPoses,
+    RestPose, Shear, Space, Transform, Transform2d, Transform64, Walk, Walks, WorldNodes,
+    WorldPoses, compose, decompose,
 };
 pub use glam;
 pub use plugin::OrreryPlugin;

@@ -3,24 +3,25 @@
 //!
 //! Most programs use this through `bevy_orrery`.
 
+mod decomposed;
 mod edits;
 mod error;
 mod kernels;
 mod kinds;
 mod modifiers;
-mod parts;
 mod plugin;
 mod spaces;
 mod tree;
 
 pub use bevy_ecs::hierarchy::{ChildOf as Parent, Children};
+pub use decomposed::{compose, decompose};
 pub use edits::{NodeCommands, NodeEdits, NodeMut, RestPose, WorldNodes};
 pub use error::NodeError;
 pub use kinds::{
     GlobalTransform, GlobalTransform2d, GlobalTransform64, NodeKind, NodeKind3d, Transform,
     Transform2d, Transform64,
 };
-pub use modifiers::{Inherit, Shear};
+pub use modifiers::{Inherit, PoseModifiers, Shear};
 pub use plugin::OrrerySystems;
 pub use spaces::{Conversion, Poses, PosesMut, Ray, ReadPoses, Space, WorldPoses};
 pub use tree::{Hierarchy, HierarchyCommands, HierarchyEdits, Walk, Walks};
@@ -42,9 +43,9 @@ pub mod prelude {
 pub mod internals {
     use bevy_ecs::prelude::*;
 
+    pub use crate::decomposed::{Decomposed, inverse};
     pub use crate::kernels::{AffineRule, accelerate, same_affine};
     pub use crate::kinds::Widening;
-    pub use crate::parts::{Parts, inverse};
     pub use crate::plugin::add_pass;
     #[cfg(feature = "bevy_reflect")]
     pub use crate::plugin::register_types;

@@ -1,6 +1,7 @@
 //! Undo and redo. Each edit changes one node, so a step is that node's state on the other side of it.
 
 use bevy_ecs::prelude::*;
+use bevy_orrery::PoseModifiers;
 use bevy_orrery::prelude::*;
 
 /// All that an edit can change of a node.
@@ -8,26 +9,26 @@ use bevy_orrery::prelude::*;
 pub struct NodeState {
     pub node: Entity,
     transform: Option<Transform>,
-    shear: Option<Shear>,
+    modifiers: PoseModifiers,
     visibility: Option<Visibility>,
     /// The parent, and the position among its children.
-    seat: Option<(Entity, usize)>,
+    place: Option<(Entity, usize)>,
 }
 
 impl NodeState {
     pub fn of(world: &World, node: Entity) -> Self {
         let entity = world.entity(node);
-        let seat = entity.get::<Parent>().and_then(|link| {
+        let place = entity.get::<Parent>().and_then(|link| {
             let siblings = world.get::<Children>(link.parent())?;
             Some((link.parent(), siblings.iter().position(|sibling| sibling == node)?))
         });
-        let (transform, shear) = (entity.get().copied(), entity.get().copied());
-        Self { node, transform, shear, visibility: entity.get().copied(), seat }
+        let (transform, modifiers) = (entity.get().copied(), PoseModifiers::of(entity));
+        Self { node, transform, modifiers, visibility: entity.get().copied(), place }
     }
 
     /// Whether the two differ in more than the pose.
     pub fn stands_apart_from(&self, other: &Self) -> bool {
-        (self.seat, self.visibility) != (other.seat, other.visibility)
+        (self.place, self.visibility) != (other.place, other.visibility)
     }
 
     /// Gives the node this state, and returns the one that it had.
@@ -41,11 +42,11 @@ impl NodeState {
         let old = Self::of(world, self.node);
         let mut entity = world.entity_mut(self.node);
         set(&mut entity, self.transform);
-        set(&mut entity, self.shear);
+        self.modifiers.write(&mut entity);
         set(&mut entity, self.visibility);
-        if old.seat != self.seat {
-            set(&mut entity, self.seat.map(|(parent, _)| Parent(parent)));
-            if let Some((parent, position)) = self.seat {
+        if old.place != self.place {
+            set(&mut entity, self.place.map(|(parent, _)| Parent(parent)));
+            if let Some((parent, position)) = self.place {
                 world.entity_mut(parent).insert_child(position, self.node);
             }
         }

@@ -1,8 +1,7 @@
 //! A node's pose, camera and light, in our terms.
 
 use bevy_orrery_scene::{Camera, Lens, Light, LightKind};
-use bevy_orrery_transform::internals::{Parts, Widening};
-use bevy_orrery_transform::{RestPose, Shear, Transform};
+use bevy_orrery_transform::{RestPose, Shear, Transform, decompose};
 use glam::{DAffine3, DMat4, DVec3, Quat, Vec3};
 use gltf::json::camera::Type as CameraType;
 use gltf::json::extensions::scene::khr_lights_punctual::Type as LightType;
@@ -25,11 +24,7 @@ pub fn pose(node: &Node) -> Result<RestPose, &'static str> {
         if !matrix.row(3).truncate().abs_diff_eq(DVec3::ZERO, 1e-4) {
             return Err("its matrix has perspective");
         }
-        let parts = Parts::of(&DAffine3::from_mat4(matrix), DVec3::ONE);
-        pose.transform = Transform::narrow(&parts, &pose.transform);
-        if !parts.shear.is_within(Transform::NOISE) {
-            pose.shear = parts.shear;
-        }
+        (pose.transform, pose.shear) = decompose(&DAffine3::from_mat4(matrix));
     }
     if pose.transform.is_finite() { Ok(pose) } else { Err("its transform is not finite") }
 }

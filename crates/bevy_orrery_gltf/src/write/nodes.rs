@@ -4,9 +4,9 @@ use bevy_ecs::prelude::*;
 use bevy_orrery_scene::{
     Camera, Light, Material, Occurrence, ReadScene, SceneError, Shape, Visibility, Visit,
 };
-use bevy_orrery_transform::internals::{Parts, Widening, inverse};
-use bevy_orrery_transform::{GlobalTransform, Inherit, Shear, Transform};
-use glam::DAffine3;
+use bevy_orrery_transform::{
+    GlobalTransform, GlobalTransform64, PoseModifiers, Shear, Transform, compose,
+};
 
 use super::{Export, content, poses};
 use crate::error::too_large;
@@ -47,18 +47,20 @@ impl Export {
         parent: Option<&(usize, GlobalTransform)>,
     ) -> Result<usize, String> {
         let transform = entity.get::<Transform>().copied().unwrap_or_default();
-        let shear = entity.get::<Shear>().copied().unwrap_or_default();
-        let stands_alone = entity.contains::<Inherit>()
+        let modifiers = PoseModifiers::of(entity);
+        let stands_alone = !modifiers.follows_parent()
             || parent.is_none()
                 && (entity.contains::<ChildOf>() || !occurrence.path.uses().is_empty());
-        let parent_pose =
-            parent.map_or(DAffine3::IDENTITY, |(_, pose)| pose.affine().as_daffine3());
-        let (outer, inner) = if stands_alone && inverse(&parent_pose.matrix3).is_some() {
-            poses::split(&(parent_pose.inverse() * occurrence.transform.affine().as_daffine3()))
-        } else if shear == Shear::NONE && poses::is_allowed(transform.rotation) {
+        let widen = |pose: GlobalTransform| GlobalTransform64::from(pose.affine().as_daffine3());
+        let parent_pose = parent.map_or(GlobalTransform64::IDENTITY, |&(_, pose)| widen(pose));
+        let (outer, inner) = if stands_alone
+            && let Some(local) = widen(occurrence.transform).seen_from(&parent_pose)
+        {
+            poses::split(&local.affine().as_daffine3())
+        } else if modifiers.shear == Shear::NONE && poses::is_allowed(transform.rotation) {
             (transform, None)
         } else {
-            poses::split(&Parts { shear, ..Transform::widen(&transform) }.affine())
+            poses::split(&compose(&transform, modifiers.shear))
         };
         let mut index = self.push(parent.map(|&(index, _)| index), outer)?;
         if let Some(inner) = inner {

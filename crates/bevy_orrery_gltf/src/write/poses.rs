@@ -1,7 +1,6 @@
 //! Writes any affine matrix with translations, rotations and scales alone.
 
-use bevy_orrery_transform::Transform;
-use bevy_orrery_transform::internals::{Parts, Widening};
+use bevy_orrery_transform::{Shear, Transform, decompose};
 use glam::{DAffine3, DQuat, DVec3, Quat};
 
 /// Jacobi's method doubles its digits in each round.
@@ -15,12 +14,8 @@ pub fn is_allowed(rotation: Quat) -> bool {
 
 /// A transform that is `matrix`; or, if it has shear, one for a parent and one for its child.
 pub fn split(matrix: &DAffine3) -> (Transform, Option<Transform>) {
-    let narrow = |matrix: &DAffine3| {
-        let parts = Parts::of(matrix, DVec3::ONE);
-        (Transform::narrow(&parts, &Transform::IDENTITY), parts.shear)
-    };
-    let (plain, shear) = narrow(matrix);
-    if shear.is_within(Transform::NOISE) {
+    let (plain, shear) = decompose(matrix);
+    if shear == Shear::NONE {
         return (plain, None);
     }
     // One-sided Jacobi: turn pairs of columns until all are at right angles. The child turns back.
@@ -40,5 +35,5 @@ pub fn split(matrix: &DAffine3) -> (Transform, Option<Transform>) {
             *outer.matrix3.col_mut(axis) = DVec3::ZERO;
         }
     }
-    (narrow(&outer).0, Some(Transform::from_rotation(turned.inverse().normalize().as_quat())))
+    (decompose(&outer).0, Some(Transform::from_rotation(turned.inverse().normalize().as_quat())))
 }

@@ -3,15 +3,15 @@
 use glam::{DAffine3, DMat3, DQuat, DVec3};
 
 use super::{Draft, NodeMut};
-use crate::parts::{Parts, orientation};
+use crate::decomposed::{Decomposed, orientation};
 use crate::spaces::Pose;
-use crate::{Inherit, NodeError, NodeKind, NodeKind3d, Space, Transform64};
+use crate::{NodeError, NodeKind, NodeKind3d, Space, Transform64};
 
 impl<K: NodeKind> NodeMut<'_, '_, K> {
     /// Gives the node this pose in the world.
     pub fn set_global_transform(&mut self, pose: K::Global) -> Result<(), NodeError> {
         let (mut draft, pose) = (self.draft()?, K::widen_global(&pose));
-        draft.set_axes(draft.invert(&draft.seat().axes)? * pose.matrix3);
+        draft.set_axes(draft.invert(&draft.inherited().axes)? * pose.matrix3);
         draft.set_world_translation(pose.translation)?;
         self.commit(&draft)
     }
@@ -26,10 +26,10 @@ impl<K: NodeKind> NodeMut<'_, '_, K> {
     /// Turns the node to this rotation in the world. Its place, size and shape there stay.
     pub fn set_global_rotation(&mut self, rotation: K::Rotation) -> Result<(), NodeError> {
         let mut draft = self.draft()?;
-        let axes = DAffine3::from_mat3(draft.seat().axes * draft.unit_axes());
-        let signs = draft.above.signs_for(draft.inherit) * draft.parts.scale.signum();
-        let turn =
-            K::widen_rotation(rotation).normalize() * Parts::of(&axes, signs).rotation.inverse();
+        let axes = DAffine3::from_mat3(draft.inherited().axes * draft.unit_axes());
+        let signs = draft.above.signs_for(&draft.modifiers) * draft.local.scale.signum();
+        let turn = K::widen_rotation(rotation).normalize()
+            * Decomposed::of(&axes, signs).rotation.inverse();
         draft.map_world_axes(DMat3::from_quat(turn), DVec3::ONE)?;
         self.commit(&draft)
     }
@@ -38,8 +38,8 @@ impl<K: NodeKind> NodeMut<'_, '_, K> {
     /// A 2D node keeps its layer.
     pub fn set_local_matrix(&mut self, parent_from_local: K::Matrix) -> Result<(), NodeError> {
         let mut draft = self.local_draft()?;
-        let matrix = K::widen_matrix(parent_from_local, draft.parts.translation.z);
-        draft.parts = Parts::of(&matrix, DVec3::ONE);
+        let matrix = K::widen_matrix(parent_from_local, draft.local.translation.z);
+        draft.local = Decomposed::of(&matrix, DVec3::ONE);
         self.commit(&draft)
     }
 
@@ -47,11 +47,11 @@ impl<K: NodeKind> NodeMut<'_, '_, K> {
     /// node is, but not scaled by it.
     pub fn translate(&mut self, offset: K::Vector, space: Space) -> Result<(), NodeError> {
         let (mut draft, offset) = (self.draft()?, K::widen_vector(offset, 0.0));
-        let turned = draft.parts.rotation.normalize() * offset;
-        match (space, draft.inherit == Inherit::ALL) {
-            (Space::Own, true) => draft.parts.translation += turned,
-            (Space::Own, false) => draft.translate_in_world(draft.seat().axes * turned)?,
-            (Space::Parent, true) => draft.parts.translation += offset,
+        match space {
+            Space::Own => {
+                draft.translate_along_inherited(draft.local.rotation.normalize() * offset)?;
+            }
+            Space::Parent if draft.modifiers.follows_parent() => draft.local.translation += offset,
             _ => draft.translate_in_world(self.world_from(space, &draft)?.matrix3 * offset)?,
         }
         self.commit(&draft)
@@ -77,8 +77,8 @@ impl<K: NodeKind> NodeMut<'_, '_, K> {
         let (mut draft, factors) = (self.draft()?, K::widen_vector(factors, 1.0));
         let stretch = DMat3::from_diagonal(factors);
         match space {
-            Space::Own => draft.parts.scale *= factors,
-            Space::Parent if draft.inherit == Inherit::ALL => draft.map_axes(stretch, factors),
+            Space::Own => draft.local.scale *= factors,
+            Space::Parent if draft.modifiers.follows_parent() => draft.map_axes(stretch, factors),
             _ => draft.map_world_axes(along(&self.world_from(space, &draft)?, stretch), factors)?,
         }
         self.commit(&draft)
@@ -91,22 +91,19 @@ impl<K: NodeKind> NodeMut<'_, '_, K> {
         space: Space,
     ) -> Result<(), NodeError> {
         let (mut draft, rotation) = (self.draft()?, rotation.normalize());
-        let before = draft.parts;
+        let before = draft.local;
         match space {
             Space::Own => {
-                draft.parts.rotation = (before.rotation * rotation).normalize();
+                draft.local.rotation = (before.rotation * rotation).normalize();
                 if let Some(pivot) = pivot {
-                    let slip = (before.linear() - draft.parts.linear()) * pivot;
-                    match draft.inherit {
-                        Inherit::ALL => draft.parts.translation += slip,
-                        _ => draft.translate_in_world(draft.seat().axes * slip)?,
-                    }
+                    let slip = (before.linear() - draft.local.linear()) * pivot;
+                    draft.translate_along_inherited(slip)?;
                 }
             }
-            Space::Parent if draft.inherit == Inherit::ALL => {
-                draft.parts.rotation = (rotation * before.rotation).normalize();
+            Space::Parent if draft.modifiers.follows_parent() => {
+                draft.local.rotation = (rotation * before.rotation).normalize();
                 if let Some(pivot) = pivot {
-                    draft.parts.translation = pivot + rotation * (before.translation - pivot);
+                    draft.local.translation = pivot + rotation * (before.translation - pivot);
                 }
             }
             _ => {
@@ -165,12 +162,12 @@ impl<K: NodeKind3d> NodeMut<'_, '_, K> {
             let facing = |direction, up| Transform64::IDENTITY.looking_to(direction, up).rotation;
             DMat3::from_quat(facing(direction, up) * facing(-axes.z_axis, axes.y_axis).inverse())
         };
-        let (seat, before) = (draft.seat().axes, draft.parts);
-        draft.map_world_axes(aim(seat * draft.unit_axes(), direction, up), DVec3::ONE)?;
+        let (inherited, before) = (draft.inherited().axes, draft.local);
+        draft.map_world_axes(aim(inherited * draft.unit_axes(), direction, up), DVec3::ONE)?;
         if let Err(NodeError::WouldShear(_)) = draft.check() {
             // Turning within the parent aims as well, though the node's shape in the world changes.
-            let parent_from_world = draft.invert(&seat)?;
-            draft.parts = before;
+            let parent_from_world = draft.invert(&inherited)?;
+            draft.local = before;
             let turn =
                 aim(draft.unit_axes(), parent_from_world * direction, parent_from_world * up);
             draft.map_axes(turn, DVec3::ONE);

@@ -48,7 +48,7 @@ impl<K: NodeKind> NodeMut<'_, '_, K> {
             let member = self.member(node)?;
             let mut draft = Draft::new(&member, self.pose_of(member.parent, &mut known)?)?;
             if member.parent != parent {
-                draft.reseat(parent, above)?;
+                draft.change_parent(parent, above)?;
                 locals.push(draft.check()?);
                 movers.push(node);
             }

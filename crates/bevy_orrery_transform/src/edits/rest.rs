@@ -38,7 +38,7 @@ impl<K: NodeKind> NodeMut<'_, '_, K> {
     pub fn remember_pose(&mut self) -> Result<(), NodeError> {
         let member = self.member(self.entity.id())?;
         let transform = member.local.ok_or(NodeError::NotANode(member.entity))?;
-        self.entity.insert(RestPose { transform, shear: member.shear });
+        self.entity.insert(RestPose { transform, shear: member.modifiers.shear });
         Ok(())
     }
 

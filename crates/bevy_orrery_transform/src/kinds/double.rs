@@ -1,25 +1,52 @@
 //! Nodes in 3D and double precision, for very large worlds.
 
+use bevy_ecs::component::Component;
 use bevy_orrery_propagate::Propagate;
 use glam::{DAffine3, DMat3, DMat4, DQuat, DVec3};
 #[cfg(feature = "bevy_reflect")]
 use {bevy_ecs::reflect::ReflectComponent, bevy_reflect::std_traits::ReflectDefault};
 
-use super::global::global_transform;
-use super::local::local_transform;
-use super::{GlobalTransform, NodeKind, NodeKind3d, Transform, Widening, same_numbers};
-use crate::parts::Parts;
+use super::global_methods::global_methods;
+use super::local_methods::local_methods;
+use super::rule::{rule, same_numbers};
+use super::{GlobalTransform, NodeKind, NodeKind3d, Transform, Widening};
+use crate::decomposed::Decomposed;
 
-local_transform! {
-    /// A [`Transform`] in double precision. Its pass is off unless the plugin is told of it.
-    #[require(GlobalTransform64)]
-    Transform64: f64, DVec3, DQuat, DMat3, DMat4, DAffine3
+/// A [`Transform`] in double precision. Its pass is off unless the plugin is told of it.
+#[derive(Component, Clone, Copy, Debug, PartialEq)]
+#[require(GlobalTransform64)]
+#[component(summary_tick)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(
+    feature = "bevy_reflect",
+    derive(bevy_reflect::Reflect),
+    type_path = "bevy_orrery",
+    reflect(Component, Default, Clone, Debug, PartialEq)
+)]
+pub struct Transform64 {
+    /// Where the node's origin is in its parent.
+    pub translation: DVec3,
+    /// How the node is turned. It is used as written, so keep it of unit length.
+    pub rotation: DQuat,
+    /// The node's size along its own axes. A negative factor mirrors.
+    pub scale: DVec3,
 }
 
-global_transform! {
-    /// A [`GlobalTransform`] in double precision.
-    GlobalTransform64 of Transform64: f64, DVec3, DQuat, DMat4, DAffine3
-}
+local_methods!(Transform64: f64, DVec3, DQuat, DMat3, DMat4, DAffine3);
+
+/// A [`GlobalTransform`] in double precision.
+#[derive(Component, Clone, Copy, Debug, Default, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(
+    feature = "bevy_reflect",
+    derive(bevy_reflect::Reflect),
+    type_path = "bevy_orrery",
+    reflect(Component, Default, Clone, Debug, PartialEq)
+)]
+#[repr(transparent)]
+pub struct GlobalTransform64(DAffine3);
+
+global_methods!(GlobalTransform64 of Transform64: f64, DVec3, DQuat, DMat4, DAffine3);
 
 impl GlobalTransform64 {
     /// This pose in single precision, with the world's axes and its origin moved to `origin`.
@@ -31,7 +58,7 @@ impl GlobalTransform64 {
 
     /// This pose in single precision, in the space of `camera`. `None` if that has a zero scale.
     pub fn seen_from(&self, camera: &Self) -> Option<GlobalTransform> {
-        let camera_from_world = DAffine3::from_mat3(crate::parts::inverse(&camera.0.matrix3)?);
+        let camera_from_world = DAffine3::from_mat3(crate::decomposed::inverse(&camera.0.matrix3)?);
         let near = DAffine3 { translation: self.0.translation - camera.0.translation, ..self.0 };
         Some((camera_from_world * near).as_affine3a().into())
     }
@@ -44,7 +71,7 @@ impl From<Transform> for Transform64 {
 }
 
 impl Propagate for Transform64 {
-    super::rule!(GlobalTransform64);
+    rule!(GlobalTransform64);
 
     #[inline]
     fn same(a: &GlobalTransform64, b: &GlobalTransform64) -> bool {
@@ -64,11 +91,11 @@ impl NodeKind3d for Transform64 {}
 impl Widening<DVec3, DQuat, DAffine3> for Transform64 {
     const NOISE: f64 = 1e-13;
 
-    fn widen(local: &Self) -> Parts {
-        Parts::new(local.translation, local.rotation, local.scale)
+    fn widen(local: &Self) -> Decomposed {
+        Decomposed::new(local.translation, local.rotation, local.scale)
     }
 
-    fn narrow(&Parts { translation, rotation, scale, .. }: &Parts, _: &Self) -> Self {
+    fn narrow(&Decomposed { translation, rotation, scale, .. }: &Decomposed, _: &Self) -> Self {
         Self { translation, rotation, scale }
     }
 

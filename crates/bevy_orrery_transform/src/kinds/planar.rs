@@ -6,8 +6,9 @@ use glam::{Affine2, DAffine3, DQuat, DVec3, Mat2, Vec2};
 #[cfg(feature = "bevy_reflect")]
 use {bevy_ecs::reflect::ReflectComponent, bevy_reflect::std_traits::ReflectDefault};
 
-use super::{NodeKind, Widening, same_numbers};
-use crate::parts::Parts;
+use super::rule::{rule, same_numbers};
+use super::{NodeKind, Widening};
+use crate::decomposed::Decomposed;
 
 /// A 2D node's pose within its parent. Its pass is off unless the plugin is told of it.
 #[derive(Component, Clone, Copy, Debug, PartialEq)]
@@ -133,7 +134,7 @@ impl From<Transform2d> for GlobalTransform2d {
 }
 
 impl Propagate for Transform2d {
-    super::rule!(GlobalTransform2d);
+    rule!(GlobalTransform2d);
 
     #[inline]
     fn same(a: &GlobalTransform2d, b: &GlobalTransform2d) -> bool {
@@ -152,16 +153,16 @@ impl NodeKind for Transform2d {
 impl Widening<Vec2, f32, Affine2> for Transform2d {
     const NOISE: f64 = 5e-6;
 
-    fn widen(local: &Self) -> Parts {
+    fn widen(local: &Self) -> Decomposed {
         let translation = local.translation.extend(local.layer).into();
-        Parts::new(
+        Decomposed::new(
             translation,
             Self::widen_rotation(local.rotation),
             local.scale.extend(1.0).into(),
         )
     }
 
-    fn narrow(parts: &Parts, old: &Self) -> Self {
+    fn narrow(parts: &Decomposed, old: &Self) -> Self {
         // Of the angles that are whole turns apart, take the one nearest to the old.
         let turn = Self::widen_rotation(old.rotation).inverse() * parts.rotation;
         let turn = (turn * DVec3::X).truncate().to_angle();

@@ -1,35 +1,62 @@
 //! Nodes in 3D and single precision: the usual kind.
 
+use bevy_ecs::component::Component;
 use bevy_orrery_propagate::internals::Job;
 use bevy_orrery_propagate::{Kernel, Propagate};
 use glam::{Affine3A, Mat3, Mat4, Quat, Vec3};
 #[cfg(feature = "bevy_reflect")]
 use {bevy_ecs::reflect::ReflectComponent, bevy_reflect::std_traits::ReflectDefault};
 
-use super::global::global_transform;
-use super::local::local_transform;
+use super::global_methods::global_methods;
+use super::local_methods::local_methods;
+use super::rule::rule;
 use crate::kernels::{AffineRule, accelerate, same_affine};
 
-local_transform! {
-    /// A node's pose within its parent: scaled, then turned, then moved.
-    ///
-    /// Write this, and read the [`GlobalTransform`] that comes with it. Axes are right-handed:
-    /// +X is right, +Y is up and -Z is forward.
-    #[require(GlobalTransform)]
-    Transform: f32, Vec3, Quat, Mat3, Mat4, Affine3A
+/// A node's pose within its parent: scaled, then turned, then moved.
+///
+/// Write this, and read the [`GlobalTransform`] that comes with it. Axes are right-handed:
+/// +X is right, +Y is up and -Z is forward.
+#[derive(Component, Clone, Copy, Debug, PartialEq)]
+#[require(GlobalTransform)]
+#[component(summary_tick)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(
+    feature = "bevy_reflect",
+    derive(bevy_reflect::Reflect),
+    type_path = "bevy_orrery",
+    reflect(Component, Default, Clone, Debug, PartialEq)
+)]
+pub struct Transform {
+    /// Where the node's origin is in its parent.
+    pub translation: Vec3,
+    /// How the node is turned. It is used as written, so keep it of unit length.
+    pub rotation: Quat,
+    /// The node's size along its own axes. A negative factor mirrors.
+    pub scale: Vec3,
 }
 
-global_transform! {
-    /// A node's pose in the world as of the last pass: its parent's, times its [`Transform`].
-    ///
-    /// It is flagged as changed exactly when a pass gives it another value.
-    GlobalTransform of Transform: f32, Vec3, Quat, Mat4, Affine3A
-}
+local_methods!(Transform: f32, Vec3, Quat, Mat3, Mat4, Affine3A);
+
+/// A node's pose in the world as of the last pass: its parent's, times its [`Transform`].
+///
+/// It is flagged as changed exactly when a pass gives it another value.
+#[derive(Component, Clone, Copy, Debug, Default, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(
+    feature = "bevy_reflect",
+    derive(bevy_reflect::Reflect),
+    type_path = "bevy_orrery",
+    reflect(Component, Default, Clone, Debug, PartialEq)
+)]
+#[repr(transparent)]
+pub struct GlobalTransform(Affine3A);
+
+global_methods!(GlobalTransform of Transform: f32, Vec3, Quat, Mat4, Affine3A);
 
 crate::single_precision_kind!(Transform, Transform, modifiers: true, noise: 5e-6);
 
 impl Propagate for Transform {
-    super::rule!(GlobalTransform);
+    rule!(GlobalTransform);
 
     #[inline]
     fn same(a: &GlobalTransform, b: &GlobalTransform) -> bool {

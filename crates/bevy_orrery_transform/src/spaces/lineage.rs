@@ -1,48 +1,12 @@
 //! A node and its ancestors, and the pose that they add up to.
 
 use bevy_ecs::entity::Entity;
-use bevy_orrery_propagate::Folders;
 use glam::{DAffine3, DVec3};
 use smallvec::SmallVec;
 
-use super::sources::Source;
-use crate::NodeError;
-use crate::kinds::{NodeKind, compose};
-use crate::modifiers::{Inherit, Shear};
-use crate::parts::Parts;
+use super::{Member, Source};
 use crate::tree::line;
-
-/// What one entity adds to the poses below it.
-pub struct Member<K: NodeKind> {
-    pub(crate) entity: Entity,
-    pub(crate) parent: Option<Entity>,
-    /// `None` for a folder.
-    pub(crate) local: Option<K::Local>,
-    pub(crate) has_global: bool,
-    pub(crate) shear: Shear,
-    pub(crate) inherit: Inherit,
-}
-
-impl<K: NodeKind> Member<K> {
-    /// What it hands down, given what its parent does. A pass computes the very same.
-    pub fn global(&self, above: Option<K::Global>) -> Option<K::Global> {
-        let Self { local, shear, inherit, .. } = self;
-        local
-            .map(|local| compose::<K>(above.as_ref(), &local, Some(shear), Some(inherit)))
-            .or(above)
-    }
-
-    pub(crate) fn parts(&self) -> Option<Parts> {
-        Some(Parts { shear: self.shear, ..K::widen(self.local.as_ref()?) })
-    }
-
-    /// Fails if a pass would leave this entity and all below it alone.
-    pub(crate) fn placed(self) -> Result<Self, NodeError> {
-        let is_placed =
-            K::FOLDERS == Folders::Transparent || self.local.is_some() && self.has_global;
-        if is_placed { Ok(self) } else { Err(NodeError::Unplaced(self.entity)) }
-    }
-}
+use crate::{NodeError, NodeKind, PoseModifiers};
 
 /// A pose in double precision.
 #[derive(Clone, Copy)]
@@ -57,14 +21,14 @@ impl Pose {
 
     /// The pose of `member`, if this is its parent's.
     pub fn then<K: NodeKind>(self, member: &Member<K>) -> Self {
-        member.parts().map_or(self, |parts| Self {
-            affine: member.inherit.seat(&self.affine).carry(&parts.affine()),
-            signs: self.signs_for(member.inherit) * parts.scale.signum(),
+        member.decomposed().map_or(self, |local| Self {
+            affine: member.modifiers.inherited(&self.affine).carry(&local.affine()),
+            signs: self.signs_for(&member.modifiers) * local.scale.signum(),
         })
     }
 
-    pub fn signs_for(&self, inherit: Inherit) -> DVec3 {
-        if inherit.scale { self.signs } else { DVec3::ONE }
+    pub fn signs_for(&self, modifiers: &PoseModifiers) -> DVec3 {
+        if modifiers.inherit.scale { self.signs } else { DVec3::ONE }
     }
 
     pub fn through<K: NodeKind>(members: &[Member<K>]) -> Self {
@@ -81,7 +45,9 @@ impl<K: NodeKind> Lineage<K> {
         source: &(impl Source<K> + ?Sized),
         entity: Option<Entity>,
     ) -> Result<Self, NodeError> {
-        let line = entity.map(|entity| line(entity, |entity| source.parent(entity))).transpose()?;
+        let line = entity
+            .map(|entity| line(entity, |entity| source.transform_parent(entity)))
+            .transpose()?;
         let members = line.iter().flatten().rev().filter_map(|&entity| source.member(entity));
         members.map(Member::placed).collect::<Result<_, _>>().map(Self)
     }
@@ -106,9 +72,10 @@ impl<K: NodeKind> Lineage<K> {
     pub fn relative_to(&self, target: &Self) -> Result<DAffine3, NodeError> {
         let shared = self.0.iter().zip(&target.0).take_while(|(a, b)| a.entity == b.entity).count();
         let mut branches = self.0[shared..].iter().chain(&target.0[shared..]);
-        let shared = if branches.all(|member| member.inherit == Inherit::ALL) { shared } else { 0 };
+        let shared =
+            if branches.all(|member| member.modifiers.follows_parent()) { shared } else { 0 };
         let [from, to] = [self, target].map(|lineage| Pose::through(&lineage.0[shared..]).affine);
-        let Some(inverse) = crate::parts::inverse(&to.matrix3) else {
+        let Some(inverse) = crate::decomposed::inverse(&to.matrix3) else {
             let culprit = target.0.last().map_or(Entity::PLACEHOLDER, |member| member.entity);
             return Err(NodeError::NotInvertible(culprit));
         };

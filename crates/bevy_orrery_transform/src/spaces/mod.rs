@@ -2,14 +2,16 @@
 
 mod conversion;
 mod lineage;
+mod member;
 mod poses;
 mod sources;
 
 use bevy_ecs::entity::Entity;
 
 pub use conversion::{Conversion, Ray};
+pub use lineage::Lineage;
 pub(crate) use lineage::Pose;
-pub use lineage::{Lineage, Member};
+pub use member::Member;
 pub use poses::ReadPoses;
 pub use sources::{Poses, PosesMut, Source, WorldPoses};
 

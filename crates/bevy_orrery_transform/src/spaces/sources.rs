@@ -6,9 +6,10 @@ use bevy_ecs::prelude::*;
 use bevy_ecs::system::SystemParam;
 use bevy_orrery_propagate::Propagate;
 
+use super::member::{MemberData, transform_parent};
 use super::{Member, ReadPoses};
 use crate::tree::Unfiltered;
-use crate::{Inherit, NodeError, NodeKind, Shear, Transform};
+use crate::{NodeError, NodeKind, Transform};
 
 /// Keeps [`ReadPoses`] from being implemented elsewhere. Both give `None` for a missing entity.
 pub trait Source<K: NodeKind> {
@@ -16,28 +17,12 @@ pub trait Source<K: NodeKind> {
     fn member(&self, entity: Entity) -> Option<Member<K>>;
 
     #[doc(hidden)]
-    fn parent(&self, entity: Entity) -> Option<Option<Entity>> {
+    fn transform_parent(&self, entity: Entity) -> Option<Option<Entity>> {
         Some(self.member(entity)?.parent)
     }
 }
 
 type Local<K> = <K as Propagate>::Local;
-type Others<'a> = (Option<&'a ChildOf>, Option<&'a Shear>, Option<&'a Inherit>);
-type Columns<K, L> = (Option<L>, Has<<K as Propagate>::Global>, Others<'static>);
-
-fn member<K: NodeKind>(
-    entity: Entity,
-    (local, has_global, (link, shear, inherit)): (Option<&K::Local>, bool, Others),
-) -> Member<K> {
-    Member {
-        entity,
-        parent: link.map(ChildOf::parent),
-        local: local.copied(),
-        has_global,
-        shear: shear.filter(|_| K::MODIFIERS).copied().unwrap_or_default(),
-        inherit: inherit.filter(|_| K::MODIFIERS).copied().unwrap_or_default(),
-    }
-}
 
 /// [`ReadPoses`] on a `World`, from `world.poses()`.
 #[derive(Clone, Copy, Debug)]
@@ -52,13 +37,11 @@ impl<'w, K: NodeKind> WorldPoses<'w, K> {
 
 impl<K: NodeKind> Source<K> for WorldPoses<'_, K> {
     fn member(&self, entity: Entity) -> Option<Member<K>> {
-        let found = self.0.get_entity(entity).ok()?;
-        let others = (found.get(), found.get(), found.get());
-        Some(member(entity, (found.get(), found.contains::<K::Global>(), others)))
+        self.0.get_entity(entity).ok().map(Member::of)
     }
 
-    fn parent(&self, entity: Entity) -> Option<Option<Entity>> {
-        Some(self.0.get_entity(entity).ok()?.get().map(ChildOf::parent))
+    fn transform_parent(&self, entity: Entity) -> Option<Option<Entity>> {
+        Some(transform_parent(self.0.get_entity(entity).ok()?.get()))
     }
 }
 
@@ -66,12 +49,12 @@ impl<K: NodeKind> Source<K> for WorldPoses<'_, K> {
 /// ones too; a system that writes them takes [`PosesMut`] instead.
 #[derive(SystemParam)]
 pub struct Poses<'w, 's, K: NodeKind = Transform> {
-    entities: Query<'w, 's, Columns<K, &'static Local<K>>, Unfiltered>,
+    entities: Query<'w, 's, MemberData<K, &'static Local<K>>, Unfiltered>,
 }
 
 impl<K: NodeKind> Source<K> for Poses<'_, '_, K> {
     fn member(&self, entity: Entity) -> Option<Member<K>> {
-        Some(member(entity, self.entities.get(entity).ok()?))
+        Some(Member::from_data(entity, self.entities.get(entity).ok()?))
     }
 }
 
@@ -95,7 +78,7 @@ impl<K: NodeKind> Source<K> for Poses<'_, '_, K> {
 /// ```
 #[derive(SystemParam)]
 pub struct PosesMut<'w, 's, K: NodeKind = Transform> {
-    entities: Query<'w, 's, Columns<K, &'static mut Local<K>>, Unfiltered>,
+    entities: Query<'w, 's, MemberData<K, &'static mut Local<K>>, Unfiltered>,
 }
 
 impl<K: NodeKind> PosesMut<'_, '_, K> {
@@ -108,7 +91,7 @@ impl<K: NodeKind> PosesMut<'_, '_, K> {
 
 impl<K: NodeKind> Source<K> for PosesMut<'_, '_, K> {
     fn member(&self, entity: Entity) -> Option<Member<K>> {
-        Some(member(entity, self.entities.get(entity).ok()?))
+        Some(Member::from_data(entity, self.entities.get(entity).ok()?))
     }
 }
 

@@ -2,7 +2,8 @@
 
 use glam::{DAffine3, DMat3, DQuat, DVec3};
 
-use crate::modifiers::Shear;
+use crate::kinds::Widening;
+use crate::{Shear, Transform};
 
 /// A column shorter than this, relative to its length before the earlier axes were taken out of
 /// it, lies in their span.
@@ -10,9 +11,32 @@ const DEPENDENT: f64 = 1e-12;
 /// Columns of unit length that span less volume than this count as flat.
 const SINGULAR: f64 = 1e-14;
 
+/// The transform and the shear whose product is `parent_from_local`, which may be any matrix.
+///
+/// A plain mirror stays on its axis. Shear that is only rounding comes back as [`Shear::NONE`].
+///
+/// ```
+/// # use bevy_orrery_transform::{Shear, Transform, compose, decompose};
+/// let (transform, shear) = (Transform::from_xyz(1.0, 2.0, 3.0), Shear { xy: 0.5, ..Shear::NONE });
+/// let (found, found_shear) = decompose(&compose(&transform, shear));
+/// assert_eq!(found, transform);
+/// assert!((found_shear.xy - 0.5).abs() < 1e-12);
+/// ```
+pub fn decompose(parent_from_local: &DAffine3) -> (Transform, Shear) {
+    let local = Decomposed::of(parent_from_local, DVec3::ONE);
+    let shear = if local.shear.is_within(Transform::NOISE) { Shear::NONE } else { local.shear };
+    (Transform::narrow(&local, &Transform::IDENTITY), shear)
+}
+
+/// `T * R * H * S`, the local matrix of a node with this transform and shear. It undoes
+/// [`decompose`].
+pub fn compose(transform: &Transform, shear: Shear) -> DAffine3 {
+    Decomposed { shear, ..Transform::widen(transform) }.affine()
+}
+
 /// An affine matrix as `T * R * H * S`, where `H` is a [`Shear`].
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Parts {
+pub struct Decomposed {
     /// `T`.
     pub translation: DVec3,
     /// `R`.
@@ -23,19 +47,50 @@ pub struct Parts {
     pub scale: DVec3,
 }
 
-impl Parts {
-    /// Parts with no shear.
+impl Decomposed {
+    /// With no shear.
     pub fn new(translation: DVec3, rotation: DQuat, scale: DVec3) -> Self {
         Self { translation, rotation, shear: Shear::NONE, scale }
     }
 
-    /// Splits any `affine`, by Gram-Schmidt from X to Z.
+    /// Splits any `affine`. See [`Frame::of`] for `signs`.
+    pub fn of(affine: &DAffine3, signs: DVec3) -> Self {
+        let frame = Frame::of(&affine.matrix3, signs);
+        Self {
+            translation: affine.translation,
+            rotation: frame.rotation(),
+            shear: frame.shear(),
+            scale: frame.scale(),
+        }
+    }
+
+    /// `R * H * S`.
+    pub fn linear(&self) -> DMat3 {
+        (DMat3::from_quat(self.rotation) * self.shear.matrix()).mul_diagonal_scale(self.scale)
+    }
+
+    /// `T * R * H * S`.
+    pub fn affine(&self) -> DAffine3 {
+        DAffine3::from_mat3_translation(self.linear(), self.translation)
+    }
+}
+
+/// The right-handed axes that follow a matrix. Its rotation, shear and scale each follow from them,
+/// so that one can be had without paying for the others.
+pub(crate) struct Frame {
+    columns: [DVec3; 3],
+    axes: DMat3,
+    signs: DVec3,
+}
+
+impl Frame {
+    /// Works on any `matrix`, by Gram-Schmidt from X to Z.
     ///
     /// Two negative factors equal a half turn, so the signs of the scale are a choice. They are
     /// those of `signs` if that has the right parity. Otherwise one is flipped: a negative one, or
     /// else the one that leaves the least rotation, which keeps a plain mirror on its axis.
-    pub fn of(affine: &DAffine3, signs: DVec3) -> Self {
-        let columns = [0, 1, 2].map(|axis| affine.matrix3.col(axis));
+    pub fn of(matrix: &DMat3, signs: DVec3) -> Self {
+        let columns = [matrix.x_axis, matrix.y_axis, matrix.z_axis];
         let (mut axes, made_up) = orthonormal_axes(columns);
         let mut signs = signs.signum();
         let turned = |axes: [DVec3; 3], signs: DVec3| {
@@ -50,26 +105,23 @@ impl Parts {
                 signs[flip] *= -1.0;
             }
         }
-        let rotation = turned(axes, signs);
-        let [_, y, z] = [0, 1, 2].map(|axis| rotation.transpose() * columns[axis] * signs[axis]);
+        Self { columns, axes: turned(axes, signs), signs }
+    }
+
+    pub fn rotation(&self) -> DQuat {
+        if self.axes.is_finite() { DQuat::from_mat3(&self.axes).normalize() } else { DQuat::NAN }
+    }
+
+    pub fn shear(&self) -> Shear {
+        let [y, z] =
+            [1, 2].map(|axis| self.axes.transpose() * self.columns[axis] * self.signs[axis]);
         // Adding zero makes a negative zero positive, for which `atan2` would give half a turn.
         let lean = |across: f64, along: f64| across.atan2(along + 0.0);
-        Self {
-            translation: affine.translation,
-            rotation: DQuat::from_array(quaternion(&rotation)),
-            shear: Shear { xy: lean(y.x, y.y), xz: lean(z.x, z.y.hypot(z.z)), yz: lean(z.y, z.z) },
-            scale: DVec3::from_array(columns.map(DVec3::length)) * signs,
-        }
+        Shear { xy: lean(y.x, y.y), xz: lean(z.x, z.y.hypot(z.z)), yz: lean(z.y, z.z) }
     }
 
-    /// `R * H * S`.
-    pub fn linear(&self) -> DMat3 {
-        (DMat3::from_quat(self.rotation) * self.shear.matrix()).mul_diagonal_scale(self.scale)
-    }
-
-    /// The product of the parts.
-    pub fn affine(&self) -> DAffine3 {
-        DAffine3::from_mat3_translation(self.linear(), self.translation)
+    pub fn scale(&self) -> DVec3 {
+        DVec3::from_array(self.columns.map(DVec3::length)) * self.signs
     }
 }
 
@@ -89,14 +141,6 @@ pub fn orientation(matrix: &DMat3) -> DMat3 {
         *axes.col_mut(free) *= -1.0;
     }
     axes
-}
-
-fn quaternion(rotation: &DMat3) -> [f64; 4] {
-    if rotation.is_finite() {
-        DQuat::from_mat3(rotation).normalize().to_array()
-    } else {
-        [f64::NAN; 4]
-    }
 }
 
 /// Unit axes at right angles that follow `columns`. Where a column adds no direction, an axis is

@@ -1,25 +1,8 @@
-//! A node's pose within its parent.
+//! The methods that `Transform` and `Transform64` share.
 
-/// Defines a 3D local transform of one precision.
-macro_rules! local_transform {
-    (
-        $(#[$attribute:meta])*
-        $name:ident: $float:ty, $vec:ty, $quat:ty, $mat3:ty, $mat4:ty, $affine:ty
-    ) => {
-        #[derive(bevy_ecs::component::Component, Clone, Copy, Debug, PartialEq)]
-        $(#[$attribute])*
-        #[component(summary_tick)]
-        #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-        #[cfg_attr(feature = "bevy_reflect", derive(bevy_reflect::Reflect), type_path = "bevy_orrery", reflect(Component, Default, Clone, Debug, PartialEq))]
-        pub struct $name {
-            /// Where the node's origin is in its parent.
-            pub translation: $vec,
-            /// How the node is turned. It is used as written, so keep it of unit length.
-            pub rotation: $quat,
-            /// The node's size along its own axes. A negative factor mirrors.
-            pub scale: $vec,
-        }
-
+/// Implements them for one precision.
+macro_rules! local_methods {
+    ($name:ident: $float:ty, $vec:ty, $quat:ty, $mat3:ty, $mat4:ty, $affine:ty) => {
         impl $name {
             /// No translation, no rotation and a scale of one.
             pub const IDENTITY: Self =
@@ -50,7 +33,8 @@ macro_rules! local_transform {
             pub fn from_matrix(parent_from_local: $mat4) -> Self {
                 let columns = parent_from_local.to_cols_array().map(f64::from);
                 let affine = glam::DAffine3::from_mat4(glam::DMat4::from_cols_array(&columns));
-                <Self as $crate::kinds::Widening<$vec, $quat, $affine>>::narrow(&$crate::parts::Parts::of(&affine, glam::DVec3::ONE), &Self::IDENTITY)
+                let local = $crate::decomposed::Decomposed::of(&affine, glam::DVec3::ONE);
+                <Self as $crate::kinds::Widening<_, _, _>>::narrow(&local, &Self::IDENTITY)
             }
 
             /// This transform with another translation.
@@ -112,7 +96,7 @@ macro_rules! local_transform {
                 self.compute_affine().into()
             }
 
-            $crate::kinds::local::axes! { $vec, "in its parent's space", |node: &Self, axis| node.rotation * axis }
+            $crate::kinds::local_methods::axes! { $vec, "in its parent's space", |node: &Self, axis| node.rotation * axis }
 
             /// The same as [`right`](Self::right).
             pub fn local_x(&self) -> $vec {
@@ -151,7 +135,7 @@ macro_rules! local_transform {
                 self.rotate_local(<$quat>::from_scaled_axis(axis.normalize_or_zero() * angle));
             }
 
-            $crate::kinds::local::turns! {
+            $crate::kinds::local_methods::turns! {
                 $float, $quat:
                 "X" rotate_x rotate_local_x from_rotation_x,
                 "Y" rotate_y rotate_local_y from_rotation_y,
@@ -223,7 +207,7 @@ macro_rules! local_transform {
 /// Defines the six directions, from a function that takes an axis out of the node's space.
 macro_rules! axes {
     ($vec:ty, $space:literal, $turn:expr) => {
-        $crate::kinds::local::axes! {
+        $crate::kinds::local_methods::axes! {
             $vec, $space, $turn =>
             right X "+X", left NEG_X "-X", up Y "+Y", down NEG_Y "-Y", back Z "+Z", forward NEG_Z "-Z"
         }
@@ -250,4 +234,4 @@ macro_rules! turns {
     )*};
 }
 
-pub(crate) use {axes, local_transform, turns};
+pub(super) use {axes, local_methods, turns};

@@ -1,18 +1,8 @@
-//! A node's pose in the world.
+//! The methods that `GlobalTransform` and `GlobalTransform64` share.
 
-/// Defines a 3D world transform of one precision.
-macro_rules! global_transform {
-    (
-        $(#[$attribute:meta])*
-        $name:ident of $local:ident: $float:ty, $vec:ty, $quat:ty, $mat4:ty, $affine:ty
-    ) => {
-        $(#[$attribute])*
-        #[derive(bevy_ecs::component::Component, Clone, Copy, Debug, Default, PartialEq)]
-        #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-        #[cfg_attr(feature = "bevy_reflect", derive(bevy_reflect::Reflect), type_path = "bevy_orrery", reflect(Component, Default, Clone, Debug, PartialEq))]
-        #[repr(transparent)]
-        pub struct $name($affine);
-
+/// Implements them for one precision.
+macro_rules! global_methods {
+    ($name:ident of $local:ident: $float:ty, $vec:ty, $quat:ty, $mat4:ty, $affine:ty) => {
         impl $name {
             /// The world's own pose.
             pub const IDENTITY: Self = Self(<$affine>::IDENTITY);
@@ -83,7 +73,7 @@ macro_rules! global_transform {
                 Self(parent.0.inverse() * self.0).compute_transform()
             }
 
-            $crate::kinds::local::axes! {
+            $crate::kinds::local_methods::axes! {
                 $vec, "in the world",
                 |node: &Self, axis| node.transform_vector(axis).normalize_or_zero()
             }
@@ -160,4 +150,4 @@ macro_rules! global_transform {
     };
 }
 
-pub(crate) use global_transform;
+pub(super) use global_methods;

@@ -1,0 +1,56 @@
+//! What our `Transform` and Bevy's have in common as kinds of node.
+
+/// Makes `$kind` a 3D kind of node in single precision.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! single_precision_kind {
+    ($kind:ty, $local:path, modifiers: $modifiers:literal, noise: $noise:literal $(,)?) => {
+        impl $crate::NodeKind for $kind {
+            type Vector = glam::Vec3;
+            type Rotation = glam::Quat;
+            type Scalar = f32;
+            type Matrix = glam::Affine3A;
+        }
+
+        impl $crate::NodeKind3d for $kind {}
+
+        impl $crate::internals::Widening<glam::Vec3, glam::Quat, glam::Affine3A> for $kind {
+            const MODIFIERS: bool = $modifiers;
+            const NOISE: f64 = $noise;
+
+            fn widen(local: &$local) -> $crate::internals::Decomposed {
+                let (translation, scale) = (local.translation.into(), local.scale.into());
+                $crate::internals::Decomposed::new(translation, local.rotation.as_dquat(), scale)
+            }
+
+            fn narrow(parts: &$crate::internals::Decomposed, _: &$local) -> $local {
+                let (translation, scale) = (parts.translation.as_vec3(), parts.scale.as_vec3());
+                $local { translation, rotation: parts.rotation.as_quat(), scale }
+            }
+
+            fn widen_global(global: &Self::Global) -> glam::DAffine3 {
+                global.affine().as_daffine3()
+            }
+
+            fn narrow_global(affine: &glam::DAffine3) -> Self::Global {
+                affine.as_affine3a().into()
+            }
+
+            fn widen_vector(vector: glam::Vec3, _: f64) -> glam::DVec3 {
+                vector.into()
+            }
+
+            fn narrow_vector(vector: glam::DVec3) -> glam::Vec3 {
+                vector.as_vec3()
+            }
+
+            fn widen_rotation(rotation: glam::Quat) -> glam::DQuat {
+                rotation.as_dquat()
+            }
+
+            fn widen_matrix(matrix: glam::Affine3A, _: f64) -> glam::DAffine3 {
+                matrix.as_daffine3()
+            }
+        }
+    };
+}
