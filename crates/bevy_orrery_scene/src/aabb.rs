@@ -12,6 +12,9 @@ pub struct Aabb {
 }
 
 impl Aabb {
+    /// Holds nothing, and adds nothing to a union. The public API has `None` for it.
+    pub(crate) const EMPTY: Self = Self { min: Vec3::INFINITY, max: Vec3::NEG_INFINITY };
+
     /// The least box that holds `points`, if there are any.
     pub fn around(points: impl IntoIterator<Item = Vec3>) -> Option<Self> {
         points.into_iter().map(|point| Self { min: point, max: point }).reduce(Self::union)
@@ -41,6 +44,18 @@ impl Aabb {
     pub fn contains(&self, other: &Self) -> bool {
         let ([min, max], [from, to]) = (self.wide(), other.wide());
         (min.cmple(from) & max.cmpge(to)).all()
+    }
+
+    /// This box, unless it is [`EMPTY`](Self::EMPTY).
+    #[inline]
+    pub(crate) fn filled(self) -> Option<Self> {
+        (self.min.x <= self.max.x).then_some(self)
+    }
+
+    /// The sum of its sides, or zero if it is empty.
+    #[inline]
+    pub(crate) fn girth(&self) -> f32 {
+        self.size().element_sum().max(0.0)
     }
 
     #[inline]

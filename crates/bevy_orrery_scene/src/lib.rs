@@ -16,12 +16,14 @@
 //! ```
 
 mod aabb;
+mod cast;
 mod error;
 mod graph;
 mod index;
 pub mod manipulate;
 mod nodes;
 mod plugin;
+mod spatial;
 mod view;
 
 pub use aabb::Aabb;

@@ -9,9 +9,10 @@ use glam::{DAffine3, DVec3, Vec2, Vec3};
 use parry3d::partitioning::BvhNode;
 use smallvec::SmallVec;
 
-use super::cast::{Contact, LocalRay, cast};
+use super::cast::LocalRay;
 use super::scope::Item;
 use super::{SCENE, SceneIndex, ScopeId};
+use crate::cast::{self, Contact, cast};
 use crate::error::Budget;
 use crate::{MAX_SEARCHED, NodePath, SceneError, View};
 
@@ -162,7 +163,8 @@ impl Search<'_> {
     }
 
     fn item(&self, item: &Item, pose: &DAffine3) {
-        let contact = item.shape.as_ref().and_then(|shape| cast(shape, pose, &self.ray));
+        let wanted = cast::Wanted { near: 0.0, far: self.reach.get(), back_faces: true };
+        let contact = item.shape.as_ref().and_then(|shape| cast(shape, pose, &self.ray, wanted));
         if let Some(contact) = contact.filter(|contact| contact.distance < self.reach.get()) {
             let path = NodePath::new(&self.state.borrow().uses, item.entity);
             if self.filter.is_none_or(|filter| filter(&path)) {

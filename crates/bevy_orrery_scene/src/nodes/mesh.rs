@@ -1,12 +1,12 @@
 //! Triangles that any number of nodes can share.
 
+use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
-use std::sync::{Arc, OnceLock};
 
 use glam::Vec3;
-use parry3d::partitioning::{Bvh, BvhBuildStrategy};
 
 use crate::Aabb;
+use crate::cast::MeshTree;
 
 /// Triangles, counter-clockwise as seen from the front. A clone shares the data, which never
 /// changes; two meshes are equal if one is a clone of the other.
@@ -25,18 +25,17 @@ pub struct Mesh(Arc<Data>);
 use bevy_reflect::{ReflectDeserialize, ReflectSerialize};
 
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-struct Arrays {
-    positions: Vec<Vec3>,
-    normals: Option<Vec<Vec3>>,
-    triangles: Vec<[u32; 3]>,
+struct Arrays<Vectors = Vec<Vec3>, Triangles = Vec<[u32; 3]>> {
+    positions: Vectors,
+    normals: Option<Vectors>,
+    triangles: Triangles,
 }
 
 struct Data {
     id: u64,
-    arrays: Arrays,
+    arrays: Arrays<Vec<Vec3>, Arc<[[u32; 3]]>>,
     bounds: Aabb,
-    /// Built at the first pick.
-    tree: OnceLock<Bvh>,
+    tree: MeshTree,
 }
 
 /// Why some arrays are no [`Mesh`].
@@ -67,6 +66,14 @@ pub enum MeshError {
         /// How many positions there are.
         positions: usize,
     },
+    /// The moved vertices are not as many as the mesh has.
+    #[error("there are {positions} positions for a mesh of {vertices} vertices")]
+    VertexCount {
+        /// How many positions were given.
+        positions: usize,
+        /// How many the mesh has.
+        vertices: usize,
+    },
 }
 
 impl Mesh {
@@ -82,6 +89,23 @@ impl Mesh {
         triangles: Vec<[u32; 3]>,
     ) -> Result<Self, MeshError> {
         Arrays { positions, normals: Some(normals), triangles }.try_into()
+    }
+
+    /// A mesh with the same triangles on other vertices. Without `normals` its faces are flat.
+    ///
+    /// The two share their triangles and the layout of the tree that picks use, so this suits a mesh
+    /// that bends in each frame. If triangles lose their neighbours, a new mesh is faster to pick.
+    pub fn with_vertices(
+        &self,
+        positions: Vec<Vec3>,
+        normals: Option<Vec<Vec3>>,
+    ) -> Result<Self, MeshError> {
+        let vertices = self.positions().len();
+        if positions.len() != vertices {
+            return Err(MeshError::VertexCount { positions: positions.len(), vertices });
+        }
+        let triangles = self.0.arrays.triangles.clone();
+        Self::checked(Arrays { positions, normals, triangles }, self.0.tree.moved())
     }
 
     /// A number that this mesh and its clones alone have while the program runs. Key a renderer's
@@ -110,31 +134,19 @@ impl Mesh {
         self.0.bounds
     }
 
+    #[inline]
     pub(crate) fn corners(&self, triangle: u32) -> [Vec3; 3] {
         self.triangles()[triangle as usize].map(|vertex| self.positions()[vertex as usize])
     }
 
-    pub(crate) fn tree(&self) -> &Bvh {
-        self.0.tree.get_or_init(|| {
-            // The builder weighs boxes by volume, so none may be flat.
-            let margin = Vec3::splat(self.bounds().size().max_element() * 1e-5);
-            let leaves = (0..self.triangles().len()).map(|triangle| {
-                let [a, b, c] = self.corners(triangle as u32);
-                (
-                    triangle,
-                    Aabb { min: a.min(b).min(c) - margin, max: a.max(b).max(c) + margin }
-                        .to_parry(),
-                )
-            });
-            Bvh::from_iter(BvhBuildStrategy::Binned, leaves)
-        })
+    pub(crate) fn tree(&self) -> &MeshTree {
+        &self.0.tree
     }
-}
 
-impl TryFrom<Arrays> for Mesh {
-    type Error = MeshError;
-
-    fn try_from(arrays: Arrays) -> Result<Self, MeshError> {
+    fn checked(
+        arrays: Arrays<Vec<Vec3>, Arc<[[u32; 3]]>>,
+        tree: MeshTree,
+    ) -> Result<Self, MeshError> {
         static NEXT_ID: AtomicU64 = AtomicU64::new(0);
         let Arrays { positions, normals, triangles } = &arrays;
         let vertices = positions.len();
@@ -152,14 +164,26 @@ impl TryFrom<Arrays> for Mesh {
         }
         let bounds = Aabb::around(indices.iter().map(|&vertex| positions[vertex as usize]));
         let (id, bounds) = (NEXT_ID.fetch_add(1, Relaxed), bounds.ok_or(MeshError::Empty)?);
-        Ok(Self(Arc::new(Data { id, arrays, bounds, tree: OnceLock::new() })))
+        Ok(Self(Arc::new(Data { id, arrays, bounds, tree })))
+    }
+}
+
+impl TryFrom<Arrays> for Mesh {
+    type Error = MeshError;
+
+    fn try_from(Arrays { positions, normals, triangles }: Arrays) -> Result<Self, MeshError> {
+        Self::checked(
+            Arrays { positions, normals, triangles: triangles.into() },
+            MeshTree::default(),
+        )
     }
 }
 
 #[cfg(feature = "serde")]
 impl serde::Serialize for Mesh {
     fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        self.0.arrays.serialize(serializer)
+        let (positions, normals) = (self.positions(), self.normals());
+        Arrays { positions, normals, triangles: self.triangles() }.serialize(serializer)
     }
 }
 

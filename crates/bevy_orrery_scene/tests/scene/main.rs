@@ -3,6 +3,7 @@
 mod cameras;
 mod manipulators;
 mod random;
+mod rays;
 mod shapes;
 mod sharing;
 

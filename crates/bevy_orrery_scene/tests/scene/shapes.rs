@@ -76,7 +76,7 @@ fn what_is_not_finite_is_left_out_until_it_is_mended() {
     assert_eq!(pick(&mut world, Ray::new(Vec3::ZERO, Vec3::ZERO)), None);
 }
 
-/// The triangles of a simple shape are one description of it, and parry's solid is another.
+/// The triangles of a simple shape are one description of it, and its equation is another.
 #[test]
 fn the_simple_shapes_agree_with_their_meshes_under_shear_and_mirror() {
     let shapes = [
