@@ -1,5 +1,5 @@
-//! A tank drives up a slope. It aims at a point of the world, drops a crate where it is, and carries
-//! a label that stays upright.
+//! A tank drives up a slope. It fires at a point of the world, drops a crate where it is, and
+//! carries a label that stays upright.
 
 use bevy_app::prelude::*;
 use bevy_ecs::prelude::*;
@@ -13,6 +13,7 @@ const DROP_FRAME: u32 = 3;
 struct Tank {
     hull: Entity,
     turret: Entity,
+    muzzle: Entity,
     cargo: Entity,
     label: Entity,
 }
@@ -27,18 +28,26 @@ fn spawn(mut commands: Commands) {
         part("crate", Transform::from_xyz(0.0, 1.0, 0.4).with_rotation(Quat::from_rotation_y(0.5)));
     let label = part("label", Transform::from_xyz(0.0, 3.0, 0.0));
     commands.entity(label).insert(Inherit { translation: true, ..Inherit::NONE });
-    commands.insert_resource(Tank { hull, turret, cargo, label });
+    let muzzle = (Name::new("muzzle"), Transform::from_xyz(0.0, 0.0, -1.0), Parent(turret));
+    let muzzle = commands.spawn(muzzle).id();
+    commands.insert_resource(Tank { hull, turret, muzzle, cargo, label });
 }
 
-/// Each edit sees those before it, though no pass has run in between.
-fn drive(tank: Res<Tank>, mut frame: Local<u32>, mut commands: Commands) {
+/// Each edit and each read sees the edits before it, though no pass has run in between.
+fn drive(tank: Res<Tank>, mut poses: PosesMut) -> Result {
+    let mut hull = poses.node_mut(tank.hull);
+    hull.rotate_axis(Vec3::X, 0.08, Space::Own)?;
+    hull.rotate_axis(Vec3::Y, 0.15, Space::World)?;
+    hull.translate(Vec3::NEG_Z * 2.0, Space::Own)?;
+    poses.node_mut(tank.turret).look_at(TARGET, Vec3::Y)?;
+    let muzzle = poses.current_global_transform(tank.muzzle)?;
+    println!("a shell leaves {:.1} along {:.2}", muzzle.translation(), muzzle.forward());
+    Ok(())
+}
+
+/// A change of parent is a command.
+fn drop_cargo(tank: Res<Tank>, mut frame: Local<u32>, mut commands: Commands) {
     *frame += 1;
-    commands
-        .entity(tank.hull)
-        .rotate_axis(Vec3::X, 0.08, Space::Own)
-        .rotate_axis(Vec3::Y, 0.15, Space::World)
-        .translate(Vec3::NEG_Z * 2.0, Space::Own);
-    commands.entity(tank.turret).look_at(TARGET, Vec3::Y);
     if *frame == DROP_FRAME {
         println!("the crate is dropped");
         commands.entity(tank.cargo).detach_in_place();
@@ -64,7 +73,7 @@ fn main() -> Result<(), NodeError> {
     let mut app = App::new();
     app.add_plugins(OrreryPlugin::default())
         .add_systems(Startup, spawn)
-        .add_systems(Update, drive)
+        .add_systems(Update, (drive, drop_cargo).chain())
         .add_systems(PostUpdate, report.after(OrrerySystems::Propagate));
     (0..FRAMES).for_each(|_| app.update());
     print!("{}", app.world().format_tree(app.world().resource::<Tank>().hull)?);

@@ -15,7 +15,8 @@
 //!
 //! The plugin runs a pass in `PostStartup` and `PostUpdate`. For more, add the system
 //! [`propagate::<Transform>`](propagate()) to any schedule. On a bare `World`, call
-//! [`propagate_world::<Transform>`](propagate_world).
+//! [`propagate_world::<Transform>`](propagate_world). [`PropagatePlugin`] adds the pass of a value
+//! of your own.
 
 mod plugin;
 
@@ -29,9 +30,9 @@ pub use bevy_orrery_scene as scene;
 pub use bevy_orrery_transform::{
     Children, Conversion, GlobalTransform, GlobalTransform2d, GlobalTransform64, Hierarchy,
     HierarchyCommands, HierarchyEdits, Inherit, NodeCommands, NodeEdits, NodeError, NodeKind,
-    NodeKind3d, NodeMut, OrrerySystems, Parent, PoseModifiers, Poses, PosesMut, Ray, ReadPoses,
-    RestPose, Shear, Space, Transform, Transform2d, Transform64, Walk, Walks, WorldNodes,
-    WorldPoses, compose, decompose,
+    NodeKind3d, NodeMut, OrrerySystems, Parent, PoseModifiers, Poses, PosesMut, PropagatePlugin,
+    Ray, ReadPoses, RestPose, Shear, Space, Transform, Transform2d, Transform64, Walk, Walks,
+    WorldNodes, WorldPoses, compose, decompose,
 };
 pub use glam;
 pub use plugin::OrreryPlugin;

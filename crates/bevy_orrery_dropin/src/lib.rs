@@ -21,6 +21,7 @@
 mod plugin;
 mod rule;
 mod spaces;
+mod stand_ins;
 
 pub use bevy_orrery_propagate::{Kernel, propagate, propagate_world};
 pub use bevy_orrery_transform::{

@@ -42,8 +42,11 @@ impl Propagate for BevyTransform {
     }
 }
 
-// Here shear is an error, so more of it is let pass as rounding.
-bevy_orrery_transform::single_precision_kind!(BevyTransform, Transform, modifiers: false, noise: 5e-5);
+bevy_orrery_transform::single_precision_kind!(BevyTransform, Transform, {
+    const MODIFIERS: bool = false;
+    const NOISE: f64 = 5e-5;
+    const MIRROR_AXIS: Option<usize> = Some(0);
+});
 
 #[expect(unsafe_code, reason = "lets the SIMD kernels load a matrix whole")]
 // SAFETY: `GlobalTransform` converts from and to any `Affine3A`, which is its only field. The

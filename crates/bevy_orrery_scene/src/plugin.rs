@@ -3,8 +3,7 @@
 use bevy_app::{App, Plugin, PostStartup, PostUpdate};
 use bevy_ecs::prelude::*;
 use bevy_orrery_propagate::{propagate, propagate_world};
-use bevy_orrery_transform::internals::add_pass;
-use bevy_orrery_transform::{OrrerySystems, Transform};
+use bevy_orrery_transform::{OrrerySystems, PropagatePlugin, Transform};
 
 use crate::index::upkeep;
 use crate::{SceneIndex, Selection, Visibility};
@@ -17,7 +16,7 @@ pub struct OrreryScenePlugin {}
 
 impl Plugin for OrreryScenePlugin {
     fn build(&self, app: &mut App) {
-        add_pass::<Transform>(app, OrrerySystems::Propagate);
+        app.add_plugins(PropagatePlugin::<Transform>::default());
         let systems = || {
             (propagate::<Visibility>, upkeep.after(OrrerySystems::Propagate))
                 .chain()

@@ -29,8 +29,12 @@ pub enum NodeError {
     /// The edit would give this node a NaN or an infinity.
     #[error("the edit would give {0} a transform that is not finite")]
     NotFinite(Entity),
-    /// Bevy's `Transform` cannot hold the result.
-    #[error("{0} would need shear, which Bevy's Transform cannot hold: a scale above it is uneven")]
+    /// The result needs other shear, which Bevy's `Transform` cannot hold, and
+    /// [`PosesMut`](crate::PosesMut) cannot write.
+    #[error(
+        "{0} would need shear, which Bevy's Transform cannot hold and PosesMut cannot write: \
+         a scale above it is uneven"
+    )]
     WouldShear(Entity),
     /// Under Bevy's rules no pass places this entity, or what is below it.
     #[error("{0} lacks a Transform or a GlobalTransform, so no pass places it or what is below it")]

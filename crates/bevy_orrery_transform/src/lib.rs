@@ -22,7 +22,7 @@ pub use kinds::{
     Transform2d, Transform64,
 };
 pub use modifiers::{Inherit, PoseModifiers, Shear};
-pub use plugin::OrrerySystems;
+pub use plugin::{OrrerySystems, PropagatePlugin};
 pub use spaces::{Conversion, Poses, PosesMut, Ray, ReadPoses, Space, WorldPoses};
 pub use tree::{Hierarchy, HierarchyCommands, HierarchyEdits, Walk, Walks};
 
@@ -46,7 +46,6 @@ pub mod internals {
     pub use crate::decomposed::{Decomposed, inverse};
     pub use crate::kernels::{AffineRule, accelerate, same_affine};
     pub use crate::kinds::Widening;
-    pub use crate::plugin::add_pass;
     #[cfg(feature = "bevy_reflect")]
     pub use crate::plugin::register_types;
     pub use crate::spaces::{Lineage, Member, Source};

@@ -54,3 +54,18 @@ record! {
     shape: Shape, material: Material, light: Light, camera: Camera, visibility: Visibility,
     shared_root: SharedRoot, used: Use
 }
+
+/// It takes serde_json's feature `float_roundtrip`, as the manual says.
+#[test]
+fn transforms_in_double_precision_come_back_to_the_bit() {
+    for seed in 0..10_000 {
+        let (translation, rotation, scale) = orrery_testkit::any_pose(seed);
+        let local = Transform64 {
+            translation: translation.as_dvec3() * std::f64::consts::PI.powi(seed as i32 % 30),
+            rotation: rotation.as_dquat().normalize(),
+            scale: scale.as_dvec3().recip(),
+        };
+        let text = serde_json::to_string(&local).unwrap();
+        assert_eq!(serde_json::from_str::<Transform64>(&text).unwrap(), local);
+    }
+}

@@ -3,3 +3,5 @@
 mod differential;
 mod plugin;
 mod spaces;
+#[cfg(all(feature = "serde", feature = "bevy_reflect"))]
+mod stored;

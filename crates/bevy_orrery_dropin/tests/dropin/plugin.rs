@@ -6,7 +6,10 @@ use bevy_ecs::prelude::*;
 use bevy_ecs::schedule::SingleThreadedExecutor;
 use bevy_orrery_dropin::prelude::*;
 use bevy_transform::prelude::*;
-use bevy_transform::systems::StaticTransformOptimizations;
+use bevy_transform::systems::{
+    StaticTransformOptimizations, mark_dirty_trees, propagate_parent_transforms,
+    sync_simple_transforms,
+};
 use orrery_testkit::{start_threads, warnings_of};
 
 fn app() -> App {
@@ -43,6 +46,79 @@ fn the_pass_is_in_bevys_set_after_start_up_and_each_update() {
     app.world_mut().spawn((along(0.0), children![along(1.0)]));
     app.update();
     assert_eq!(app.world().resource::<Seen>().0, [11.0, 21.0]);
+}
+
+/// Runs `test` with Bevy's plugin, with ours, and with both, and returns the three results.
+fn under_each_plugin<T>(test: impl Fn(App) -> T) -> [T; 3] {
+    let [mut stock, ours, mut both] = [App::new(), app(), app()];
+    stock.add_plugins(TransformPlugin);
+    both.add_plugins(TransformPlugin);
+    [stock, ours, both].map(test)
+}
+
+#[test]
+fn systems_that_are_ordered_against_bevys_functions_keep_their_order() {
+    #[derive(Resource, Default)]
+    struct Seen(Vec<f32>);
+    let results = under_each_plugin(|mut app| {
+        let world = app.init_resource::<Seen>().world_mut();
+        let [root, lone] = [along(0.0); 2].map(|local| world.spawn(local).id());
+        let leaf = world.spawn((along(1.0), ChildOf(root))).id();
+        let push = |node, by| {
+            move |mut locals: Query<&mut Transform>| {
+                locals.get_mut(node).unwrap().translation.x += by
+            }
+        };
+        let watch = |node| {
+            move |poses: Query<&GlobalTransform>, mut seen: ResMut<Seen>| {
+                seen.0.push(poses.get(node).unwrap().translation().x);
+            }
+        };
+        let systems = || {
+            (
+                watch(leaf).before(mark_dirty_trees),
+                push(root, 10.0).before(mark_dirty_trees),
+                push(root, 100.0).after(mark_dirty_trees).before(propagate_parent_transforms),
+                watch(leaf).after(propagate_parent_transforms),
+                push(lone, 5.0).after(propagate_parent_transforms).before(sync_simple_transforms),
+                watch(lone).after(sync_simple_transforms),
+            )
+                .chain()
+        };
+        app.add_systems(PostStartup, systems()).add_systems(PostUpdate, systems());
+        app.update();
+        app.world_mut().remove_resource::<Seen>().unwrap().0
+    });
+    let [stock, ours, both] = results;
+    assert_eq!(stock, [0.0, 111.0, 5.0, 111.0, 221.0, 10.0]);
+    assert_eq!(ours, stock);
+    // There our pass may come at any point, which only the first read of each round can tell.
+    assert_eq!([1, 2, 4, 5].map(|read| both[read]), [111.0, 5.0, 221.0, 10.0]);
+}
+
+#[test]
+fn a_game_that_names_none_of_bevys_functions_gets_one_system() {
+    let mut app = app();
+    app.update();
+    assert_eq!(app.get_schedule(PostUpdate).unwrap().systems_len(), 1);
+}
+
+#[test]
+#[ignore = "the engine still recomputes a node whose global is replaced"]
+fn an_inserted_global_transform_stands_unless_the_node_had_none() {
+    let results = under_each_plugin(|mut app| {
+        let world = app.world_mut();
+        let [root, lone, bare] = [along(10.0); 3].map(|local| world.spawn(local).id());
+        let leaf = world.spawn((along(1.0), ChildOf(root))).id();
+        world.entity_mut(bare).remove::<GlobalTransform>();
+        (0..2).for_each(|_| app.update());
+        for node in [leaf, lone, bare] {
+            app.world_mut().entity_mut(node).insert(GlobalTransform::from_xyz(50.0, 0.0, 0.0));
+        }
+        app.update();
+        [leaf, lone, bare].map(|node| x_of(&app, node))
+    });
+    assert_eq!(results, [[50.0, 50.0, 10.0]; 3]);
 }
 
 #[test]

@@ -43,6 +43,34 @@ fn losing_shear_is_an_error_but_aiming_still_works() {
 }
 
 #[test]
+fn the_rotation_of_a_mirrored_node_is_set_as_bevy_reads_it() {
+    for scale in [[-1.0, 1.0, 1.0], [1.0, -2.0, 1.0], [-1.0, -1.0, 3.0], [-1.0; 3]] {
+        let mut world = World::new();
+        let mut node = world.spawn(turned().with_scale(scale.into()));
+        let before = node.current_global_transform().unwrap();
+        node.set_global_rotation(before.rotation()).unwrap();
+        assert!(
+            node.current_global_transform().unwrap().affine().abs_diff_eq(before.affine(), 1e-5)
+        );
+        let wanted = Quat::from_rotation_y(2.5);
+        node.set_global_rotation(wanted).unwrap();
+        assert!(node.current_global_transform().unwrap().rotation().angle_between(wanted) < 1e-2);
+    }
+}
+
+#[test]
+fn a_system_aims_a_node_and_reads_the_result() {
+    let mut world = World::new();
+    let parent = world.spawn(turned()).id();
+    let node = world.spawn((Transform::IDENTITY, ChildOf(parent))).id();
+    let aim = move |mut poses: PosesMut| {
+        poses.node_mut(node).look_at(Vec3::new(1.0, 5.0, 0.0), Vec3::Z).unwrap();
+        poses.current_global_transform(node).unwrap().forward()
+    };
+    assert!(world.run_system_once(aim).unwrap().abs_diff_eq(Vec3::Y, 1e-6));
+}
+
+#[test]
 fn what_no_pass_places_is_not_read_or_edited() {
     let mut world = World::new();
     let folder = world.spawn_empty().id();

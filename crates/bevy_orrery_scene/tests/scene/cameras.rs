@@ -112,7 +112,7 @@ fn a_system_picks_and_selects_through_the_plugin() {
     }
     let mut app = App::new();
     app.add_plugins(OrreryScenePlugin::default()).add_systems(Last, click);
-    bevy_orrery_transform::internals::add_pass::<Transform>(&mut app, OrrerySystems::Propagate);
+    app.add_plugins(bevy_orrery_transform::PropagatePlugin::<Transform>::default());
     let camera = app.world_mut().spawn((Camera::perspective(1.0), at(5.0, 0.0, 10.0))).id();
     let ball = app.world_mut().spawn((BALL, Name::new("ball"), at(5.0, 0.0, 0.0))).id();
     app.insert_resource(ActiveCamera(camera.into())).update();

@@ -1,12 +1,17 @@
 //! A node's local transform in double precision, while an edit works on it.
 
 use bevy_ecs::prelude::*;
-use glam::{DAffine3, DMat3, DVec3};
+use glam::{DAffine3, DMat3, DQuat, DVec3};
 
-use crate::decomposed::{Decomposed, inverse};
-use crate::modifiers::{Inherited, set_modifier};
+use super::Target;
+use crate::decomposed::{Decomposed, Frame, inverse};
+use crate::modifiers::Inherited;
 use crate::spaces::{Member, Pose};
 use crate::{NodeError, NodeKind, PoseModifiers, Shear};
+
+/// How near a rotation must be, in radians, to count as a step from one reading of a mirrored
+/// pose. Readings are half a turn apart, and the angles that programs jump by are multiples of 15°.
+const STEP: f64 = 0.7;
 
 pub(super) struct Draft<K: NodeKind> {
     node: Entity,
@@ -21,9 +26,9 @@ pub(super) struct Draft<K: NodeKind> {
 
 /// A local transform that is fit to be written.
 #[derive(Clone, Copy)]
-pub(super) struct Checked<L> {
+pub struct Checked<L> {
     pub local: L,
-    /// `None` if the kind has no modifiers.
+    /// `None` leaves the shear as it is.
     pub shear: Option<Shear>,
 }
 
@@ -46,6 +51,26 @@ impl<K: NodeKind> Draft<K> {
     /// The local axes with their mirror but not their size, which may be zero.
     pub fn unit_axes(&self) -> DMat3 {
         Decomposed { scale: self.local.scale.signum(), ..self.local }.linear()
+    }
+
+    /// The rotation in the world, which is to become `wanted`.
+    ///
+    /// A mirror can be read as lying on any axis, and each gives another rotation. Where a kind
+    /// does not fix the axis, the one that was read depends on the pose. So it is the axis that
+    /// leaves only a step to `wanted`; or else the one that the scales have mirrored.
+    pub fn world_rotation(&self, wanted: DQuat) -> DQuat {
+        let axes = self.inherited().axes * self.unit_axes();
+        let with_signs = |signs| Frame::of(&axes, signs).rotation();
+        let mirrored_on = |axis: usize| with_signs(1.0 - 2.0 * DVec3::AXES[axis]);
+        if let Some(axis) = K::MIRROR_AXIS {
+            // Without a mirror, `Frame` takes the sign back.
+            return mirrored_on(axis);
+        }
+        let near = (0..3).map(mirrored_on).find(|reading| reading.angle_between(wanted) < STEP);
+        near.unwrap_or_else(|| {
+            let signs = self.above.signs_for(&self.modifiers) * self.local.scale.signum();
+            with_signs(if axes.determinant() < 0.0 { signs } else { DVec3::ONE })
+        })
     }
 
     pub fn invert(&self, above: &DMat3) -> Result<DMat3, NodeError> {
@@ -110,27 +135,21 @@ impl<K: NodeKind> Draft<K> {
         self.set_world_translation(translation)
     }
 
-    pub fn check(&self) -> Result<Checked<K::Local>, NodeError> {
-        let local = K::narrow(&self.local, &self.old);
-        let shear = Some(self.local.shear).filter(|shear| !shear.is_within(K::NOISE));
-        if !(Decomposed { shear: self.local.shear, ..K::widen(&local) }).affine().is_finite() {
+    /// The result, if `T` can write it.
+    pub fn check<T: Target<K>>(&self) -> Result<Checked<K::Local>, NodeError> {
+        let (local, shear) = (K::narrow(&self.local, &self.old), self.local.shear);
+        if !(Decomposed { shear, ..K::widen(&local) }).affine().is_finite() {
             return Err(NodeError::NotFinite(self.node));
         }
-        if shear.is_some() && !K::MODIFIERS {
+        if T::WRITES_SHEAR {
+            let shear = if shear.is_within(K::NOISE) { Shear::NONE } else { shear };
+            return Ok(Checked { local, shear: Some(shear) });
+        }
+        let old = self.modifiers.shear;
+        let lost = Shear { xy: shear.xy - old.xy, xz: shear.xz - old.xz, yz: shear.yz - old.yz };
+        if !lost.is_within(K::NEGLIGIBLE_SHEAR) {
             return Err(NodeError::WouldShear(self.node));
         }
-        Ok(Checked { local, shear: K::MODIFIERS.then(|| shear.unwrap_or_default()) })
-    }
-}
-
-impl<L: Component<Mutability = bevy_ecs::component::Mutable>> Checked<L> {
-    pub fn write(self, node: &mut EntityWorldMut) {
-        match node.get_mut::<L>() {
-            Some(mut local) => *local = self.local,
-            None => _ = node.insert(self.local),
-        }
-        if let Some(shear) = self.shear {
-            set_modifier(node, shear);
-        }
+        Ok(Checked { local, shear: None })
     }
 }

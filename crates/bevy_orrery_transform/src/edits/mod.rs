@@ -5,57 +5,88 @@ mod extension;
 mod moves;
 mod reparent;
 mod rest;
+mod target;
 
 use std::marker::PhantomData;
 
 use bevy_ecs::prelude::*;
 
-use crate::spaces::{Lineage, Member, Source, WorldPoses};
-use crate::{NodeError, NodeKind, ReadPoses, Transform};
+use crate::spaces::{Lineage, Member};
+use crate::{NodeError, NodeKind, PosesMut, Transform};
 use draft::Draft;
 pub use extension::{NodeCommands, NodeEdits, WorldNodes};
 pub use rest::RestPose;
+use target::Target;
 
 /// Edits one node of the kind `K`.
 ///
 /// For the usual kind the same methods are on `EntityWorldMut` and `EntityCommands`. For another,
-/// write `entity.as_kind::<Transform2d>()`.
+/// write `entity.as_kind::<Transform2d>()`. In a system, [`PosesMut::node_mut`] gives one with the
+/// edits that change only the local transform.
 ///
 /// Each edit works from the present local transforms, never from the last pass. It writes the
 /// local transform, and adds or removes [`Shear`](crate::Shear); the next pass writes the global
 /// one. An edit that fails changes nothing.
-pub struct NodeMut<'a, 'w, K = Transform> {
-    entity: &'a mut EntityWorldMut<'w>,
-    kind: PhantomData<K>,
+pub struct NodeMut<'a, 'w, K = Transform, T = EntityWorldMut<'w>> {
+    target: &'a mut T,
+    node: Entity,
+    kind: PhantomData<(K, &'w ())>,
 }
 
 impl<'a, 'w, K: NodeKind> NodeMut<'a, 'w, K> {
     /// Edits `entity`.
     pub fn new(entity: &'a mut EntityWorldMut<'w>) -> Self {
-        Self { entity, kind: PhantomData }
+        Self { node: entity.id(), target: entity, kind: PhantomData }
     }
+}
 
+impl<'w, K: NodeKind> PosesMut<'w, '_, K> {
+    /// The edits that set and move `node` in any space. A read sees each at once.
+    ///
+    /// A node keeps the [`Shear`](crate::Shear) that it has. Where an uneven scale above it calls
+    /// for another, `look_at` turns it within its parent, which aims as exactly, and the other
+    /// edits fail with [`NodeError::WouldShear`].
+    ///
+    /// ```
+    /// # use bevy_ecs::prelude::*;
+    /// # use bevy_orrery_transform::prelude::*;
+    /// # #[derive(Component)] struct Gun { target: Vec3, muzzle: Entity }
+    /// fn aim(guns: Query<(Entity, &Gun)>, mut poses: PosesMut) -> Result {
+    ///     for (node, gun) in &guns {
+    ///         poses.node_mut(node).look_at(gun.target, Vec3::Y)?;
+    ///         let muzzle = poses.current_global_transform(gun.muzzle)?;
+    ///         println!("fired from {} along {}", muzzle.translation(), muzzle.forward());
+    ///     }
+    ///     Ok(())
+    /// }
+    /// # Schedule::default().add_systems(aim).run(&mut World::new());
+    /// ```
+    pub fn node_mut(&mut self, node: Entity) -> NodeMut<'_, 'w, K, Self> {
+        NodeMut { target: self, node, kind: PhantomData }
+    }
+}
+
+impl<K: NodeKind, T: Target<K>> NodeMut<'_, '_, K, T> {
     /// The node's pose in the world. It equals what the next pass gives.
     pub fn current_global_transform(&self) -> Result<K::Global, NodeError> {
-        WorldPoses::<K>::new(self.entity.world()).current_global_transform(self.entity.id())
+        Ok(self.lineage(Some(self.node))?.global_or_identity())
     }
 
     fn lineage(&self, entity: Option<Entity>) -> Result<Lineage<K>, NodeError> {
-        Lineage::of(&WorldPoses::new(self.entity.world()), entity)
+        Lineage::of(&*self.target, entity)
     }
 
     fn member(&self, entity: Entity) -> Result<Member<K>, NodeError> {
-        WorldPoses::new(self.entity.world()).member(entity).ok_or(NodeError::Missing(entity))
+        self.target.member(entity).ok_or(NodeError::Missing(entity))
     }
 
     fn draft(&self) -> Result<Draft<K>, NodeError> {
-        let mut lineage = self.lineage(Some(self.entity.id()))?;
-        let member = lineage.0.pop().ok_or(NodeError::Missing(self.entity.id()))?;
+        let mut lineage = self.lineage(Some(self.node))?;
+        let member = lineage.0.pop().ok_or(NodeError::Missing(self.node))?;
         Draft::new(&member, lineage.pose())
     }
 
     fn commit(&mut self, draft: &Draft<K>) -> Result<(), NodeError> {
-        draft.check()?.write(self.entity);
-        Ok(())
+        self.target.write(self.node, draft.check::<T>()?)
     }
 }

@@ -2,12 +2,12 @@
 
 use glam::{DAffine3, DMat3, DQuat, DVec3};
 
-use super::{Draft, NodeMut};
+use super::{Draft, NodeMut, Target};
 use crate::decomposed::{Decomposed, orientation};
 use crate::spaces::Pose;
 use crate::{NodeError, NodeKind, NodeKind3d, Space, Transform64};
 
-impl<K: NodeKind> NodeMut<'_, '_, K> {
+impl<K: NodeKind, T: Target<K>> NodeMut<'_, '_, K, T> {
     /// Gives the node this pose in the world.
     pub fn set_global_transform(&mut self, pose: K::Global) -> Result<(), NodeError> {
         let (mut draft, pose) = (self.draft()?, K::widen_global(&pose));
@@ -24,12 +24,12 @@ impl<K: NodeKind> NodeMut<'_, '_, K> {
     }
 
     /// Turns the node to this rotation in the world. Its place, size and shape there stay.
+    ///
+    /// It counts as the `rotation` of the world transform does, so setting what was read moves
+    /// nothing, whatever is mirrored.
     pub fn set_global_rotation(&mut self, rotation: K::Rotation) -> Result<(), NodeError> {
-        let mut draft = self.draft()?;
-        let axes = DAffine3::from_mat3(draft.inherited().axes * draft.unit_axes());
-        let signs = draft.above.signs_for(&draft.modifiers) * draft.local.scale.signum();
-        let turn = K::widen_rotation(rotation).normalize()
-            * Decomposed::of(&axes, signs).rotation.inverse();
+        let (mut draft, wanted) = (self.draft()?, K::widen_rotation(rotation).normalize());
+        let turn = wanted * draft.world_rotation(wanted).inverse();
         draft.map_world_axes(DMat3::from_quat(turn), DVec3::ONE)?;
         self.commit(&draft)
     }
@@ -129,12 +129,12 @@ impl<K: NodeKind> NodeMut<'_, '_, K> {
     }
 
     /// A draft for edits that do not depend on the ancestors.
-    pub(super) fn local_draft(&self) -> Result<Draft<K>, NodeError> {
-        Draft::new(&self.member(self.entity.id())?, Pose::IDENTITY)
+    fn local_draft(&self) -> Result<Draft<K>, NodeError> {
+        Draft::new(&self.member(self.node)?, Pose::IDENTITY)
     }
 }
 
-impl<K: NodeKind3d> NodeMut<'_, '_, K> {
+impl<K: NodeKind3d, T: Target<K>> NodeMut<'_, '_, K, T> {
     /// Turns the node where it stands, by `angle` radians about `axis`, which is given in `space`.
     pub fn rotate_axis(
         &mut self,
@@ -153,7 +153,7 @@ impl<K: NodeKind3d> NodeMut<'_, '_, K> {
         let direction = K::widen_vector(target, 0.0) - draft.world().translation;
         let up = K::widen_vector(up, 0.0);
         if !(direction.is_finite() && up.is_finite()) {
-            return Err(NodeError::NotFinite(self.entity.id()));
+            return Err(NodeError::NotFinite(self.node));
         }
         if direction == DVec3::ZERO {
             return Ok(());
@@ -164,7 +164,7 @@ impl<K: NodeKind3d> NodeMut<'_, '_, K> {
         };
         let (inherited, before) = (draft.inherited().axes, draft.local);
         draft.map_world_axes(aim(inherited * draft.unit_axes(), direction, up), DVec3::ONE)?;
-        if let Err(NodeError::WouldShear(_)) = draft.check() {
+        if let Err(NodeError::WouldShear(_)) = draft.check::<T>() {
             // Turning within the parent aims as well, though the node's shape in the world changes.
             let parent_from_world = draft.invert(&inherited)?;
             draft.local = before;

@@ -3,6 +3,7 @@
 use bevy_ecs::entity::{EntityHashMap, EntityHashSet};
 use bevy_ecs::prelude::*;
 
+use super::target::write_to;
 use super::{Draft, NodeMut};
 use crate::spaces::{Member, Pose};
 use crate::tree::queue_to_leave;
@@ -11,24 +12,24 @@ use crate::{NodeError, NodeKind};
 impl<K: NodeKind> NodeMut<'_, '_, K> {
     /// Makes the node the last child of `parent`, and keeps its pose in the world.
     pub fn reparent_in_place(&mut self, parent: Entity) -> Result<(), NodeError> {
-        self.relink(&[self.entity.id()], Some(parent))
+        self.relink(&[self.node], Some(parent))
     }
 
     /// Makes the node a root, and keeps its pose in the world.
     pub fn detach_in_place(&mut self) -> Result<(), NodeError> {
-        self.relink(&[self.entity.id()], None)
+        self.relink(&[self.node], None)
     }
 
     /// Makes `nodes` the last children of this entity, and keeps their poses in the world. All
     /// move or none does, in linear time.
     pub fn adopt_in_place(&mut self, nodes: &[Entity]) -> Result<(), NodeError> {
-        self.relink(nodes, Some(self.entity.id()))
+        self.relink(nodes, Some(self.node))
     }
 
     /// Makes roots of this entity's children, and keeps their poses in the world. All move or none
     /// does, in linear time.
     pub fn detach_children_in_place(&mut self) -> Result<(), NodeError> {
-        let (world, parent) = (self.entity.world(), self.entity.id());
+        let (world, parent) = (self.target.world(), self.node);
         let listed = world.get::<Children>(parent).into_iter().flatten().copied();
         let children: Vec<_> =
             listed.filter(|&child| world.get(child) == Some(&ChildOf(parent))).collect();
@@ -49,16 +50,16 @@ impl<K: NodeKind> NodeMut<'_, '_, K> {
             let mut draft = Draft::new(&member, self.pose_of(member.parent, &mut known)?)?;
             if member.parent != parent {
                 draft.change_parent(parent, above)?;
-                locals.push(draft.check()?);
+                locals.push(draft.check::<EntityWorldMut>()?);
                 movers.push(node);
             }
         }
-        self.entity.world_scope(|world| {
+        self.target.world_scope(|world| {
             queue_to_leave(world, &movers);
             for (node, local) in movers.into_iter().zip(locals) {
                 // An observer of an earlier step may have despawned it.
                 let Ok(mut node) = world.get_entity_mut(node) else { continue };
-                local.write(&mut node);
+                write_to::<K>(&mut node, local);
                 match parent {
                     _ if node.is_despawned() => {}
                     Some(parent) => _ = node.insert(ChildOf(parent)),

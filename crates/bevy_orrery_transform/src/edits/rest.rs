@@ -4,6 +4,7 @@ use bevy_ecs::prelude::*;
 
 use super::NodeMut;
 use super::draft::Checked;
+use super::target::write_to;
 use crate::{NodeError, NodeKind, Shear, Transform, Walks};
 
 /// The local transform that `reset_transform` returns a node to. `place` sets it.
@@ -28,32 +29,35 @@ impl<K: NodeKind> NodeMut<'_, '_, K> {
     /// Gives the entity this local transform, and remembers it as the [`RestPose`].
     pub fn place(&mut self, transform: K::Local) -> Result<(), NodeError> {
         if !K::widen(&transform).affine().is_finite() {
-            return Err(NodeError::NotFinite(self.entity.id()));
+            return Err(NodeError::NotFinite(self.node));
         }
-        self.entity.insert(RestPose { transform, shear: Shear::NONE });
+        self.target.insert(RestPose { transform, shear: Shear::NONE });
         self.reset_transform()
     }
 
     /// Remembers the node's present local transform as its [`RestPose`].
     pub fn remember_pose(&mut self) -> Result<(), NodeError> {
-        let member = self.member(self.entity.id())?;
+        let member = self.member(self.node)?;
         let transform = member.local.ok_or(NodeError::NotANode(member.entity))?;
-        self.entity.insert(RestPose { transform, shear: member.modifiers.shear });
+        self.target.insert(RestPose { transform, shear: member.modifiers.shear });
         Ok(())
     }
 
     /// Returns the node to its [`RestPose`].
     pub fn reset_transform(&mut self) -> Result<(), NodeError> {
-        let rest = self.entity.get::<RestPose<K::Local>>();
-        let &RestPose { transform, shear } = rest.ok_or(NodeError::NoRestPose(self.entity.id()))?;
-        Checked { local: transform, shear: K::MODIFIERS.then_some(shear) }.write(self.entity);
+        let rest = self.target.get::<RestPose<K::Local>>();
+        let &RestPose { transform, shear } = rest.ok_or(NodeError::NoRestPose(self.node))?;
+        write_to::<K>(
+            self.target,
+            Checked { local: transform, shear: K::MODIFIERS.then_some(shear) },
+        );
         Ok(())
     }
 
     /// Returns the entity and all below it to their [`RestPose`]s. Those without one stay.
     pub fn reset_subtree(&mut self) -> Result<(), NodeError> {
-        let subtree: Vec<_> = self.entity.world().depth_first(self.entity.id())?.collect();
-        self.entity.world_scope(|world| {
+        let subtree: Vec<_> = self.target.world().depth_first(self.node)?.collect();
+        self.target.world_scope(|world| {
             for node in subtree {
                 if let Ok(mut node) = world.get_entity_mut(node) {
                     let _ = NodeMut::<K>::new(&mut node).reset_transform();

@@ -39,6 +39,12 @@ pub trait Widening<Vector, Rotation, Matrix>:
     /// A shear, or a relative change of scale, that is only rounding.
     #[doc(hidden)]
     const NOISE: f64;
+    /// A shear that an edit drops where it cannot be written, rather than fail.
+    #[doc(hidden)]
+    const NEGLIGIBLE_SHEAR: f64 = 5e-5;
+    /// The axis on which the world transform's `rotation` takes every mirror to lie, if any.
+    #[doc(hidden)]
+    const MIRROR_AXIS: Option<usize> = None;
 
     #[doc(hidden)]
     fn widen(local: &Self::Local) -> Decomposed;

@@ -152,6 +152,7 @@ impl NodeKind for Transform2d {
 
 impl Widening<Vec2, f32, Affine2> for Transform2d {
     const NOISE: f64 = 5e-6;
+    const MIRROR_AXIS: Option<usize> = Some(1);
 
     fn widen(local: &Self) -> Decomposed {
         let translation = local.translation.extend(local.layer).into();

@@ -53,7 +53,9 @@ pub struct GlobalTransform(Affine3A);
 
 global_methods!(GlobalTransform of Transform: f32, Vec3, Quat, Mat4, Affine3A);
 
-crate::single_precision_kind!(Transform, Transform, modifiers: true, noise: 5e-6);
+crate::single_precision_kind!(Transform, Transform, {
+    const NOISE: f64 = 5e-6;
+});
 
 impl Propagate for Transform {
     rule!(GlobalTransform);

@@ -1,10 +1,10 @@
 //! What our `Transform` and Bevy's have in common as kinds of node.
 
-/// Makes `$kind` a 3D kind of node in single precision.
+/// Makes `$kind` a 3D kind of node in single precision, with these constants of `Widening`.
 #[doc(hidden)]
 #[macro_export]
 macro_rules! single_precision_kind {
-    ($kind:ty, $local:path, modifiers: $modifiers:literal, noise: $noise:literal $(,)?) => {
+    ($kind:ty, $local:path, { $($constants:tt)* }) => {
         impl $crate::NodeKind for $kind {
             type Vector = glam::Vec3;
             type Rotation = glam::Quat;
@@ -15,8 +15,7 @@ macro_rules! single_precision_kind {
         impl $crate::NodeKind3d for $kind {}
 
         impl $crate::internals::Widening<glam::Vec3, glam::Quat, glam::Affine3A> for $kind {
-            const MODIFIERS: bool = $modifiers;
-            const NOISE: f64 = $noise;
+            $($constants)*
 
             fn widen(local: &$local) -> $crate::internals::Decomposed {
                 let (translation, scale) = (local.translation.into(), local.scale.into());

@@ -57,6 +57,10 @@ impl<K: NodeKind> Lineage<K> {
         self.0.iter().fold(None, |above, member| member.global(above))
     }
 
+    pub(crate) fn global_or_identity(&self) -> K::Global {
+        self.global().unwrap_or_else(|| K::narrow_global(&DAffine3::IDENTITY))
+    }
+
     pub(crate) fn pose(&self) -> Pose {
         Pose::through(&self.0)
     }

@@ -1,7 +1,6 @@
 //! The reads.
 
 use bevy_ecs::entity::Entity;
-use glam::DAffine3;
 
 use super::sources::Source;
 use super::{Conversion, Lineage, Space};
@@ -14,8 +13,7 @@ use crate::{NodeError, NodeKind};
 pub trait ReadPoses<K: NodeKind>: Source<K> {
     /// The pose of `node` in the world. It equals what the next pass gives.
     fn current_global_transform(&self, node: Entity) -> Result<K::Global, NodeError> {
-        let global = Lineage::of(self, Some(node))?.global();
-        Ok(global.unwrap_or_else(|| K::narrow_global(&DAffine3::IDENTITY)))
+        Ok(Lineage::of(self, Some(node))?.global_or_identity())
     }
 
     /// The pose of `node` in the space of `reference`.

@@ -61,7 +61,8 @@ impl<K: NodeKind> Source<K> for Poses<'_, '_, K> {
 /// The system parameter for [`ReadPoses`] in a system that also writes transforms. A read sees
 /// each write at once.
 ///
-/// It takes the place of a `Query<&mut Transform>`, with which it would conflict.
+/// It takes the place of a `Query<&mut Transform>`, with which it would conflict. Write through
+/// [`transform_mut`](Self::transform_mut), or edit in any space through [`node_mut`](Self::node_mut).
 ///
 /// ```
 /// # use bevy_ecs::prelude::*;

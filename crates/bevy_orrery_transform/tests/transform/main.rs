@@ -4,9 +4,11 @@ mod cases;
 mod kernels;
 mod kinds;
 mod methods;
+mod mirrors;
 mod moves;
 mod properties;
 mod refusals;
+mod systems;
 mod tree;
 
 use bevy_ecs::prelude::*;

@@ -8,7 +8,7 @@ use proptest::prelude::any;
 use crate::*;
 
 /// Calls `test` with a world of two chains, their last nodes, and a seed.
-fn on_any_tree(test: impl Fn(&mut World, [Entity; 2], u64)) {
+pub fn on_any_tree(test: impl Fn(&mut World, [Entity; 2], u64)) {
     for_all(400, any::<u32>(), |seed| {
         let (mut world, seed) = (World::new(), u64::from(seed) << 8);
         let [a, b, c, node] = chain(&mut world, [0, 1, 2, 3].map(|n| any_transform(seed + n)));
@@ -62,6 +62,22 @@ fn setting_the_translation_or_the_rotation_leaves_the_rest() {
         let shape =
             |pose: Affine3A| Affine3A::from_mat3((pose.matrix3.transpose() * pose.matrix3).into());
         assert_alike(shape(after), shape(before));
+    });
+}
+
+#[test]
+fn a_rotation_that_is_read_turned_and_set_turns_the_node_alike() {
+    on_any_tree(|world, [node, _], seed| {
+        let axis = any_transform(seed).translation.normalize();
+        for turn in [0.0, 0.6].map(|angle| Quat::from_axis_angle(axis, angle)) {
+            let before = pose(world, node);
+            let wanted = turn * GlobalTransform::from(before).rotation();
+            let matrix3 = (Affine3A::from_quat(turn) * before).matrix3;
+            for _ in 0..2 {
+                world.entity_mut(node).set_global_rotation(wanted).unwrap();
+                assert_alike(pose(world, node), Affine3A { matrix3, ..before });
+            }
+        }
     });
 }
 

@@ -1,0 +1,57 @@
+//! What edits read from and write to: an entity of a world, or a system's queries.
+
+use bevy_ecs::prelude::*;
+
+use super::draft::Checked;
+use crate::modifiers::set_modifier;
+use crate::spaces::{Member, Source};
+use crate::{NodeError, NodeKind, PosesMut, WorldPoses};
+
+/// Where a [`NodeMut`](super::NodeMut) finds its node.
+pub trait Target<K: NodeKind>: Source<K> {
+    /// Whether it can give a node another [`Shear`](crate::Shear).
+    const WRITES_SHEAR: bool;
+
+    /// Gives `node` the result of an edit.
+    fn write(&mut self, node: Entity, checked: Checked<K::Local>) -> Result<(), NodeError>;
+}
+
+impl<K: NodeKind> Source<K> for EntityWorldMut<'_> {
+    fn member(&self, entity: Entity) -> Option<Member<K>> {
+        WorldPoses::new(self.world()).member(entity)
+    }
+
+    fn transform_parent(&self, entity: Entity) -> Option<Option<Entity>> {
+        WorldPoses::<K>::new(self.world()).transform_parent(entity)
+    }
+}
+
+impl<K: NodeKind> Target<K> for EntityWorldMut<'_> {
+    const WRITES_SHEAR: bool = K::MODIFIERS;
+
+    fn write(&mut self, _: Entity, checked: Checked<K::Local>) -> Result<(), NodeError> {
+        write_to::<K>(self, checked);
+        Ok(())
+    }
+}
+
+pub(super) fn write_to<K: NodeKind>(node: &mut EntityWorldMut, checked: Checked<K::Local>) {
+    match node.get_mut::<K::Local>() {
+        Some(mut local) => *local = checked.local,
+        None => _ = node.insert(checked.local),
+    }
+    if let Some(shear) = checked.shear {
+        set_modifier(node, shear);
+    }
+}
+
+impl<K: NodeKind> Target<K> for PosesMut<'_, '_, K> {
+    // Write access would conflict with users' queries for `Shear`. And to put the write off until
+    // the next sync point would show other systems a transform with the wrong shear.
+    const WRITES_SHEAR: bool = false;
+
+    fn write(&mut self, node: Entity, checked: Checked<K::Local>) -> Result<(), NodeError> {
+        *self.transform_mut(node)? = checked.local;
+        Ok(())
+    }
+}
