@@ -73,7 +73,7 @@ pub trait Job<P: Propagate>: Sized {
 /// Asks for the cache line at `address`, which need not be valid.
 #[inline(always)]
 #[cfg_attr(target_arch = "x86_64", expect(unsafe_code, reason = "an intrinsic"))]
-pub(crate) fn prefetch<T>(address: *const T) {
+pub fn prefetch<T>(address: *const T) {
     #[cfg(target_arch = "x86_64")]
     // SAFETY: every x86-64 CPU has SSE, and a prefetch neither faults nor reads a value.
     unsafe {

@@ -61,7 +61,7 @@ pub use rule::{Folders, ModifierSet, Propagate};
 #[doc(hidden)]
 pub mod internals {
     pub use crate::check::{Stats, check, stats};
-    pub use crate::kernel::Job;
+    pub use crate::kernel::{Job, prefetch};
     pub use crate::raw::{Group, LANES, Pass};
     pub use crate::tuning::{Tuning, tune};
 }

@@ -63,7 +63,8 @@ impl Aabb {
         [self.min.into(), self.max.into()]
     }
 
-    /// A box that holds this one after `matrix`, rounding included. `None` if it is not finite.
+    /// A box that holds this one after `matrix`, rounding included. `None` if it is not finite, or
+    /// if this one is empty.
     #[inline]
     pub(crate) fn transformed(&self, matrix: &Affine3A) -> Option<Self> {
         let [min, max] = self.wide();
@@ -75,20 +76,8 @@ impl Aabb {
         (max - min).is_finite().then(|| Self { min: min.into(), max: max.into() })
     }
 
-    /// This box, turned inside out at each face that `part` reaches, for a union to fill in again.
-    pub(crate) fn without_faces_of(&self, part: &Self) -> Self {
-        Self {
-            min: Vec3::select(part.min.cmple(self.min), Vec3::INFINITY, self.min),
-            max: Vec3::select(part.max.cmpge(self.max), Vec3::NEG_INFINITY, self.max),
-        }
-    }
-
     pub(crate) fn transformed_by(&self, matrix: &DAffine3) -> Option<Self> {
         self.transformed(&matrix.as_affine3a())
-    }
-
-    pub(crate) fn to_parry(self) -> parry3d::bounding_volume::Aabb {
-        parry3d::bounding_volume::Aabb::new(self.min, self.max)
     }
 }
 

@@ -38,6 +38,9 @@ pub enum SceneError {
     /// A number of the camera, its pose or the window makes no view.
     #[error("the camera makes no view: {0}")]
     BadCamera(&'static str),
+    /// The entity has no `Use`, or what it uses is shared no more.
+    #[error("the entity {0} is not a use of a shared subtree")]
+    NotAUse(Entity),
 }
 
 /// Counts down the occurrences that a call may still expand.
@@ -51,14 +54,14 @@ impl Budget {
         Self { limit, spent: 0 }
     }
 
-    /// Pays for one occurrence within `nesting` uses.
+    /// Pays for one occurrence.
     #[inline]
-    pub fn spend(&mut self, nesting: usize) -> Result<(), SceneError> {
+    pub fn spend(&mut self) -> Result<(), SceneError> {
         self.spent += 1;
-        match self.spent {
-            _ if nesting > MAX_NESTING => Err(SceneError::TooDeep),
-            spent if spent > self.limit => Err(SceneError::TooManyOccurrences(self.limit)),
-            _ => Ok(()),
+        if self.spent > self.limit {
+            Err(SceneError::TooManyOccurrences(self.limit))
+        } else {
+            Ok(())
         }
     }
 }

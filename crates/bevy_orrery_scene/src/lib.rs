@@ -23,13 +23,18 @@ mod index;
 pub mod manipulate;
 mod nodes;
 mod plugin;
+mod reach;
 mod spatial;
+mod upkeep;
 mod view;
+mod walk;
 
 pub use aabb::Aabb;
 pub use error::{MAX_DRAWN, MAX_NESTING, MAX_SEARCHED, SceneError};
-pub use graph::{NodePath, Occurrence, ReadScene, Scene, SceneEdits, Selection, Visit};
-pub use index::{Batch, DrawList, Hit, Instance, PlacedLight, SceneIndex};
+pub use graph::{
+    NodePath, Occurrence, ReadScene, Scene, SceneCommands, SceneEdits, Selection, UseEdits, Visit,
+};
+pub use index::{Batch, DrawList, Hit, Instance, PlacedLight, RayCast, SceneIndex};
 pub use nodes::{
     ActiveCamera, Camera, InheritedVisibility, Lens, Light, LightKind, Material, Mesh, MeshError,
     Shape, Shared, SharedRoot, Use, Viewport, Visibility,

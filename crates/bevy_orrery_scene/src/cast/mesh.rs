@@ -4,7 +4,6 @@ use std::sync::{Arc, OnceLock};
 
 use bevy_orrery_transform::Ray;
 use glam::{DAffine3, DVec3, Vec3A};
-use smallvec::SmallVec;
 
 use super::triangle::Aim;
 use super::{Contact, Wanted};
@@ -41,7 +40,7 @@ fn tree_of(mesh: &Mesh) -> &Tree {
 pub(super) fn cast(mesh: &Mesh, ray: &Ray<DVec3>, mut wanted: Wanted) -> Option<Contact> {
     let tree = tree_of(mesh);
     let (sight, aim) = (Sight::new(ray, wanted.near, &tree.bounds()?), Aim::new(ray));
-    let (mut waiting, mut nearest) = (SmallVec::<[_; 64]>::new(), None);
+    let (mut waiting, mut nearest) = (Vec::with_capacity(64), None);
     waiting.push((Below::Branch(tree.top()?), 0.0));
     while let Some((next, rank)) = waiting.pop() {
         match next {

@@ -1,16 +1,16 @@
 //! Shares subtrees, and moves occurrences.
 
-use bevy_ecs::entity::EntityHashSet;
 use bevy_ecs::prelude::*;
 use bevy_orrery_transform::internals::Sealed;
-use bevy_orrery_transform::{GlobalTransform, NodeEdits, NodeError, Space, Walks};
+use bevy_orrery_transform::{GlobalTransform, NodeEdits, NodeError, Space};
 use glam::{DAffine3, Quat, Vec3};
 
+use super::cycles::shows;
 use super::reads::{checked, invert, product};
 use super::{NodePath, ReadScene};
 use crate::{Camera, SceneError, Shared, SharedRoot, Use, View};
 
-/// Checked edits of the scene, on `World`. From a system, queue a closure on `Commands`.
+/// Checked edits of the scene, on `World`. [`SceneCommands`](super::SceneCommands) has them on `Commands`.
 ///
 /// To move an occurrence is to edit its node, so the node's other occurrences move too.
 pub trait SceneEdits: Sealed {
@@ -49,24 +49,13 @@ pub trait SceneEdits: Sealed {
 
 impl SceneEdits for World {
     fn share(&mut self, root: Entity) -> Result<Shared, SceneError> {
-        let mut entity = self.get_entity_mut(root).map_err(|_| NodeError::Missing(root))?;
-        let shared = entity.entry::<SharedRoot>().or_default().get_mut().reference(root);
-        entity.remove::<ChildOf>();
-        Ok(shared)
+        take_out(self, root, |marker| marker.reference(root))
     }
 
     fn set_use(&mut self, node: Entity, shared: &Shared) -> Result<(), SceneError> {
         self.get_entity(shared.root()).map_err(|_| NodeError::Missing(shared.root()))?;
-        if let Some(home) = self.shared_root_of(node)? {
-            let (mut waiting, mut seen) = (vec![shared.root()], EntityHashSet::default());
-            while let Some(root) = waiting.pop() {
-                if root == home {
-                    return Err(SceneError::UseCycle(node));
-                }
-                let uses =
-                    self.depth_first(root).into_iter().flatten().filter_map(|e| self.get::<Use>(e));
-                waiting.extend(uses.map(Use::root).filter(|&root| seen.insert(root)));
-            }
+        if self.shared_root_of(node)?.is_some() && shows(self, shared.root(), node) {
+            return Err(SceneError::UseCycle(node));
         }
         self.entity_mut(node).insert(Use::new(shared));
         Ok(())
@@ -120,6 +109,18 @@ impl SceneEdits for World {
         self.entity_mut(path.node()).insert(Camera { lens: view.lens(), ..camera });
         Ok(())
     }
+}
+
+/// Makes `root` a shared root, and lets `refer` take a reference to it.
+pub(super) fn take_out<T>(
+    world: &mut World,
+    root: Entity,
+    refer: impl FnOnce(&mut SharedRoot) -> T,
+) -> Result<T, SceneError> {
+    let mut entity = world.get_entity_mut(root).map_err(|_| NodeError::Missing(root))?;
+    let reference = refer(&mut entity.entry::<SharedRoot>().or_default().get_mut());
+    entity.remove::<ChildOf>();
+    Ok(reference)
 }
 
 fn subtree_from_world(world: &World, path: &NodePath) -> Result<DAffine3, SceneError> {

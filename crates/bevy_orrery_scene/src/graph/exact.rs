@@ -1,21 +1,44 @@
 //! The least box around a subtree.
 
 use std::collections::HashMap;
-use std::rc::Rc;
 
 use bevy_ecs::entity::{Entity, EntityHashMap};
-use glam::{DAffine3, DMat3, DVec3};
+use glam::{DAffine3, DVec3};
 
 use super::reads::product;
-use super::source::Graph;
+use super::source::{Graph, shown_by};
 use super::{NodePath, Visit};
 use crate::error::Budget;
+use crate::walk::Walk;
 use crate::{Aabb, MAX_SEARCHED, SceneError};
 
 /// The least and the greatest corner.
 type Extent = Option<[DVec3; 2]>;
-/// The shown shapes and uses of a subtree, each with its pose.
-type Contents = Rc<[(Entity, DAffine3)]>;
+/// A shown shape or use, and its pose within its subtree.
+type Content = (Entity, DAffine3);
+/// A shared root, and the bits of a matrix without its translation. Such uses have one extent.
+type Attitude = (Entity, [u64; 9]);
+
+/// The extent so far of one occurrence of a subtree. It counts from that subtree's origin, so it is
+/// as exact for a use that is far away, and holds for the others with its attitude.
+struct Measure {
+    extent: Extent,
+    attitude: Attitude,
+    /// Where its origin is, from that of the subtree around it.
+    offset: DVec3,
+}
+
+impl Measure {
+    fn add(&mut self, part: Extent, offset: DVec3) {
+        let part = part.map(|corners| corners.map(|corner| corner + offset));
+        if let Some([min, max]) =
+            part.filter(|it| it.iter().all(|corner| corner.as_vec3().is_finite()))
+        {
+            let [least, most] = self.extent.unwrap_or([min, max]);
+            self.extent = Some([least.min(min), most.max(max)]);
+        }
+    }
+}
 
 pub(super) fn bounds<G: Graph>(
     graph: &G,
@@ -29,83 +52,54 @@ pub(super) fn bounds<G: Graph>(
         }
         None => (Visit::of_scene(graph), *space_from_world),
     };
-    let mut search = Search {
-        graph,
-        contents: EntityHashMap::default(),
-        extents: HashMap::new(),
-        budget: Budget::new(MAX_SEARCHED),
-    };
-    let extent = search.extent(&contents(graph, visit)?, &frame, 0)?;
-    Ok(extent.map(|[min, max]| Aabb { min: min.as_vec3(), max: max.as_vec3() }))
+    let whole =
+        Measure { extent: None, attitude: (Entity::PLACEHOLDER, [0; 9]), offset: DVec3::ZERO };
+    let mut walk = Walk::new(&[], frame, whole);
+    walk.waiting = contents(graph, visit)?;
+    let mut known_contents = EntityHashMap::<Vec<Content>>::default();
+    let mut known_extents = HashMap::<Attitude, Extent>::new();
+    let mut budget = Budget::new(MAX_SEARCHED);
+    loop {
+        while let Some(Measure { extent, attitude, offset }) = walk.leave() {
+            known_extents.insert(attitude, extent);
+            walk.state_mut().add(extent, offset);
+        }
+        let Some((node, pose)) = walk.next() else { break };
+        let mut outer = *walk.world_from_subtree();
+        if !walk.uses().is_empty() {
+            outer.translation = DVec3::ZERO;
+        }
+        let placed = outer * pose;
+        walk.state_mut().add(graph.facts(node).shape.map(|it| it.extent(&placed)), DVec3::ZERO);
+
+        let Some(root) = shown_by(graph, node) else { continue };
+        let attitude = (root, placed.matrix3.to_cols_array().map(|it| (it + 0.0).to_bits()));
+        if let Some(&extent) = known_extents.get(&attitude) {
+            walk.state_mut().add(extent, placed.translation);
+            continue;
+        }
+        budget.spend()?;
+        let measure = Measure { extent: None, attitude, offset: placed.translation };
+        walk.enter(node, &pose, |_| Ok(Some(measure)))?;
+        if !known_contents.contains_key(&root) {
+            let visit = Visit::of_subtree(graph, &[], DAffine3::IDENTITY, root)?;
+            known_contents.insert(root, contents(graph, visit)?);
+        }
+        walk.waiting.extend(&known_contents[&root]);
+    }
+    Ok(walk.state().extent.map(|[min, max]| Aabb { min: min.as_vec3(), max: max.as_vec3() }))
 }
 
-fn contents<G: Graph>(graph: &G, visit: Visit<G>) -> Result<Contents, SceneError> {
+fn contents<G: Graph>(graph: &G, mut visit: Visit<G>) -> Result<Vec<Content>, SceneError> {
     let mut contents = Vec::new();
-    for occurrence in visit.unexpanded() {
-        let occurrence = occurrence?;
+    while let Some(occurrence) = visit.next().transpose()? {
+        visit.skip_use();
         let (node, facts) = (occurrence.path.node(), graph.facts(occurrence.path.node()));
-        if occurrence.visible && (facts.shape.is_some() || facts.target.is_some()) {
+        if !occurrence.visible {
+            visit.skip_children();
+        } else if facts.shape.is_some() || facts.target.is_some() {
             contents.push((node, occurrence.transform.affine().as_daffine3()));
         }
     }
-    Ok(contents.into())
-}
-
-struct Search<'a, G> {
-    graph: &'a G,
-    contents: EntityHashMap<Contents>,
-    /// By shared subtree, and the bits of a matrix without its translation.
-    extents: HashMap<(Entity, [u64; 9]), Extent>,
-    budget: Budget,
-}
-
-impl<G: Graph> Search<'_, G> {
-    fn extent(
-        &mut self,
-        contents: &Contents,
-        frame: &DAffine3,
-        nesting: usize,
-    ) -> Result<Extent, SceneError> {
-        let mut all: Extent = None;
-        for (node, pose) in contents.iter() {
-            let (facts, pose) = (self.graph.facts(*node), *frame * *pose);
-            let used = facts
-                .target
-                .map(|root| self.shared_extent(root, pose.matrix3, nesting + 1))
-                .transpose()?;
-            let used =
-                used.flatten().map(|corners| corners.map(|corner| corner + pose.translation));
-            let parts = facts.shape.map(|shape| shape.extent(&pose)).into_iter().chain(used);
-            for [min, max] in
-                parts.filter(|corners| corners.iter().all(|corner| corner.as_vec3().is_finite()))
-            {
-                all = Some(all.map_or([min, max], |[least, most]| [least.min(min), most.max(max)]));
-            }
-        }
-        Ok(all)
-    }
-
-    fn shared_extent(
-        &mut self,
-        root: Entity,
-        axes: DMat3,
-        nesting: usize,
-    ) -> Result<Extent, SceneError> {
-        let key = (root, axes.to_cols_array().map(|number| (number + 0.0).to_bits()));
-        if let Some(&known) = self.extents.get(&key) {
-            return Ok(known);
-        }
-        if !self.graph.facts(root).is_shared_root {
-            return Ok(None);
-        }
-        self.budget.spend(nesting)?;
-        if !self.contents.contains_key(&root) {
-            let visit = Visit::of_subtree(self.graph, &[], DAffine3::IDENTITY, root)?;
-            self.contents.insert(root, contents(self.graph, visit)?);
-        }
-        let extent =
-            self.extent(&self.contents[&root].clone(), &DAffine3::from_mat3(axes), nesting)?;
-        self.extents.insert(key, extent);
-        Ok(extent)
-    }
+    Ok(contents)
 }

@@ -5,7 +5,7 @@ use bevy_orrery_transform::internals::{Lineage, inverse};
 use bevy_orrery_transform::{Conversion, GlobalTransform, NodeError};
 use glam::{DAffine3, Vec2};
 
-use super::source::Graph;
+use super::source::{Graph, visibility_of};
 use super::{NodePath, Visit, exact};
 use crate::{Aabb, SceneError, View};
 
@@ -91,7 +91,11 @@ pub trait ReadScene: Graph {
     fn format_path(&self, path: impl Into<NodePath>) -> Result<String, SceneError> {
         let mut names = Vec::new();
         for &step in checked(self, Some(&path.into()))? {
+            let first = names.len();
             for entity in self.ancestors(step)?.rev().chain([step]) {
+                if self.facts(entity).shared_root.is_some() {
+                    names.truncate(first);
+                }
                 let name = self.relations(entity).and_then(|(_, _, name)| name);
                 names.push(name.map_or_else(|| entity.to_string(), |name| printable(name)));
             }
@@ -101,8 +105,7 @@ pub trait ReadScene: Graph {
 
     /// The top of the shared subtree that `entity` is in, if it is in one.
     fn shared_root_of(&self, entity: Entity) -> Result<Option<Entity>, SceneError> {
-        let mut line = std::iter::once(entity).chain(self.ancestors(entity)?);
-        Ok(line.find(|&entity| self.facts(entity).is_shared_root))
+        Ok(visibility_of(self, entity)?.scope)
     }
 }
 

@@ -1,12 +1,14 @@
 //! Where the graph is read from: a world, or a system's queries.
 
 use bevy_ecs::prelude::*;
+use bevy_ecs::query::ROQueryItem;
 use bevy_ecs::system::SystemParam;
-use bevy_orrery_transform::internals::{Links, Member, Relations, Source, Unfiltered};
-use bevy_orrery_transform::{Hierarchy, Poses, ReadPoses, Transform, Walks, WorldPoses};
+use bevy_orrery_transform::internals::{Links, Member, Relations, Source, Unfiltered, children_of};
+use bevy_orrery_transform::{Hierarchy, NodeError, Poses, ReadPoses, Transform, Walks, WorldPoses};
 
 use super::ReadScene;
-use crate::{ActiveCamera, Camera, Shape, SharedRoot, Use, Visibility};
+use crate::nodes::{HasLook, Look};
+use crate::{ActiveCamera, Camera, InheritedVisibility, Light, Shape, SharedRoot, Use, Visibility};
 
 /// The scene's components on one entity.
 #[derive(Default)]
@@ -15,23 +17,64 @@ pub struct Facts<'a> {
     pub(crate) camera: Option<&'a Camera>,
     /// The root of the subtree that it uses.
     pub(crate) target: Option<Entity>,
-    pub(crate) hidden: bool,
-    pub(crate) is_shared_root: bool,
+    /// Whether it is a use that gives its look to what it shows.
+    pub(crate) hands_down_look: bool,
+    visibility: Visibility,
+    /// The entity itself, if it is one.
+    pub(crate) shared_root: Option<Entity>,
 }
 
 type Columns<'a> = (
+    Entity,
     Option<&'a Shape>,
     Option<&'a Camera>,
     Option<&'a Use>,
     Option<&'a Visibility>,
-    Option<&'a SharedRoot>,
+    Has<SharedRoot>,
+    HasLook,
 );
 
-impl<'a> From<Columns<'a>> for Facts<'a> {
-    fn from((shape, camera, used, visibility, root): Columns<'a>) -> Self {
-        let hidden = visibility == Some(&Visibility::Hidden);
-        Self { shape, camera, target: used.map(Use::root), hidden, is_shared_root: root.is_some() }
+impl<'a> Facts<'a> {
+    fn new(columns: ROQueryItem<'a, '_, Columns<'static>>) -> Self {
+        let (entity, shape, camera, used, visibility, is_shared_root, look) = columns;
+        Self {
+            shape,
+            camera,
+            target: used.map(Use::root),
+            hands_down_look: Look::is_handed_down(look, shape.is_some()),
+            visibility: visibility.copied().unwrap_or_default(),
+            shared_root: is_shared_root.then_some(entity),
+        }
     }
+
+    /// What the pass will give the entity, if it gives its parent `above`.
+    pub(super) fn visibility_below(&self, above: InheritedVisibility) -> InheritedVisibility {
+        above.below(self.visibility, self.shared_root)
+    }
+}
+
+/// What the pass will give `entity`.
+pub(super) fn visibility_of(
+    graph: &impl Graph,
+    entity: Entity,
+) -> Result<InheritedVisibility, NodeError> {
+    let line = graph.ancestors(entity)?.rev().chain([entity]);
+    Ok(line.fold(InheritedVisibility::default(), |above, entity| {
+        graph.facts(entity).visibility_below(above)
+    }))
+}
+
+/// The root of the subtree that `node` shows.
+pub(super) fn shown_by(graph: &impl Graph, node: Entity) -> Option<Entity> {
+    graph.facts(graph.facts(node).target?).shared_root
+}
+
+/// The children that are shown below `parent`. A shared root is not, whatever its parent.
+pub(crate) fn unshared_children(
+    graph: &impl Graph,
+    parent: Entity,
+) -> impl DoubleEndedIterator<Item = Entity> {
+    children_of(graph, parent).filter(|&child| graph.facts(child).shared_root.is_none())
 }
 
 /// Keeps [`ReadScene`] from being implemented elsewhere.
@@ -49,9 +92,17 @@ pub trait Graph: Walks {
 
 impl Graph for World {
     fn facts(&self, entity: Entity) -> Facts<'_> {
-        let columns =
-            self.get_entity(entity).map(|e| (e.get(), e.get(), e.get(), e.get(), e.get()));
-        columns.map(Facts::from).unwrap_or_default()
+        let Ok(it) = self.get_entity(entity) else { return Facts::default() };
+        let is_shared_root = it.contains::<SharedRoot>();
+        Facts::new((
+            entity,
+            it.get(),
+            it.get(),
+            it.get(),
+            it.get(),
+            is_shared_root,
+            Look::is_on(it),
+        ))
     }
 
     fn pose_source(&self) -> impl ReadPoses<Transform> {
@@ -60,7 +111,10 @@ impl Graph for World {
 
     fn unshared_roots(&self) -> Vec<Entity> {
         let roots = self.iter_entities().filter(|entity| {
-            (entity.contains::<Transform>() || entity.contains::<Children>())
+            let has_content = entity.contains::<Shape>()
+                || entity.contains::<Light>()
+                || entity.contains::<Use>();
+            (entity.contains::<Transform>() || entity.contains::<Children>() || has_content)
                 && !(entity.contains::<ChildOf>() || entity.contains::<SharedRoot>())
         });
         roots.map(|entity| entity.id()).collect()
@@ -71,7 +125,11 @@ impl Graph for World {
     }
 }
 
-type IsRoot = (Or<(With<Transform>, With<Children>)>, Without<ChildOf>, Without<SharedRoot>);
+type IsRoot = (
+    Or<(With<Transform>, With<Children>, With<Shape>, With<Light>, With<Use>)>,
+    Without<ChildOf>,
+    Without<SharedRoot>,
+);
 
 /// The system parameter for [`ReadScene`] and [`Walks`]. It reads the local transforms, so a system
 /// that has it edits through `Commands`.
@@ -86,7 +144,7 @@ pub struct Scene<'w, 's> {
 
 impl Graph for Scene<'_, '_> {
     fn facts(&self, entity: Entity) -> Facts<'_> {
-        self.entities.get(entity).map(Facts::from).unwrap_or_default()
+        self.entities.get(entity).map(Facts::new).unwrap_or_default()
     }
 
     fn pose_source(&self) -> impl ReadPoses<Transform> {

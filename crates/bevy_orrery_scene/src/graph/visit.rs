@@ -1,13 +1,15 @@
 //! Meets every occurrence, depth-first.
 
+use bevy_ecs::entity::EntityHashSet;
 use bevy_ecs::prelude::*;
 use bevy_orrery_transform::GlobalTransform;
-use bevy_orrery_transform::internals::{Lineage, Source, children_of};
+use bevy_orrery_transform::internals::{Lineage, Source};
 use glam::DAffine3;
 
 use super::NodePath;
-use super::source::Graph;
-use crate::{MAX_NESTING, SceneError};
+use super::source::{Graph, shown_by, unshared_children, visibility_of};
+use crate::walk::Walk;
+use crate::{InheritedVisibility, SceneError};
 
 /// One occurrence, as a [`Visit`] meets it.
 #[derive(Clone, Debug, PartialEq)]
@@ -21,17 +23,31 @@ pub struct Occurrence {
     pub depth: usize,
     /// False if it is hidden, or lies below something that is.
     pub visible: bool,
+    /// The node whose `Material` it is drawn with: itself, unless a use on the way replaces that.
+    pub material_node: Entity,
 }
 
-/// An entity that is still to be met, and what is above it.
+/// An entity, and what is handed down to it or by it, within its own subtree.
 #[derive(Clone, Copy)]
 struct Waiting {
     entity: Entity,
-    /// The pose that its parent hands down, within its own subtree.
-    above: Option<GlobalTransform>,
-    nesting: usize,
+    pose: Option<GlobalTransform>,
+    visibility: InheritedVisibility,
     depth: usize,
-    visible: bool,
+}
+
+/// What the uses on the way do to a subtree.
+#[derive(Clone, Copy, Default)]
+struct Through {
+    hidden: bool,
+    material_node: Option<Entity>,
+}
+
+impl Through {
+    fn and(self, graph: &impl Graph, user: Entity, visibility: InheritedVisibility) -> Self {
+        let own = graph.facts(user).hands_down_look.then_some(user);
+        Self { hidden: self.hidden || !visibility.get(), material_node: self.material_node.or(own) }
+    }
 }
 
 /// The occurrences of a scene or a subtree, folders included. See
@@ -40,14 +56,10 @@ struct Waiting {
 /// After [`SceneError::TooDeep`] it ends.
 pub struct Visit<'a, G> {
     graph: &'a G,
-    waiting: Vec<Waiting>,
-    /// The uses that lead to the occurrence last met.
-    uses: Vec<Entity>,
-    /// For each number of those uses, from none up, what takes the subtree inside them to the world.
-    frames: Vec<DAffine3>,
+    walk: Walk<Waiting, Through>,
     /// What the last occurrence hands down, unless its children are to be skipped.
     open: Option<Waiting>,
-    /// Whether uses are expanded.
+    /// Whether the last occurrence's use is to be entered.
     expand: bool,
 }
 
@@ -55,9 +67,10 @@ impl<'a, G: Graph> Visit<'a, G> {
     pub(super) fn of_scene(graph: &'a G) -> Self {
         let mut roots = graph.unshared_roots();
         roots.sort_unstable_by_key(|root| std::cmp::Reverse(root.index_u32()));
-        let top = |entity| Waiting { entity, above: None, nesting: 0, depth: 0, visible: true };
-        let (waiting, frames) = (roots.into_iter().map(top).collect(), vec![DAffine3::IDENTITY]);
-        Self { graph, waiting, uses: Vec::new(), frames, open: None, expand: true }
+        let top = |entity| Waiting { entity, pose: None, visibility: Default::default(), depth: 0 };
+        let mut walk = Walk::new(&[], DAffine3::IDENTITY, Through::default());
+        walk.waiting.extend(roots.into_iter().map(top));
+        Self { graph, walk, open: None, expand: true }
     }
 
     /// `frame` is the product of the poses of `uses`.
@@ -67,20 +80,24 @@ impl<'a, G: Graph> Visit<'a, G> {
         frame: DAffine3,
         top: Entity,
     ) -> Result<Self, SceneError> {
-        let mut visible = true;
-        for &step in uses.iter().chain([&top]) {
-            visible &=
-                !graph.ancestors(step)?.chain([step]).any(|entity| graph.facts(entity).hidden);
+        let mut through = Through::default();
+        for &user in uses {
+            through = through.and(graph, user, visibility_of(graph, user)?);
         }
-        let above = Lineage::of(&graph.pose_source(), graph.ancestors(top)?.next())?.global();
-        let waiting = vec![Waiting { entity: top, above, nesting: uses.len(), depth: 0, visible }];
-        let frames = vec![frame; uses.len() + 1];
-        Ok(Self { graph, waiting, uses: uses.to_vec(), frames, open: None, expand: true })
+        let mut visit =
+            Self { graph, walk: Walk::new(uses, frame, through), open: None, expand: true };
+        visit.start_at(top, 0)?;
+        Ok(visit)
     }
 
-    /// Meets uses, but not what they show.
-    pub(super) fn unexpanded(self) -> Self {
-        Self { expand: false, ..self }
+    fn start_at(&mut self, entity: Entity, depth: usize) -> Result<(), SceneError> {
+        let poses = self.graph.pose_source();
+        let visibility = visibility_of(self.graph, entity)?;
+        let parent = poses.transform_parent(entity).flatten();
+        let pose =
+            Lineage::of(&poses, parent.filter(|&parent| poses.member(parent).is_some()))?.global();
+        self.walk.waiting.push(Waiting { entity, pose, visibility, depth });
+        Ok(())
     }
 
     /// Leaves out what is below the occurrence last met.
@@ -88,32 +105,66 @@ impl<'a, G: Graph> Visit<'a, G> {
         self.open = None;
     }
 
-    fn descend(&mut self, parent: Waiting) -> Result<(), SceneError> {
-        let below = Waiting { depth: parent.depth + 1, ..parent };
-        let children = children_of(self.graph, parent.entity).rev();
-        let unshared = children.filter(|&child| !self.graph.facts(child).is_shared_root);
-        self.waiting.extend(unshared.map(|entity| Waiting { entity, ..below }));
+    /// Leaves out the subtree that the occurrence last met uses, but not its children.
+    pub(super) fn skip_use(&mut self) {
+        self.expand = false;
+    }
 
-        let target = self.graph.facts(parent.entity).target;
-        if let Some(root) =
-            target.filter(|&root| self.expand && self.graph.facts(root).is_shared_root)
-        {
-            if parent.nesting >= MAX_NESTING {
-                return Err(SceneError::TooDeep);
+    /// The occurrences with this `Name`, at any depth. A shared subtree that holds none is searched
+    /// only once, however often it is used.
+    ///
+    /// ```
+    /// # use bevy_ecs::prelude::*;
+    /// # use bevy_orrery_scene::prelude::*;
+    /// let mut world = World::new();
+    /// let arm = world.spawn(children![children![Name::new("hand")]]).id();
+    /// let hand = world.visit_from(arm)?.named("hand").next().transpose()?;
+    /// assert_eq!(hand.map(|hand| hand.depth), Some(2));
+    /// # Ok::<(), SceneError>(())
+    /// ```
+    pub fn named(mut self, name: &str) -> impl Iterator<Item = Result<Occurrence, SceneError>> {
+        // The shared roots that were entered, and those of them that turned out to hold the name.
+        let (mut entered, mut fruitful) = (EntityHashSet::default(), EntityHashSet::default());
+        std::iter::from_fn(move || {
+            loop {
+                let occurrence = match self.next()? {
+                    Ok(occurrence) => occurrence,
+                    error => return Some(error),
+                };
+                let (graph, node) = (self.graph, occurrence.path.node());
+                if shown_by(graph, node)
+                    .is_some_and(|root| !entered.insert(root) && !fruitful.contains(&root))
+                {
+                    self.skip_use();
+                }
+                if graph
+                    .relations(node)
+                    .and_then(|(.., own)| own)
+                    .is_some_and(|own| own.as_str() == name)
+                {
+                    fruitful.extend(
+                        occurrence.path.uses().iter().filter_map(|&user| shown_by(graph, user)),
+                    );
+                    return Some(Ok(occurrence));
+                }
             }
-            self.uses.push(parent.entity);
-            self.frames.push(
-                self.frames[parent.nesting]
-                    * parent.above.unwrap_or_default().affine().as_daffine3(),
-            );
-            let above = Lineage::of(&self.graph.pose_source(), self.graph.ancestors(root)?.next())?
-                .global();
-            self.waiting.push(Waiting {
-                entity: root,
-                above,
-                nesting: parent.nesting + 1,
-                ..below
-            });
+        })
+    }
+
+    fn descend(&mut self, parent: Waiting) -> Result<(), SceneError> {
+        let Waiting { entity: user, pose, visibility, depth } = parent;
+        let children = unshared_children(self.graph, user).rev();
+        self.walk.waiting.extend(children.map(|entity| Waiting {
+            entity,
+            depth: depth + 1,
+            ..parent
+        }));
+        if let Some(root) = shown_by(self.graph, user).filter(|_| self.expand) {
+            let through = self.walk.state().and(self.graph, user, visibility);
+            self.walk.enter(user, &pose.unwrap_or_default().affine().as_daffine3(), |_| {
+                Ok(Some(through))
+            })?;
+            self.start_at(root, depth + 1)?;
         }
         Ok(())
     }
@@ -124,21 +175,26 @@ impl<G: Graph> Iterator for Visit<'_, G> {
 
     fn next(&mut self) -> Option<Self::Item> {
         if let Some(Err(error)) = self.open.take().map(|parent| self.descend(parent)) {
-            self.waiting.clear();
+            self.walk.waiting.clear();
             return Some(Err(error));
         }
-        let Waiting { entity, above, nesting, depth, visible } = self.waiting.pop()?;
-        self.uses.truncate(nesting);
-        self.frames.truncate(nesting + 1);
-        let pose =
-            self.graph.pose_source().member(entity).map_or(above, |member| member.global(above));
-        let visible = visible && !self.graph.facts(entity).hidden;
-        self.open = Some(Waiting { entity, above: pose, nesting, depth, visible });
+        let Waiting { entity, pose, visibility, depth } = self.walk.next()?;
+        let pose = self.graph.pose_source().member(entity).map_or(pose, |it| it.global(pose));
+        let visibility = self.graph.facts(entity).visibility_below(visibility);
+        (self.open, self.expand) = (Some(Waiting { entity, pose, visibility, depth }), true);
         let mut transform = pose.unwrap_or_default();
-        if nesting > 0 {
-            transform =
-                (self.frames[nesting] * transform.affine().as_daffine3()).as_affine3a().into();
+        if !self.walk.uses().is_empty() {
+            let world_from_node =
+                *self.walk.world_from_subtree() * transform.affine().as_daffine3();
+            transform = world_from_node.as_affine3a().into();
         }
-        Some(Ok(Occurrence { path: NodePath::new(&self.uses, entity), transform, depth, visible }))
+        let Through { hidden, material_node } = *self.walk.state();
+        Some(Ok(Occurrence {
+            path: self.walk.path(entity),
+            transform,
+            depth,
+            visible: visibility.get() && !hidden,
+            material_node: material_node.unwrap_or(entity),
+        }))
     }
 }

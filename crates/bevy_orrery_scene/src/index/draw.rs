@@ -1,13 +1,14 @@
 //! Lists what a camera sees, for any renderer.
 
-use bevy_ecs::entity::Entity;
-use glam::{Affine3A, DAffine3, DMat4, DVec4, Vec3, Vec4};
-use indexmap::IndexMap;
+use bevy_platform::collections::HashMap;
+use glam::{Affine3A, DAffine3, DMat4, DVec3, DVec4, Vec3, Vec4};
 
-use super::scope::Item;
+use super::search::{Found, Steer};
 use super::{SCENE, SceneIndex, ScopeId};
 use crate::error::Budget;
-use crate::{Aabb, Light, MAX_DRAWN, Material, Mesh, NodePath, SceneError, Shape, View};
+use crate::nodes::{Look, LookKey};
+use crate::spatial::{Boxes, Chosen};
+use crate::{Aabb, Light, MAX_DRAWN, Material, Mesh, NodePath, SceneError, View};
 
 /// What a renderer needs to draw one view.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -17,6 +18,7 @@ pub struct DrawList {
     pub batches: Vec<Batch>,
     /// All lights that are not hidden, in the view or not.
     pub lights: Vec<PlacedLight>,
+    spare: Spare,
 }
 
 /// Occurrences that can be drawn in one instanced call.
@@ -57,123 +59,131 @@ pub struct PlacedLight {
     pub path: NodePath,
 }
 
-impl SceneIndex {
-    /// The shapes that `view` may see, grouped by mesh, material and winding, and the lights.
-    pub fn draw_list(&self, view: &View) -> Result<DrawList, SceneError> {
-        let cull = |each: Each| {
-            let mut cull = Cull {
-                index: self,
-                planes: view.planes(),
-                uses: Vec::new(),
-                budget: Budget::new(MAX_DRAWN),
-                each,
-            };
-            cull.scope(SCENE, &DAffine3::IDENTITY)
-        };
-        // Nested uses can describe more than memory holds, so they are counted first.
-        let nested = self.scopes[SCENE + 1..].iter().any(|scope| !scope.targets.is_empty());
-        if nested {
-            cull(&mut |_, _, _, _| {})?;
-        }
-        let mut batches = IndexMap::<_, _, bevy_platform::hash::FixedHasher>::default();
-        cull(&mut |item, shape, pose, uses| {
-            let ((mesh, scale), material) = (shape.mesh(), item.material);
-            let flipped = pose.matrix3.as_dmat3().determinant() < 0.0;
-            let empty = || Batch { mesh: mesh.clone(), material, flipped, instances: Vec::new() };
-            let batch = batches.entry((mesh.id(), material.key(), flipped)).or_insert_with(empty);
-            let world_from_mesh =
-                Affine3A { matrix3: pose.matrix3.mul_diagonal_scale(scale), ..pose };
-            batch
-                .instances
-                .push(Instance { world_from_mesh, path: NodePath::new(uses, item.entity) });
-        })?;
-        if nested {
-            self.place_lights(|_, _, _| {})?;
-        }
-        let mut lights = Vec::new();
-        self.place_lights(|light, pose, steps| {
-            let mut steps: Vec<_> = steps.iter().rev().copied().collect();
-            let path = steps.pop().map(|node| NodePath::new(&steps, node));
-            let (position, direction) =
-                (pose.translation.as_vec3(), -pose.z_axis.normalize_or(glam::DVec3::Z).as_vec3());
-            lights.extend(path.map(|path| PlacedLight { light, position, direction, path }));
-        })?;
-        Ok(DrawList { batches: batches.into_values().collect(), lights })
-    }
+/// The memory that a list keeps from one filling to the next. It is no part of the list's value.
+#[derive(Clone, Debug, Default)]
+struct Spare {
+    /// The position of each batch, by its mesh, its look and whether it is flipped.
+    positions: HashMap<(u64, LookKey, bool), usize>,
+    /// Empty lists. The first batch takes the last.
+    instances: Vec<Vec<Instance>>,
+}
 
-    /// Calls `each` for every occurrence of a light, with its path from the inside out.
-    fn place_lights(
-        &self,
-        mut each: impl FnMut(Light, &DAffine3, &[Entity]),
-    ) -> Result<(), SceneError> {
-        let (mut budget, mut steps, mut waiting) = (Budget::new(MAX_DRAWN), Vec::new(), Vec::new());
-        for &(entity, scope, light, pose) in &self.lights {
-            waiting.push((entity, scope, pose.as_daffine3(), 0));
-            while let Some((entity, scope, pose, nesting)) = waiting.pop() {
-                budget.spend(nesting)?;
-                steps.truncate(nesting);
-                steps.push(entity);
-                if scope == SCENE && pose.is_finite() {
-                    each(light, &pose, &steps);
-                }
-                let users = self.scopes[scope].users.iter().filter_map(|&user| self.item(user));
-                for (outer, user) in users.filter(|(_, user)| user.visible) {
-                    waiting.push((user.entity, outer, user.pose.as_daffine3() * pose, nesting + 1));
-                }
-            }
-        }
-        Ok(())
+impl PartialEq for Spare {
+    fn eq(&self, _: &Self) -> bool {
+        true
     }
 }
 
-/// Takes an item, its shape, its pose in the world and the uses that lead to it.
-type Each<'a> = &'a mut dyn FnMut(&Item, &Shape, Affine3A, &[Entity]);
+impl SceneIndex {
+    /// The shapes that `view` may see, grouped by mesh, material and winding, and the lights.
+    pub fn draw_list(&self, view: &View) -> Result<DrawList, SceneError> {
+        let mut list = DrawList::default();
+        self.draw_list_into(view, &mut list)?;
+        Ok(list)
+    }
 
-struct Cull<'a, F> {
-    index: &'a SceneIndex,
+    /// Like [`draw_list`](Self::draw_list), in the memory of an earlier list. After an error the
+    /// list is empty.
+    pub fn draw_list_into(&self, view: &View, list: &mut DrawList) -> Result<(), SceneError> {
+        list.clear();
+        let planes = view.planes();
+        // Nested uses can describe more than memory holds, so they are counted first.
+        if self.nested_uses > 0 {
+            self.search(&mut Cull::<_, false>::new(planes, |_| {}))?;
+            self.search(&mut Cull::<_, true>::new(planes, |_| {}))?;
+        }
+        self.search(&mut Cull::<_, false>::new(planes, |found| list.add_shape(found)))
+            .and_then(|()| {
+                self.search(&mut Cull::<_, true>::new(planes, |found| list.add_light(found)))
+            })
+            .inspect_err(|_| list.clear())
+    }
+}
+
+impl DrawList {
+    fn clear(&mut self) {
+        for Batch { mut instances, .. } in self.batches.drain(..).rev() {
+            instances.clear();
+            self.spare.instances.push(instances);
+        }
+        self.spare.positions.clear();
+        self.lights.clear();
+    }
+
+    #[inline]
+    fn add_shape(&mut self, found: Found<Frustum>) {
+        let Some(shape) = &found.item.shape else { return };
+        let pose =
+            found.probe().world_from_scope.map_or(found.pose(), |outer| outer * found.pose());
+        let ((mesh, scale), plain) = (shape.mesh(), Look::default());
+        let (look, flipped) =
+            (found.look().unwrap_or(&plain), pose.matrix3.as_dmat3().determinant() < 0.0);
+        let Self { batches, spare: Spare { positions, instances }, .. } = self;
+        let position = *positions.entry((mesh.id(), look.key(), flipped)).or_insert_with(|| {
+            let instances = instances.pop().unwrap_or_default();
+            batches.push(Batch { mesh: mesh.clone(), material: look.material, flipped, instances });
+            batches.len() - 1
+        });
+        let world_from_mesh = Affine3A { matrix3: pose.matrix3.mul_diagonal_scale(scale), ..pose };
+        batches[position].instances.push(Instance { world_from_mesh, path: found.path() });
+    }
+
+    fn add_light(&mut self, found: Found<Frustum>) {
+        let pose = found.world_from_item();
+        if let Some(&light) = found.item.light.as_deref().filter(|_| pose.is_finite()) {
+            let direction = -pose.z_axis.normalize_or(DVec3::Z).as_vec3();
+            let position = pose.translation.as_vec3();
+            self.lights.push(PlacedLight { light, position, direction, path: found.path() });
+        }
+    }
+}
+
+/// Hands `each` the items in the view, or the listed ones wherever they are.
+struct Cull<F, const LISTED: bool> {
     planes: [DVec4; 6],
-    uses: Vec<Entity>,
     budget: Budget,
     each: F,
 }
 
-impl<F: FnMut(&Item, &Shape, Affine3A, &[Entity])> Cull<'_, F> {
-    fn scope(&mut self, id: ScopeId, pose: &DAffine3) -> Result<(), SceneError> {
-        let scope = &self.index.scopes[id];
-        let to_scope = DMat4::from(*pose).transpose();
-        let planes = self.planes.map(|plane| (to_scope * plane).as_vec4());
-        // Four sides at once; the near and the far plane fill the second set twice.
-        let sets = [[0, 1, 2, 3], [4, 5, 4, 5]].map(|set| {
-            glam::Mat4::from_cols_array_2d(&set.map(|n| planes[n].to_array())).transpose()
-        });
-        let reaches = |Aabb { min, max }: &Aabb| {
-            sets.iter().all(|set| {
-                let farthest =
-                    |normals: Vec4, axis: usize| (normals * min[axis]).max(normals * max[axis]);
-                let depth = farthest(set.x_axis, 0)
-                    + farthest(set.y_axis, 1)
-                    + farthest(set.z_axis, 2)
-                    + set.w_axis;
-                !depth.cmplt(Vec4::ZERO).any()
-            })
-        };
-        let frame = (id != SCENE).then(|| pose.as_affine3a());
-        for item in scope.items_where(reaches) {
-            self.budget.spend(self.uses.len())?;
-            if let Some(shape) = &item.shape {
-                (self.each)(
-                    item,
-                    shape,
-                    frame.map_or(item.pose, |frame| frame * item.pose),
-                    &self.uses,
-                );
-            }
-            if let Some(target) = item.target {
-                self.uses.push(item.entity);
-                self.scope(target as ScopeId, &(*pose * item.pose.as_daffine3()))?;
-                self.uses.pop();
-            }
-        }
+/// The view, in the space of one occurrence of a scope.
+struct Frustum {
+    planes: [Vec4; 6],
+    /// `None` for the scene, whose poses are handed on as they are.
+    world_from_scope: Option<Affine3A>,
+}
+
+impl<F: FnMut(Found<Frustum>), const LISTED: bool> Cull<F, LISTED> {
+    fn new(planes: [DVec4; 6], each: F) -> Self {
+        Self { planes, budget: Budget::new(MAX_DRAWN), each }
+    }
+}
+
+impl<F: FnMut(Found<Frustum>), const LISTED: bool> Steer for Cull<F, LISTED> {
+    const LISTED: bool = LISTED;
+    type Probe = Frustum;
+
+    fn probe(
+        &mut self,
+        scope: ScopeId,
+        _: &Aabb,
+        world_from_scope: &DAffine3,
+    ) -> Result<Option<Frustum>, SceneError> {
+        let to_scope = DMat4::from(*world_from_scope).transpose();
+        Ok(Some(Frustum {
+            planes: self.planes.map(|plane| (to_scope * plane).as_vec4()),
+            world_from_scope: (scope != SCENE).then(|| world_from_scope.as_affine3a()),
+        }))
+    }
+
+    #[inline]
+    fn choose(frustum: &Frustum, boxes: &Boxes) -> Chosen {
+        boxes.within(&frustum.planes)
+    }
+
+    #[inline]
+    fn meet(&mut self, found: Found<Frustum>) -> Result<(), SceneError> {
+        self.budget.spend()?;
+        (self.each)(found);
         Ok(())
     }
 }

@@ -1,40 +1,66 @@
 //! The cached picture of the scene that bounds, picks and draw lists are read from.
 //!
-//! The scene and each shared subtree are *scopes*. A scope holds its shapes and uses as *items*,
-//! with their boxes in a tree. A use's box is that of its whole subtree, so nothing is expanded.
+//! The scene and each shared subtree are *scopes*. A scope holds its shapes, lights and uses as
+//! *items*, with their boxes in a tree. A use's box is that of its whole subtree, so nothing is
+//! expanded. This module knows no queries of the world: [`upkeep`](crate::upkeep) feeds it.
 
-mod cast;
 mod draw;
+mod edits;
+mod grouping;
+mod item;
+mod leaves;
+mod moves;
 mod pick;
+mod ray_cast;
 mod scope;
+mod search;
+mod settle;
 mod subtrees;
-mod tree;
-mod upkeep;
 
-use std::sync::Mutex;
+use std::sync::{Mutex, PoisonError};
 
 use bevy_ecs::entity::EntityHashMap;
-use bevy_ecs::lifecycle::HookContext;
 use bevy_ecs::prelude::*;
-use bevy_ecs::world::DeferredWorld;
-use glam::Affine3A;
 
-use crate::{Aabb, Light, Shared};
+use crate::{Aabb, Shared};
 pub use draw::{Batch, DrawList, Instance, PlacedLight};
+pub(crate) use edits::Description;
+pub(crate) use item::Item;
+use leaves::Leaves;
 pub use pick::Hit;
+pub use ray_cast::RayCast;
 use scope::Scope;
 use subtrees::Subtrees;
-pub(crate) use upkeep::upkeep;
 
 /// The position of a scope in [`SceneIndex::scopes`].
-type ScopeId = usize;
+type ScopeId = u32;
 const SCENE: ScopeId = 0;
 
-/// Where an entity's item is.
-#[derive(Clone, Copy)]
+/// Where an item is.
+#[derive(Clone, Copy, PartialEq, Eq)]
 struct Home {
-    scope: u32,
+    scope: ScopeId,
     key: u32,
+}
+
+/// The home of the item at each entity index. That item may be of a despawned entity.
+#[derive(Default)]
+struct Homes(Vec<Home>);
+
+impl Homes {
+    const NONE: Home = Home { scope: ScopeId::MAX, key: u32::MAX };
+
+    #[inline]
+    fn get(&self, entity: Entity) -> Option<Home> {
+        self.0.get(entity.index_u32() as usize).copied().filter(|&home| home != Self::NONE)
+    }
+
+    #[inline]
+    fn set(&mut self, entity: Entity, home: Home) {
+        let index = entity.index_u32() as usize;
+        self.0.resize(self.0.len().max(index + 1), Self::NONE);
+        self.0[index] = home;
+    }
 }
 
 /// The scene as of its last update, arranged for bounds, picks and draw lists.
@@ -46,15 +72,15 @@ pub struct SceneIndex {
     free_scopes: Vec<ScopeId>,
     /// The scope of each shared subtree, by its root.
     shared: EntityHashMap<ScopeId>,
-    /// By entity index.
-    homes: Vec<Option<Home>>,
-    /// The entities with an item that lost a component since the last update.
-    removals: bevy_ecs::entity::EntityHashSet,
-    /// The shown lights, each with its scope and its pose there.
-    lights: Vec<(Entity, ScopeId, Light, Affine3A)>,
+    /// The scopes that were edited since they were settled.
+    unsettled: Vec<ScopeId>,
+    homes: Homes,
+    /// How many items there are, and how many of them are uses within a shared subtree.
+    items: usize,
+    nested_uses: usize,
     subtrees: Mutex<Subtrees>,
-    /// Whether an update has filled it yet.
-    filled: bool,
+    /// Names the update that left it so.
+    pub(crate) stamp: Option<usize>,
 }
 
 impl Default for SceneIndex {
@@ -63,11 +89,12 @@ impl Default for SceneIndex {
             scopes: vec![Scope::default()],
             free_scopes: Vec::new(),
             shared: EntityHashMap::default(),
-            homes: Vec::new(),
-            removals: Default::default(),
-            lights: Vec::new(),
+            unsettled: Vec::new(),
+            homes: Homes::default(),
+            items: 0,
+            nested_uses: 0,
             subtrees: Mutex::default(),
-            filled: false,
+            stamp: None,
         }
     }
 }
@@ -75,39 +102,47 @@ impl Default for SceneIndex {
 impl SceneIndex {
     /// A box in the world around all shapes. It may be larger than the least one.
     pub fn bounds(&self) -> Option<Aabb> {
-        self.scopes[SCENE].bounds
+        self.scope(SCENE).outline.bounds
     }
 
     /// How many entities use `shared`.
     pub fn use_count(&self, shared: &Shared) -> usize {
-        self.shared.get(&shared.root()).map_or(0, |&scope| self.scopes[scope].users.len())
+        self.users_of(shared.root())
     }
 
-    /// The home of `entity`, or of a despawned one with its index.
+    pub(crate) fn users_of(&self, root: Entity) -> usize {
+        self.shared.get(&root).map_or(0, |&id| self.scope(id).users.len())
+    }
+
+    pub(crate) fn subtrees(&mut self) -> &mut Subtrees {
+        self.subtrees.get_mut().unwrap_or_else(PoisonError::into_inner)
+    }
+
     #[inline]
-    fn home(&self, entity: Entity) -> Option<Home> {
-        *self.homes.get(entity.index_u32() as usize)?
+    fn scope(&self, id: ScopeId) -> &Scope {
+        &self.scopes[id as usize]
     }
 
-    /// The scope and the item of `entity`.
-    fn item(&self, entity: Entity) -> Option<(ScopeId, &scope::Item)> {
-        let Home { scope, key } = self.home(entity)?;
-        Some((scope as usize, self.scopes[scope as usize].item(key)))
-            .filter(|(_, item)| item.entity == entity)
+    /// A scope, which the next [`settle`](Self::settle) will look at.
+    #[inline]
+    fn edit_scope(&mut self, id: ScopeId) -> &mut Scope {
+        let scope = &mut self.scopes[id as usize];
+        if !std::mem::replace(&mut scope.is_unsettled, true) {
+            self.unsettled.push(id);
+        }
+        scope
+    }
+
+    /// Where the item of `entity` is kept, and its key there.
+    fn find(&self, entity: Entity) -> Option<(&Leaves, u32)> {
+        let Home { scope, key } = self.homes.get(entity)?;
+        let leaves = &self.scope(scope).leaves;
+        (leaves.slot(key).entity == Some(entity)).then_some((leaves, key))
     }
 }
 
 impl std::fmt::Debug for SceneIndex {
     fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
         f.debug_struct("SceneIndex").field("bounds", &self.bounds()).finish_non_exhaustive()
-    }
-}
-
-/// The hook of the components that make an item.
-pub(crate) fn note_removal(mut world: DeferredWorld, HookContext { entity, .. }: HookContext) {
-    if let Some(mut index) = world.get_resource_mut::<SceneIndex>()
-        && index.item(entity).is_some()
-    {
-        index.removals.insert(entity);
     }
 }

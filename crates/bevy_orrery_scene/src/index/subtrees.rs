@@ -2,11 +2,12 @@
 
 use std::sync::PoisonError;
 
-use bevy_ecs::entity::{Entity, EntityHashMap};
+use bevy_ecs::entity::{Entity, EntityHashMap, EntityHashSet};
 use bevy_ecs::hierarchy::ChildOf;
 
 use super::SceneIndex;
 use crate::aabb::{may_shrink, merge};
+use crate::graph::unshared_children;
 use crate::{Aabb, NodePath, ReadScene, SceneError};
 
 struct Entry {
@@ -16,27 +17,36 @@ struct Entry {
 
 /// A box for each of some entities. Whatever is below one of them has an entry too.
 #[derive(Default)]
-pub(super) struct Subtrees(EntityHashMap<Entry>);
+pub(crate) struct Subtrees {
+    entries: EntityHashMap<Entry>,
+    /// Entities whose box holds a child that a read has since met below another.
+    bereft: EntityHashSet,
+}
 
 impl Subtrees {
     pub fn len(&self) -> usize {
-        self.0.len()
+        self.entries.len()
     }
 
     /// Forgets the boxes of `entity` and its ancestors.
     pub fn forget(&mut self, entity: Entity) {
         let mut next = Some(entity);
-        while let Some(entry) = next.and_then(|entity| self.0.remove(&entity)) {
+        while let Some(entry) = next.and_then(|entity| self.entries.remove(&entity)) {
             next = entry.parent;
         }
     }
 
+    /// Forgets the boxes that reads since the last update have shown to be too large.
+    pub fn forget_bereft(&mut self) {
+        std::mem::take(&mut self.bereft).into_iter().for_each(|entity| self.forget(entity));
+    }
+
     /// Mends the boxes above an item whose own has changed, for as long as they only grow.
     #[inline]
-    pub fn item_changed(&mut self, entity: Entity, [mut old, mut new]: [Option<Aabb>; 2]) {
-        let mut next = Some(entity).filter(|_| !self.0.is_empty());
+    pub(super) fn item_changed(&mut self, entity: Entity, [mut old, mut new]: [Option<Aabb>; 2]) {
+        let mut next = Some(entity).filter(|_| !self.entries.is_empty());
         while let Some((entity, entry)) =
-            next.and_then(|entity| Some((entity, self.0.get_mut(&entity)?)))
+            next.and_then(|entity| Some((entity, self.entries.get_mut(&entity)?)))
         {
             if may_shrink(entry.bounds, old, new) {
                 return self.forget(entity);
@@ -63,25 +73,35 @@ impl SceneIndex {
         scene.occurrence_conversion(Some(&top), None)?;
         let frame = top.uses().split_last().map(|(&last, outer)| NodePath::new(outer, last));
         let space_from_scope = scene.occurrence_conversion(frame.as_ref(), space)?.affine();
-        if !top.uses().iter().all(|&step| self.item(step).is_some_and(|(_, item)| item.visible)) {
+        let is_shown = |user| self.find(user).is_some_and(|(leaves, key)| leaves.item(key).visible);
+        if !top.uses().iter().copied().all(is_shown) {
             return Ok(None);
         }
-        let known = &mut self.subtrees.lock().unwrap_or_else(PoisonError::into_inner).0;
-        let (mut walk, mut met) = (scene.depth_first(top.node())?, Vec::new());
-        while let Some(entity) = walk.next() {
-            let parent = scene.relations(entity).and_then(|(link, ..)| link).map(ChildOf::parent);
-            let entry = known.entry(entity).and_modify(|_| walk.skip_children());
-            let own =
-                || Entry { parent, bounds: self.item(entity).and_then(|(_, item)| item.bounds) };
-            entry.or_insert_with(own).parent = parent;
-            met.push((entity, parent));
+        let Subtrees { entries, bereft } =
+            &mut *self.subtrees.lock().unwrap_or_else(PoisonError::into_inner);
+        let link = scene.relations(top.node()).and_then(|(link, ..)| link);
+        let above =
+            link.map(ChildOf::parent).filter(|_| scene.facts(top.node()).shared_root.is_none());
+        // Each entity after its parent, down to those whose box is known.
+        let (mut met, mut next) = (vec![(top.node(), above)], 0);
+        while let Some(&(entity, parent)) = met.get(next) {
+            next += 1;
+            if let Some(entry) = entries.get_mut(&entity) {
+                bereft.extend(
+                    std::mem::replace(&mut entry.parent, parent).filter(|&old| Some(old) != parent),
+                );
+            } else {
+                let bounds = self.find(entity).and_then(|(leaves, key)| leaves.bounds_of(key));
+                entries.insert(entity, Entry { parent, bounds });
+                met.extend(unshared_children(scene, entity).map(|child| (child, Some(entity))));
+            }
         }
         for &(entity, parent) in met[1..].iter().rev() {
-            let bounds = known[&entity].bounds;
-            if let Some(above) = parent.and_then(|parent| known.get_mut(&parent)) {
+            let bounds = entries[&entity].bounds;
+            if let Some(above) = parent.and_then(|parent| entries.get_mut(&parent)) {
                 above.bounds = merge(above.bounds, bounds);
             }
         }
-        Ok(known[&top.node()].bounds.and_then(|bounds| bounds.transformed_by(&space_from_scope)))
+        Ok(entries[&top.node()].bounds.and_then(|bounds| bounds.transformed_by(&space_from_scope)))
     }
 }

@@ -5,7 +5,7 @@ use glam::Vec4;
 
 /// The surface of a node's [`Shape`](super::Shape). A shape without one is white.
 #[derive(Component, Clone, Copy, Debug, PartialEq)]
-#[component(summary_tick, on_remove = crate::index::note_removal)]
+#[component(summary_tick, on_remove = crate::upkeep::note_removal)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[cfg_attr(
     feature = "bevy_reflect",

@@ -2,6 +2,7 @@
 
 mod camera;
 mod light;
+mod look;
 mod material;
 mod mesh;
 mod primitives;
@@ -11,6 +12,7 @@ mod visibility;
 
 pub use camera::{ActiveCamera, Camera, Lens, Viewport};
 pub use light::{Light, LightKind};
+pub(crate) use look::{HasLook, Look, LookBundle, LookData, LookKey};
 pub use material::Material;
 pub use mesh::{Mesh, MeshError};
 pub use shape::Shape;

@@ -10,7 +10,7 @@ use crate::Aabb;
 /// A node's geometry. The simple shapes are centred on the node's origin, with Y as their axis.
 #[derive(Component, Clone, Debug, PartialEq)]
 #[require(Transform, Visibility)]
-#[component(summary_tick, on_remove = crate::index::note_removal)]
+#[component(summary_tick, on_remove = crate::upkeep::note_removal)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[cfg_attr(
     feature = "bevy_reflect",

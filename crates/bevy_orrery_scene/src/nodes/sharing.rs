@@ -1,24 +1,47 @@
 //! A subtree that is stored once and shown in many places.
 
-use std::sync::{Arc, Weak};
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Arc, OnceLock, Weak};
 
 use bevy_ecs::prelude::*;
 use bevy_orrery_transform::Transform;
 
 use super::Visibility;
 
+/// How many [`Token`]s the program has dropped. While it stays the same, no root needs a look.
+static RELEASES: AtomicUsize = AtomicUsize::new(0);
+
+/// What the references to one shared subtree hold in common.
+#[derive(Debug, Default)]
+struct Token {
+    /// A reference from `Commands` is made before its root can be seen. If the root turns out to
+    /// have a token already, this one keeps that one.
+    older: OnceLock<Arc<Token>>,
+}
+
+impl Drop for Token {
+    fn drop(&mut self) {
+        RELEASES.fetch_add(1, Ordering::Release);
+    }
+}
+
 /// A reference to a shared subtree, from `world.share(root)`.
 ///
 /// The subtree is despawned at the first update of the scene that finds no `Shared` and no [`Use`]
 /// of it.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug)]
 #[must_use = "a shared subtree is despawned once nothing refers to it"]
 pub struct Shared {
     root: Entity,
-    token: Arc<()>,
+    token: Arc<Token>,
 }
 
 impl Shared {
+    /// A reference that `root` does not know of until [`SharedRoot::adopt`].
+    pub(crate) fn promised(root: Entity) -> Self {
+        Self { root, token: Arc::default() }
+    }
+
     /// The top of the subtree. An edit of it, or of anything below it, shows in every use.
     pub fn root(&self) -> Entity {
         self.root
@@ -30,10 +53,19 @@ impl Shared {
     }
 }
 
+impl PartialEq for Shared {
+    fn eq(&self, other: &Self) -> bool {
+        self.root == other.root
+    }
+}
+
+impl Eq for Shared {}
+
 /// Marks the top of a shared subtree, which is shown only through its uses.
 #[derive(Component, Debug, Default)]
 #[require(Visibility)]
-#[component(clone_behavior = Ignore)]
+#[component(clone_behavior = Ignore, summary_tick)]
+#[component(on_insert = crate::upkeep::note_sharing, on_remove = crate::upkeep::note_sharing)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[cfg_attr(
     feature = "bevy_reflect",
@@ -44,7 +76,7 @@ impl Shared {
 pub struct SharedRoot {
     #[cfg_attr(feature = "serde", serde(skip))]
     #[cfg_attr(feature = "bevy_reflect", reflect(ignore))]
-    token: Weak<()>,
+    token: Weak<Token>,
 }
 
 impl SharedRoot {
@@ -55,18 +87,35 @@ impl SharedRoot {
         Shared { root, token }
     }
 
+    /// Counts a [promised](Shared::promised) reference among those to the subtree.
+    pub(crate) fn adopt(&mut self, shared: &Shared) {
+        match self.token.upgrade() {
+            Some(older) => _ = shared.token.older.set(older),
+            None => self.token = Arc::downgrade(&shared.token),
+        }
+    }
+
     pub(crate) fn is_referenced(&self) -> bool {
         self.token.strong_count() > 0
+    }
+
+    /// A number that changes whenever some root may have lost its last reference.
+    pub(crate) fn releases() -> usize {
+        RELEASES.load(Ordering::Acquire)
     }
 }
 
 /// Shows a shared subtree as if it were a child of this node.
 ///
-/// If that would make a subtree contain itself, the next update of the scene removes the component
-/// with a warning. `world.set_use` refuses it at once.
+/// A [`Material`](super::Material) on this node replaces those of all that it shows, unless the node
+/// has a [`Shape`](super::Shape) for it. Of several on the way to a shape, the outermost wins.
+///
+/// If the use would make a subtree contain itself, the next update of the scene removes the
+/// component with a warning. `world.set_use` refuses it at once.
 #[derive(Component, Clone, Debug)]
 #[require(Transform, Visibility)]
-#[component(immutable, summary_tick, on_remove = crate::index::note_removal)]
+#[component(immutable, summary_tick, on_remove = crate::upkeep::note_removal)]
+#[component(on_insert = crate::graph::note_user, on_discard = crate::graph::forget_user)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[cfg_attr(
     feature = "bevy_reflect",
@@ -80,7 +129,7 @@ pub struct Use {
     /// Keeps the subtree alive until the index knows of this use. One that was loaded has none.
     #[cfg_attr(feature = "serde", serde(skip))]
     #[cfg_attr(feature = "bevy_reflect", reflect(ignore))]
-    _token: Option<Arc<()>>,
+    _token: Option<Arc<Token>>,
 }
 
 impl Use {

@@ -1,14 +1,18 @@
 //! What is hidden, and which shared subtree a node is in. The engine pushes both down.
 
+use bevy_ecs::lifecycle::HookContext;
 use bevy_ecs::prelude::*;
+use bevy_ecs::world::DeferredWorld;
 use bevy_orrery_propagate::{ModifierSet, Modifiers, Propagate};
 
-use super::SharedRoot;
+use super::{Light, Shape, SharedRoot, Use};
 
 /// Whether an entity and all below it are left out of bounds, picks and draw lists.
+///
+/// A shape, a light, a use or a shared root always has one: to remove it makes it `Inherited`.
 #[derive(Component, Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[require(InheritedVisibility)]
-#[component(summary_tick)]
+#[component(summary_tick, on_remove = restore)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[cfg_attr(
     feature = "bevy_reflect",
@@ -28,7 +32,7 @@ pub enum Visibility {
 /// Whether an entity with [`Visibility`] is shown, as of the last update of the scene. Within a
 /// shared subtree it knows nothing of the uses, any of which may be hidden.
 #[derive(Component, Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[component(summary_tick, on_remove = crate::index::note_removal)]
+#[component(summary_tick, on_remove = crate::upkeep::note_removal)]
 pub struct InheritedVisibility {
     hidden: bool,
     /// The root of the shared subtree that the entity is in.
@@ -40,6 +44,30 @@ impl InheritedVisibility {
     pub fn get(&self) -> bool {
         !self.hidden
     }
+
+    /// The value of an entity whose parent has this one. The pass and every walk ask here.
+    ///
+    /// `shared_root` is the entity, if it is one. Nothing above a shared root counts.
+    #[inline]
+    pub(crate) fn below(self, own: Visibility, shared_root: Option<Entity>) -> Self {
+        let above =
+            if shared_root.is_some() { Self { hidden: false, scope: shared_root } } else { self };
+        Self { hidden: above.hidden || own == Visibility::Hidden, ..above }
+    }
+}
+
+/// The pass writes only entities with a `Visibility`, so those that need its result get one back.
+fn restore(mut world: DeferredWorld, HookContext { entity, .. }: HookContext) {
+    world.commands().queue(move |world: &mut World| {
+        if let Ok(mut node) = world.get_entity_mut(entity)
+            && (node.contains::<Shape>()
+                || node.contains::<Light>()
+                || node.contains::<Use>()
+                || node.contains::<SharedRoot>())
+        {
+            node.insert_if_new(Visibility::Inherited);
+        }
+    });
 }
 
 impl Propagate for Visibility {
@@ -52,7 +80,7 @@ impl Propagate for Visibility {
     }
 
     fn compose(parent: &InheritedVisibility, local: &Self) -> InheritedVisibility {
-        InheritedVisibility { hidden: parent.hidden || *local == Self::Hidden, ..*parent }
+        parent.below(*local, None)
     }
 
     fn same(a: &InheritedVisibility, b: &InheritedVisibility) -> bool {
@@ -64,10 +92,11 @@ impl Propagate for Visibility {
     }
 
     fn compose_modified(
-        _: Option<&InheritedVisibility>,
+        parent: Option<&InheritedVisibility>,
         local: &Self,
         modifiers: Modifiers,
     ) -> InheritedVisibility {
-        InheritedVisibility { scope: Some(modifiers.entity()), ..Self::root(local) }
+        let shared_root = modifiers.get::<SharedRoot>().map(|_| modifiers.entity());
+        parent.copied().unwrap_or_default().below(*local, shared_root)
     }
 }

@@ -1,6 +1,6 @@
 //! Eight boxes that are tested at once.
 
-use glam::{Mat4, Vec4};
+use glam::{Mat4, Vec3, Vec4};
 
 use crate::Aabb;
 
@@ -27,6 +27,13 @@ impl Boxes {
     pub const EMPTY: Self = Self([[[Vec4::INFINITY; 3], [Vec4::NEG_INFINITY; 3]]; 2]);
 
     #[inline]
+    pub fn get(&self, lane: usize) -> Aabb {
+        let corner = |axes: &[Vec4; 3]| Vec3::from(axes.each_ref().map(|axis| axis[lane % 4]));
+        let [min, max] = &self.0[lane / 4];
+        Aabb { min: corner(min), max: corner(max) }
+    }
+
+    #[inline]
     pub fn set(&mut self, lane: usize, bounds: Aabb) {
         let [min, max] = &mut self.0[lane / 4];
         for axis in 0..3 {
@@ -45,16 +52,33 @@ impl Boxes {
         };
         Aabb { min: corner(0, Vec4::min), max: corner(1, Vec4::max) }
     }
+
+    /// Every lane that has a box.
+    #[inline]
+    pub fn all(&self) -> Chosen {
+        let [low, high] = self.0.each_ref().map(|[min, max]| min[0].cmple(max[0]).bitmask());
+        Chosen { lanes: low | high << 4, ranks: [0.0; LANES] }
+    }
+
+    /// The boxes that reach the side of each plane on which `plane.dot(point, 1)` is not negative.
+    #[inline]
+    pub fn within(&self, planes: &[Vec4]) -> Chosen {
+        let mut chosen = self.all();
+        for plane in planes {
+            for (half, [min, max]) in self.0.iter().enumerate() {
+                let farthest = |axis: usize| (min[axis] * plane[axis]).max(max[axis] * plane[axis]);
+                let depth = farthest(0) + farthest(1) + farthest(2) + plane.w;
+                chosen.lanes &= !(depth.cmplt(Vec4::ZERO).bitmask() << (half * 4));
+            }
+        }
+        chosen
+    }
 }
 
 impl Chosen {
     /// Adds what `below` makes of each lane to `stack`, so that the nearest comes off first.
     #[inline]
-    pub fn push_onto<T: Copy, A: smallvec::Array<Item = (T, f32)>>(
-        mut self,
-        stack: &mut smallvec::SmallVec<A>,
-        mut below: impl FnMut(usize) -> T,
-    ) {
+    pub fn push_onto<T>(mut self, stack: &mut Vec<(T, f32)>, mut below: impl FnMut(usize) -> T) {
         let floor = stack.len();
         while self.lanes != 0 {
             let lane = self.lanes.trailing_zeros() as usize % LANES;

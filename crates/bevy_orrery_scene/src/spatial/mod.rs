@@ -8,4 +8,4 @@ mod tree;
 pub(crate) use boxes::{Boxes, Chosen, LANES};
 pub(crate) use order::neighbours_together;
 pub(crate) use sight::Sight;
-pub(crate) use tree::{Below, Tree};
+pub(crate) use tree::{Below, Branch, Tree};

@@ -48,13 +48,13 @@ impl Sight {
         let mut chosen = Chosen { lanes: 0, ranks: [0.0; LANES] };
         for (half, quad) in boxes.0.iter().enumerate() {
             let (mut enters, mut leaves) = (Vec4::ZERO, Vec4::INFINITY);
-            for axis in 0..3 {
+            for (axis, &first) in self.first.iter().enumerate() {
                 let meets = |corner: bool| {
                     let corner = usize::from(corner);
                     (quad[corner][axis] - self.origins[corner][axis]) * self.steps[axis]
                 };
-                enters = meets(self.first[axis]).max(enters);
-                leaves = meets(!self.first[axis]).min(leaves);
+                enters = meets(first).max(enters);
+                leaves = meets(!first).min(leaves);
             }
             enters *= EARLY;
             chosen.lanes |= enters.cmple(leaves).bitmask() << (half * 4);

@@ -18,6 +18,7 @@ pub(crate) struct Tree {
     bounds: Option<Aabb>,
     /// For each lowest node, the girth at which it is worn. Infinite once it has been counted.
     limits: Vec<f32>,
+    worn: usize,
 }
 
 /// A node of a [`Tree`].
@@ -69,6 +70,43 @@ impl Tree {
         }
     }
 
+    /// Whether so many boxes have left their neighbours that a new order would pay.
+    pub fn is_worn(&self) -> bool {
+        self.limits.len() > 1 && self.worn > self.limits.len() / 4
+    }
+
+    /// Adds an entry with no box yet, and returns its position.
+    pub fn push(&mut self, id: u32) -> u32 {
+        self.ids.push(id);
+        self.make_room();
+        self.ids.len() as u32 - 1
+    }
+
+    /// Gives the entry at `position` a new box.
+    #[inline]
+    pub fn set(&mut self, position: u32, mut bounds: Aabb) {
+        let mut position = position as usize;
+        for (level, nodes) in self.levels.iter_mut().enumerate() {
+            let (node, lane) = (&mut nodes[position / LANES], position % LANES);
+            if node.get(lane) == bounds {
+                return;
+            }
+            node.set(lane, bounds);
+            (position, bounds) = (position / LANES, node.union());
+            if level == 0 {
+                self.worn += wears_out(&mut self.limits[position], bounds);
+            }
+        }
+        self.bounds = bounds.filled();
+    }
+
+    /// Gives every entry a new box.
+    pub fn refit(&mut self, box_of: impl Fn(u32) -> Aabb) {
+        let mut worn = self.worn;
+        self.fill(box_of, |limit, bounds| worn += wears_out(limit, bounds));
+        self.worn = worn;
+    }
+
     /// Adds lowest nodes and levels until each id has a lane.
     fn make_room(&mut self) {
         let mut nodes = self.ids.len().div_ceil(LANES);
@@ -106,4 +144,12 @@ impl Tree {
             }
         }
     }
+}
+
+/// One if a node with this box is worn for the first time, else zero.
+#[inline]
+fn wears_out(limit: &mut f32, bounds: Aabb) -> usize {
+    let is_worn = bounds.girth() > *limit;
+    *limit = if is_worn { f32::INFINITY } else { *limit };
+    is_worn.into()
 }

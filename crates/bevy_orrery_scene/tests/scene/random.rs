@@ -124,7 +124,9 @@ fn check_draw_list(world: &World, all: &[(NodePath, Affine3A)]) {
         let (_, pose) = all.iter().find(|(path, _)| *path == instance.path).unwrap();
         assert!(instance.world_from_mesh.abs_diff_eq(*pose, 1e-2) && drawn.insert(&instance.path));
         assert_eq!(batch.flipped, pose.matrix3.determinant() < 0.0);
-        assert_eq!(batch.material, world.get(instance.path.node()).copied().unwrap_or_default());
+        let bare = instance.path.uses().iter().filter(|&&user| world.get::<Shape>(user).is_none());
+        let material = bare.copied().chain([instance.path.node()]).find_map(|it| world.get(it));
+        assert_eq!(batch.material, material.copied().unwrap_or_default());
     }
     assert!(list.batches.len() <= 6);
     for (path, pose) in all {

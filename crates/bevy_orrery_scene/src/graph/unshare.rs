@@ -1,0 +1,78 @@
+//! Turns a use into a copy.
+
+use bevy_ecs::entity::{EntityCloner, EntityHashMap};
+use bevy_ecs::prelude::*;
+use bevy_orrery_transform::internals::Sealed;
+use bevy_orrery_transform::{NodeEdits, NodeError, PoseModifiers, Walks};
+
+use super::source::{Graph, shown_by};
+use super::{NodePath, ReadScene};
+use crate::nodes::LookBundle;
+use crate::{SceneError, Shape, Use};
+
+/// Edits of one use of a shared subtree, on `World`.
+pub trait UseEdits: Sealed {
+    /// Replaces the [`Use`] on `node` by a copy of its subtree, as the node's first child, and returns
+    /// the copy's top. It looks as before, and an edit of it shows nowhere else.
+    ///
+    /// All components that can be cloned are, and those that name entities of the subtree name their
+    /// copies. Meshes stay shared, and the uses within the subtree stay uses.
+    fn unshare(&mut self, node: Entity) -> Result<Entity, SceneError>;
+}
+
+impl UseEdits for World {
+    fn unshare(&mut self, node: Entity) -> Result<Entity, SceneError> {
+        self.get_entity(node).map_err(|_| NodeError::Missing(node))?;
+        let root = shown_by(self, node).ok_or(SceneError::NotAUse(node))?;
+        if self.shared_root_of(node)? == Some(root) {
+            return Err(SceneError::UseCycle(node));
+        }
+        let is_other_root = |entity| entity != root && self.facts(entity).shared_root.is_some();
+        let originals: Vec<_> = self.depth_first(root)?.prune(is_other_root).collect();
+        // What a node takes from above ends at the shared root. In the copy it no longer does.
+        let mut pinned = Vec::new();
+        for &original in &originals {
+            let entity = self.entity(original);
+            let is_linked_root = original == root && entity.contains::<ChildOf>();
+            if is_linked_root || !PoseModifiers::of(entity).follows_parent() {
+                pinned
+                    .push((original, self.occurrence_transform(NodePath::new(&[node], original))?));
+            }
+        }
+
+        let mut copies: EntityHashMap<_> =
+            originals.iter().map(|&original| (original, self.spawn_empty().id())).collect();
+        let mut cloner = EntityCloner::build_opt_out(self);
+        cloner.deny::<(ChildOf, Children)>();
+        let mut cloner = cloner.finish();
+        for &original in &originals {
+            let copy = cloner.clone_entity_mapped(self, original, &mut copies);
+            match self.get(original).map(ChildOf::parent).filter(|_| original != root) {
+                Some(parent) => self.entity_mut(copies[&parent]).add_child(copy),
+                None => self.entity_mut(node).insert_child(0, copy),
+            };
+        }
+        for (original, pose) in pinned {
+            // A folder has no pose to set, and below a zero scale none can be chosen.
+            let _ = self.entity_mut(copies[&original]).set_global_transform(pose);
+        }
+        if self.facts(node).hands_down_look {
+            originals.iter().for_each(|original| hand_down_look(self, node, copies[original]));
+        }
+        self.entity_mut(node).remove::<Use>();
+        Ok(copies[&root])
+    }
+}
+
+/// Gives the look of `user` to the shape of `copy`, and to what `copy` uses.
+fn hand_down_look(world: &mut World, user: Entity, copy: Entity) {
+    let mut takers = world.entity_mut(copy);
+    let (has_shape, has_use) = (takers.contains::<Shape>(), takers.contains::<Use>());
+    // Beside a shape a use hands nothing down, so it moves to a node of its own.
+    let moved = (has_shape && has_use).then(|| takers.take::<Use>()).flatten();
+    let moved = moved.map(|used| world.spawn((used, ChildOf(copy))).id());
+    for taker in (has_shape || has_use).then_some(copy).into_iter().chain(moved) {
+        world.entity_mut(taker).remove::<LookBundle>();
+        world.entity_mut(user).clone_components::<LookBundle>(taker);
+    }
+}

@@ -1,0 +1,126 @@
+//! Adds, changes and removes items.
+
+use bevy_ecs::entity::Entity;
+use glam::Affine3A;
+
+use super::item::{Item, Slot};
+use super::{Home, Homes, SCENE, SceneIndex, Scope, ScopeId};
+use crate::aabb::merge;
+use crate::reach::leads_to;
+use crate::{Aabb, Shape};
+
+/// Where an entity stands in the scene now.
+pub(crate) struct Description {
+    /// The root of the shared subtree that it is in, and of the one that it uses.
+    pub scope: Option<Entity>,
+    pub target: Option<Entity>,
+    /// `None` if it is not shown.
+    pub pose: Option<Affine3A>,
+    pub hands_down_look: bool,
+}
+
+impl SceneIndex {
+    /// Takes away what no longer holds of the item at the index of `entity`: its use, or all of it.
+    /// Returns whether a shared subtree lost its last use by that.
+    pub(crate) fn retract(&mut self, entity: Entity, now: Option<&Description>) -> bool {
+        let Some(home @ Home { scope, key }) = self.homes.get(entity) else { return false };
+        let Scope { leaves, root, .. } = self.scope(scope);
+        let (Some(holder), target) = (leaves.slot(key).entity, leaves.item(key).target) else {
+            return false;
+        };
+        let stays = now.filter(|now| holder == entity && now.scope == *root);
+        let ended = target.filter(|&id| stays.is_none_or(|now| now.target != self.scope(id).root));
+        if let Some(target) = ended {
+            let outer = self.edit_scope(scope);
+            outer.leaves.item_mut(key).target = None;
+            outer.inner.remove(target);
+            let inner = self.edit_scope(target);
+            inner.outer.remove(scope);
+            inner.users.swap_remove(&holder);
+            self.nested_uses -= usize::from(scope != SCENE);
+        }
+        if stays.is_none() {
+            self.place(holder, home, &Affine3A::IDENTITY, |slot| slot.own_bounds = Aabb::EMPTY);
+            let scope = self.edit_scope(scope);
+            scope.leaves.remove(key);
+            scope.listed.swap_remove(&holder);
+            self.homes.set(holder, Homes::NONE);
+            self.items -= 1;
+        }
+        ended.is_some_and(|target| self.scope(target).users.is_empty())
+    }
+
+    /// Gives `entity` this item, after [`retract`](Self::retract). Returns false if its use is left
+    /// out, because it would close a cycle.
+    pub(crate) fn assert(&mut self, entity: Entity, now: &Description, item: Item) -> bool {
+        let home @ Home { scope, key } = self.homes.get(entity).unwrap_or_else(|| {
+            let scope = now.scope.map_or(SCENE, |root| self.scope_of(root));
+            let home = Home { scope, key: self.edit_scope(scope).leaves.add(entity) };
+            self.homes.set(entity, home);
+            self.items += 1;
+            home
+        });
+        let kept = self.scope(scope).leaves.item(key).target;
+        let target = kept.or_else(|| self.link(entity, scope, now.target?));
+        let (visible, hands_down_look) = (now.pose.is_some(), now.hands_down_look);
+        *self.edit_scope(scope).leaves.item_mut(key) =
+            Item { target, visible, hands_down_look, ..item };
+        self.measure(
+            entity,
+            home,
+            &now.pose.unwrap_or_else(|| self.scope(scope).leaves.slot(key).pose()),
+        );
+        target.is_some() == now.target.is_some()
+    }
+
+    fn scope_of(&mut self, root: Entity) -> ScopeId {
+        let id = *self.shared.entry(root).or_insert_with(|| {
+            self.free_scopes.pop().unwrap_or_else(|| {
+                self.scopes.push(Scope::default());
+                self.scopes.len() as ScopeId - 1
+            })
+        });
+        self.scopes[id as usize].root = Some(root);
+        id
+    }
+
+    /// Makes `user`, in `scope`, a use of the subtree at `root`, unless that would close a cycle.
+    fn link(&mut self, user: Entity, scope: ScopeId, root: Entity) -> Option<ScopeId> {
+        let target = self.scope_of(root);
+        let (down, up) = (|id| self.scope(id).inner.iter(), |id| self.scope(id).outer.iter());
+        let is_known = scope == SCENE || self.scope(scope).inner.contains(target);
+        if !is_known && leads_to([target, scope], down, up) {
+            return None;
+        }
+        self.scopes[scope as usize].inner.add(target);
+        self.scopes[target as usize].outer.add(scope);
+        self.scopes[target as usize].users.insert(user);
+        self.nested_uses += usize::from(scope != SCENE);
+        Some(target)
+    }
+
+    /// Gives an item its pose, and what follows from its shape and from the scope that it uses.
+    pub(super) fn measure(&mut self, entity: Entity, home: Home, pose: &Affine3A) {
+        let item = self.scope(home.scope).leaves.item(home.key);
+        let used = item.target.map(|id| self.scope(id).outline).unwrap_or_default();
+        let bounds =
+            merge(item.shape.as_ref().map(Shape::bounds), used.bounds).filter(|_| item.visible);
+        let is_listed = item.visible && (item.is_listed() || used.has_listed);
+        self.place(entity, home, pose, |slot| slot.own_bounds = bounds.unwrap_or(Aabb::EMPTY));
+        let listed = &mut self.edit_scope(home.scope).listed;
+        _ = if is_listed { listed.insert(entity) } else { listed.swap_remove(&entity) };
+    }
+
+    /// Changes a slot and its pose, and the boxes of the subtrees that hold it.
+    #[inline]
+    pub(super) fn place(
+        &mut self,
+        entity: Entity,
+        Home { scope, key }: Home,
+        pose: &Affine3A,
+        change: impl FnOnce(&mut Slot),
+    ) {
+        let boxes = self.edit_scope(scope).leaves.place(key, pose, change);
+        self.subtrees().item_changed(entity, boxes.map(Aabb::filled));
+    }
+}

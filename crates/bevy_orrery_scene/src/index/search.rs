@@ -1,0 +1,170 @@
+//! The walk through the index. A query says which boxes it wants, and gets the items in them.
+
+use bevy_ecs::entity::Entity;
+use glam::{Affine3A, DAffine3};
+
+use super::item::{Item, Slot};
+use super::leaves::prefetch_whole;
+use super::{SCENE, SceneIndex, Scope, ScopeId};
+use crate::nodes::Look;
+use crate::spatial::{Below, Boxes, Branch, Chosen, LANES};
+use crate::walk::Walk;
+use crate::{Aabb, NodePath, SceneError};
+
+/// A query of the index. It meets only items that are shown.
+pub(super) trait Steer {
+    /// Whether it wants the [listed](Item::is_listed) items, in place of those with a box.
+    const LISTED: bool = false;
+
+    /// The query in the space of one occurrence of a scope.
+    type Probe;
+
+    /// Called on the way into a scope. `None` leaves it out.
+    fn probe(
+        &mut self,
+        scope: ScopeId,
+        bounds: &Aabb,
+        world_from_scope: &DAffine3,
+    ) -> Result<Option<Self::Probe>, SceneError>;
+
+    /// Which of these boxes to look into. The lowest rank comes first.
+    fn choose(probe: &Self::Probe, boxes: &Boxes) -> Chosen;
+
+    /// Whether a box that was chosen with this rank is still wanted.
+    fn is_in_reach(&self, _probe: &Self::Probe, _rank: f32) -> bool {
+        true
+    }
+
+    /// Called for each item that was chosen, before the scope that it uses is probed.
+    fn meet(&mut self, found: Found<Self::Probe>) -> Result<(), SceneError>;
+}
+
+#[derive(Clone, Copy)]
+enum Spot {
+    Branch(Branch),
+    Leaf(u32),
+    Item(u32),
+}
+
+/// One occurrence of a scope.
+struct Inside<'a, P> {
+    scope: &'a Scope,
+    probe: P,
+    /// That of the outermost use on the way that hands one down.
+    look: Option<&'a Look>,
+}
+
+type IndexWalk<'a, P> = Walk<(Spot, f32), Inside<'a, P>>;
+
+/// One occurrence of an item.
+pub(super) struct Found<'a, P> {
+    pub item: &'a Item,
+    entity: Entity,
+    slot: &'a Slot,
+    walk: &'a IndexWalk<'a, P>,
+}
+
+impl<'a, P> Found<'a, P> {
+    #[inline]
+    pub fn path(&self) -> NodePath {
+        self.walk.path(self.entity)
+    }
+
+    #[inline]
+    pub fn probe(&self) -> &'a P {
+        &self.walk.state().probe
+    }
+
+    /// Its pose within its scope.
+    #[inline]
+    pub fn pose(&self) -> Affine3A {
+        self.slot.pose()
+    }
+
+    #[inline]
+    pub fn world_from_item(&self) -> DAffine3 {
+        *self.walk.world_from_subtree() * self.pose().as_daffine3()
+    }
+
+    /// What it is drawn with, unless that is the plain look.
+    #[inline]
+    pub fn look(&self) -> Option<&'a Look> {
+        self.walk.state().look.or(self.item.look.as_ref())
+    }
+}
+
+impl SceneIndex {
+    pub(super) fn search<S: Steer>(&self, steer: &mut S) -> Result<(), SceneError> {
+        let Some(scene) = self.inside(steer, SCENE, &DAffine3::IDENTITY, None)? else {
+            return Ok(());
+        };
+        let mut walk = Walk::new(&[], DAffine3::IDENTITY, scene);
+        self.start::<S>(&mut walk);
+        while let Some((spot, rank)) = walk.next() {
+            let &Inside { scope: Scope { leaves, .. }, ref probe, look } = walk.state();
+            match spot {
+                _ if !steer.is_in_reach(probe, rank) => {}
+                Spot::Branch(branch) => {
+                    let below = |lane| match leaves.tree.below(branch, lane) {
+                        Below::Branch(below) => {
+                            prefetch_whole(leaves.tree.boxes(below));
+                            Spot::Branch(below)
+                        }
+                        Below::Entry(leaf) => {
+                            prefetch_whole(leaves.boxes(leaf));
+                            Spot::Leaf(leaf)
+                        }
+                    };
+                    S::choose(probe, leaves.tree.boxes(branch)).push_onto(&mut walk.waiting, below);
+                }
+                Spot::Leaf(leaf) => {
+                    S::choose(probe, leaves.boxes(leaf)).push_onto(&mut walk.waiting, |lane| {
+                        let key = leaf * LANES as u32 + lane as u32;
+                        prefetch_whole(leaves.slot(key));
+                        prefetch_whole(leaves.item(key));
+                        Spot::Item(key)
+                    })
+                }
+                Spot::Item(key) => {
+                    let (slot, item) = (leaves.slot(key), leaves.item(key));
+                    let Some(entity) = slot.entity else { continue };
+                    steer.meet(Found { item, entity, slot, walk: &walk })?;
+                    let Some(target) = item.target else { continue };
+                    let look = look.or(item.look.as_ref().filter(|_| item.hands_down_look));
+                    let inside = |frame: &DAffine3| self.inside(steer, target, frame, look);
+                    if walk.enter(entity, &slot.pose().as_daffine3(), inside)? {
+                        self.start::<S>(&mut walk);
+                    }
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// `None` if the scope has nothing for this query.
+    fn inside<'a, S: Steer>(
+        &'a self,
+        steer: &mut S,
+        id: ScopeId,
+        world_from_scope: &DAffine3,
+        look: Option<&'a Look>,
+    ) -> Result<Option<Inside<'a, S::Probe>>, SceneError> {
+        let scope @ Scope { outline, .. } = self.scope(id);
+        if !(if S::LISTED { outline.has_listed } else { outline.bounds.is_some() }) {
+            return Ok(None);
+        }
+        let probe = steer.probe(id, &outline.bounds.unwrap_or(Aabb::EMPTY), world_from_scope)?;
+        Ok(probe.map(|probe| Inside { scope, probe, look }))
+    }
+
+    /// Adds the first spots of the scope that `walk` has just entered.
+    fn start<S: Steer>(&self, walk: &mut IndexWalk<S::Probe>) {
+        let scope = walk.state().scope;
+        if S::LISTED {
+            let homes = scope.listed.iter().rev().filter_map(|&entity| self.homes.get(entity));
+            walk.waiting.extend(homes.map(|home| (Spot::Item(home.key), 0.0)));
+        } else {
+            walk.waiting.extend(scope.leaves.tree.top().map(|top| (Spot::Branch(top), 0.0)));
+        }
+    }
+}

@@ -1,0 +1,65 @@
+//! Finishes an update: brings each edited scope's tree up to date, and hands its outline to its uses.
+
+use bevy_ecs::entity::Entity;
+use bevy_platform::collections::HashSet;
+
+use super::scope::Outline;
+use super::{Home, SceneIndex, Scope, ScopeId};
+
+impl SceneIndex {
+    /// `parent_of` tells which items are likely to move together.
+    pub(crate) fn settle(&mut self, parent_of: impl Fn(Entity) -> Option<Entity>) {
+        for id in self.outermost_first().into_iter().rev() {
+            let scope = &mut self.scopes[id as usize];
+            if !std::mem::take(&mut scope.is_unsettled) {
+                continue;
+            }
+            scope
+                .leaves
+                .settle(&parent_of, |entity, key| self.homes.set(entity, Home { scope: id, key }));
+            let outline = Outline {
+                bounds: scope.leaves.tree.bounds(),
+                has_listed: !scope.listed.is_empty(),
+            };
+            if std::mem::replace(&mut scope.outline, outline) != outline {
+                self.measure_users(id);
+            }
+            self.free_if_unused(id);
+        }
+        self.unsettled.clear();
+    }
+
+    /// The unsettled scopes and all that lead to them, each before those that it uses.
+    fn outermost_first(&self) -> Vec<ScopeId> {
+        let mut waiting: Vec<_> = self.unsettled.iter().map(|&id| (id, false)).collect();
+        let (mut order, mut seen) = (Vec::new(), HashSet::new());
+        while let Some((id, are_outer_done)) = waiting.pop() {
+            if are_outer_done {
+                order.push(id);
+            } else if seen.insert(id) {
+                waiting.push((id, true));
+                waiting.extend(self.scope(id).outer.iter().map(|outer| (outer, false)));
+            }
+        }
+        order
+    }
+
+    fn measure_users(&mut self, id: ScopeId) {
+        for at in 0..self.scope(id).users.len() {
+            let user = self.scope(id).users[at];
+            if let Some(home) = self.homes.get(user) {
+                self.measure(user, home, &self.scope(home.scope).leaves.slot(home.key).pose());
+            }
+        }
+    }
+
+    fn free_if_unused(&mut self, id: ScopeId) {
+        let scope = &mut self.scopes[id as usize];
+        if let Some(root) = scope.root.filter(|_| scope.users.is_empty() && scope.leaves.is_empty())
+        {
+            *scope = Scope::default();
+            self.shared.remove(&root);
+            self.free_scopes.push(id);
+        }
+    }
+}

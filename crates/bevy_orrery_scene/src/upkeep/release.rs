@@ -1,0 +1,54 @@
+//! Lets go of what is gone: shared subtrees that nothing refers to, and selected paths.
+
+use bevy_ecs::entity::Entities;
+use bevy_ecs::prelude::*;
+use bevy_ecs::system::SystemParam;
+use bevy_orrery_transform::HierarchyEdits;
+use bevy_orrery_transform::internals::Unfiltered;
+
+use super::Journal;
+use crate::{NodePath, SceneIndex, Selection, SharedRoot};
+
+#[derive(SystemParam)]
+pub(crate) struct Release<'w, 's> {
+    roots: Query<'w, 's, (Entity, &'static SharedRoot), Unfiltered>,
+    selection: Option<ResMut<'w, Selection>>,
+    entities: &'w Entities,
+}
+
+impl Release<'_, '_> {
+    /// Looks at the roots only if one may have lost its last reference or its last use.
+    pub(super) fn despawn_unused(
+        &self,
+        index: &SceneIndex,
+        journal: &mut Journal,
+        lost_last_use: bool,
+        commands: &mut Commands,
+    ) {
+        let releases = SharedRoot::releases();
+        let was_released = std::mem::replace(&mut journal.releases, releases) != releases;
+        if !(was_released || lost_last_use || journal.reshared) {
+            return;
+        }
+        for (root, marker) in &self.roots {
+            if !marker.is_referenced() && index.users_of(root) == 0 {
+                commands.queue(move |world: &mut World| {
+                    // By now it may be gone with another, or be shared again.
+                    if world.get::<SharedRoot>(root).is_some_and(|marker| !marker.is_referenced()) {
+                        world.entity_mut(root).remove::<ChildOf>();
+                        let _ = world.despawn_subtree(root);
+                    }
+                });
+            }
+        }
+    }
+
+    pub(super) fn deselect_despawned(&mut self) {
+        let is_alive = |path: &NodePath| {
+            path.entities().iter().all(|&step| self.entities.contains_spawned(step))
+        };
+        if let Some(selection) = self.selection.as_mut().filter(|it| !it.iter().all(is_alive)) {
+            selection.0.retain(is_alive);
+        }
+    }
+}
