@@ -1,5 +1,9 @@
 //! Which passes the plugins run, and when.
 
+#[cfg(target_family = "wasm")]
+#[macro_use]
+extern crate orrery_testkit as wasm_bindgen_test;
+
 use bevy_app::prelude::*;
 use bevy_ecs::prelude::*;
 use bevy_orrery::PropagatePlugin;

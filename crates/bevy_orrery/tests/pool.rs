@@ -1,5 +1,9 @@
 //! The compute pool is global, so this has a process of its own.
 
+#[cfg(target_family = "wasm")]
+#[macro_use]
+extern crate orrery_testkit as wasm_bindgen_test;
+
 use bevy_app::App;
 use bevy_orrery::prelude::*;
 use bevy_tasks::ComputeTaskPool;

@@ -1,5 +1,9 @@
 //! Hierarchies that have gone wrong in other scene graphs, through the plugin.
 
+#[cfg(target_family = "wasm")]
+#[macro_use]
+extern crate orrery_testkit as wasm_bindgen_test;
+
 use bevy_app::prelude::*;
 use bevy_ecs::entity_disabling::Disabled;
 use bevy_ecs::prelude::*;

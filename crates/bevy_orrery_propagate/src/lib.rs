@@ -38,6 +38,10 @@
 //! assert_eq!(world.get::<Paid>(tunnel).unwrap().0, 7);
 //! ```
 
+#[cfg(all(test, target_family = "wasm"))]
+#[macro_use]
+extern crate orrery_testkit as wasm_bindgen_test;
+
 mod check;
 mod engine;
 mod forest;

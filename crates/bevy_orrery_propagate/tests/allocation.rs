@@ -1,5 +1,9 @@
 //! A pass with no structural edit allocates nothing.
 
+#[cfg(target_family = "wasm")]
+#[macro_use]
+extern crate orrery_testkit as wasm_bindgen_test;
+
 #[path = "engine/route.rs"]
 mod route;
 

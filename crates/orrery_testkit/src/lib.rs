@@ -17,6 +17,10 @@ pub use edits::{Edit, Editor, Hidden, Subject, script};
 pub use oracle::{checked_pass, play};
 pub use poses::{any_pose, wild_pose};
 pub use warnings::warnings_of;
+// On wasm a test crate imports us under the name `wasm_bindgen_test`, and with `#[macro_use]`. Its
+// `#[test]` is then the attribute that runs in Node.js, whose code refers to `__rt`.
+#[cfg(target_family = "wasm")]
+pub use wasm_bindgen_test::{__rt, wasm_bindgen_test as test};
 
 /// Runs a seeded property test. `ORRERY_EFFORT` multiplies its cases, and is the seed.
 pub fn for_all<S: Strategy>(cases: u32, inputs: S, test: impl Fn(S::Value)) {

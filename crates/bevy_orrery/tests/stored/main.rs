@@ -1,5 +1,9 @@
 //! What a release stored must open whole in every later one. The files in `fixtures` never change.
 
+#[cfg(target_family = "wasm")]
+#[macro_use]
+extern crate orrery_testkit as wasm_bindgen_test;
+
 mod by_reflection;
 mod by_serde;
 

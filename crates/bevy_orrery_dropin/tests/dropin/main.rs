@@ -1,5 +1,9 @@
 //! The drop-in beside stock Bevy.
 
+#[cfg(target_family = "wasm")]
+#[macro_use]
+extern crate orrery_testkit as wasm_bindgen_test;
+
 mod differential;
 mod plugin;
 mod spaces;

@@ -73,6 +73,7 @@ fn values_that_own_memory_are_dropped_once() {
 }
 
 #[test]
+#[cfg_attr(target_family = "wasm", ignore = "needs unwinding")]
 fn the_pass_after_a_panic_is_right() {
     let (mut world, token) = (threaded::<Word>(), Arc::new(()));
     let (top, leaves) = sentences(&mut world, &token);

@@ -32,7 +32,7 @@ fn endless_relinking_does_not_grow_the_plan() {
     let mut churn = |frames: std::ops::Range<usize>| {
         for frame in frames {
             for edit in frame * 100..frame * 100 + 100 {
-                let (leaf, top) = (leaves[edit * 7919 % 4000], tops[edit * edit % 199]);
+                let (leaf, top) = (leaves[edit * 7919 % 4000], tops[(edit % 199).pow(2) % 199]);
                 world.entity_mut(leaf).insert(Boss(top));
             }
             pass(&mut world);

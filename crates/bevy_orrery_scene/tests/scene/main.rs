@@ -1,5 +1,9 @@
 //! The scene, against plain loops and results worked out by hand.
 
+#[cfg(target_family = "wasm")]
+#[macro_use]
+extern crate orrery_testkit as wasm_bindgen_test;
+
 mod cameras;
 mod manipulators;
 mod random;

@@ -1,5 +1,9 @@
 //! Transforms, against bevy_transform, plain recursion and results worked out by hand.
 
+#[cfg(target_family = "wasm")]
+#[macro_use]
+extern crate orrery_testkit as wasm_bindgen_test;
+
 mod cases;
 mod kernels;
 mod kinds;
