@@ -42,4 +42,15 @@ pub enum NodeError {
     /// The node was never placed, so there is nothing to return to.
     #[error("the node {0} has no rest pose")]
     NoRestPose(Entity),
+    /// The node was to keep its pose in the world while it enters or leaves a shared subtree.
+    #[error(
+        "{node} cannot enter or leave the shared subtree of {root} in place: \
+         a node there has no one pose in the world"
+    )]
+    CrossesSharedSubtree {
+        /// The node that was to move.
+        node: Entity,
+        /// The top of the shared subtree.
+        root: Entity,
+    },
 }

@@ -44,6 +44,7 @@ pub mod internals {
     use bevy_ecs::prelude::*;
 
     pub use crate::decomposed::{Decomposed, inverse};
+    pub use crate::edits::OwnSpace;
     pub use crate::kernels::{AffineRule, accelerate, same_affine};
     pub use crate::kinds::Widening;
     #[cfg(feature = "bevy_reflect")]

@@ -3,8 +3,11 @@
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, OnceLock, Weak};
 
+use bevy_ecs::lifecycle::HookContext;
 use bevy_ecs::prelude::*;
+use bevy_ecs::world::DeferredWorld;
 use bevy_orrery_transform::Transform;
+use bevy_orrery_transform::internals::OwnSpace;
 
 use super::Visibility;
 
@@ -63,9 +66,9 @@ impl Eq for Shared {}
 
 /// Marks the top of a shared subtree, which is shown only through its uses.
 #[derive(Component, Debug, Default)]
-#[require(Visibility)]
+#[require(Visibility, OwnSpace)]
 #[component(clone_behavior = Ignore, summary_tick)]
-#[component(on_insert = crate::upkeep::note_sharing, on_remove = crate::upkeep::note_sharing)]
+#[component(on_insert = crate::upkeep::note_sharing, on_remove = end_sharing)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[cfg_attr(
     feature = "bevy_reflect",
@@ -103,6 +106,16 @@ impl SharedRoot {
     pub(crate) fn releases() -> usize {
         RELEASES.load(Ordering::Acquire)
     }
+}
+
+fn end_sharing(mut world: DeferredWorld, context: HookContext) {
+    world.commands().queue(move |world: &mut World| {
+        let root = world.get_entity_mut(context.entity).ok();
+        if let Some(mut root) = root.filter(|root| !root.contains::<SharedRoot>()) {
+            root.remove::<OwnSpace>();
+        }
+    });
+    crate::upkeep::note_sharing(world, context);
 }
 
 /// Shows a shared subtree as if it were a child of this node.

@@ -15,6 +15,7 @@ use crate::spaces::{Lineage, Member};
 use crate::{NodeError, NodeKind, PosesMut, Transform};
 use draft::Draft;
 pub use extension::{NodeCommands, NodeEdits, WorldNodes};
+pub use reparent::OwnSpace;
 pub use rest::RestPose;
 use target::Target;
 

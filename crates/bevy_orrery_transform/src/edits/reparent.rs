@@ -9,6 +9,15 @@ use crate::spaces::{Member, Pose};
 use crate::tree::queue_to_leave;
 use crate::{NodeError, NodeKind};
 
+/// Marks the top of a shared subtree. The poses at and below it are not in the world, but in a space
+/// that is shown in any number of places.
+#[derive(Component, Default)]
+#[component(clone_behavior = Ignore)]
+pub struct OwnSpace;
+
+/// An entity's pose, and the top of the space that it is in, unless that is the world.
+type Footing = (Pose, Option<Entity>);
+
 impl<K: NodeKind> NodeMut<'_, '_, K> {
     /// Makes the node the last child of `parent`, and keeps its pose in the world.
     pub fn reparent_in_place(&mut self, parent: Entity) -> Result<(), NodeError> {
@@ -39,15 +48,21 @@ impl<K: NodeKind> NodeMut<'_, '_, K> {
     fn relink(&mut self, nodes: &[Entity], parent: Option<Entity>) -> Result<(), NodeError> {
         let lineage = self.lineage(parent)?;
         let forbidden: EntityHashSet = lineage.0.iter().map(|member| member.entity).collect();
-        let (above, mut known, mut seen) =
-            (lineage.pose(), EntityHashMap::default(), EntityHashSet::default());
+        let (mut known, mut seen) = (EntityHashMap::default(), EntityHashSet::default());
+        let (above, space) = self.footing_of(parent, &mut known)?;
         let (mut movers, mut locals) = (Vec::new(), Vec::new());
         for &node in nodes.iter().filter(|&&node| seen.insert(node)) {
             if let Some(parent) = parent.filter(|_| forbidden.contains(&node)) {
                 return Err(NodeError::WouldCycle { node, parent });
             }
             let member = self.member(node)?;
-            let mut draft = Draft::new(&member, self.pose_of(member.parent, &mut known)?)?;
+            let (old_above, old_space) = self.footing_of(member.parent, &mut known)?;
+            if let Some(root) =
+                space.or(old_space).filter(|_| space != old_space && !self.has_own_space(node))
+            {
+                return Err(NodeError::CrossesSharedSubtree { node, root });
+            }
+            let mut draft = Draft::new(&member, old_above)?;
             if member.parent != parent {
                 draft.change_parent(parent, above)?;
                 locals.push(draft.check::<EntityWorldMut>()?);
@@ -70,17 +85,22 @@ impl<K: NodeKind> NodeMut<'_, '_, K> {
         Ok(())
     }
 
-    /// The pose of `entity`. `known` keeps those of its ancestors, so that each is read once;
-    /// `None` there marks the climb in progress.
-    fn pose_of(
+    fn has_own_space(&self, entity: Entity) -> bool {
+        self.target.world().get::<OwnSpace>(entity).is_some()
+    }
+
+    /// `known` keeps the footings of the ancestors, so that each is read once; `None` there marks
+    /// the climb in progress.
+    fn footing_of(
         &self,
         entity: Option<Entity>,
-        known: &mut EntityHashMap<Option<Pose>>,
-    ) -> Result<Pose, NodeError> {
-        let (mut climbed, mut next, mut pose) = (Vec::<Member<K>>::new(), entity, Pose::IDENTITY);
+        known: &mut EntityHashMap<Option<Footing>>,
+    ) -> Result<Footing, NodeError> {
+        let (mut climbed, mut next) = (Vec::<Member<K>>::new(), entity);
+        let (mut pose, mut space) = (Pose::IDENTITY, None);
         while let Some(member) = next.and_then(|entity| self.member(entity).ok()) {
             if let Some(&found) = known.get(&member.entity) {
-                pose = found.ok_or(NodeError::Cycle(member.entity))?;
+                (pose, space) = found.ok_or(NodeError::Cycle(member.entity))?;
                 break;
             }
             known.insert(member.entity, None);
@@ -89,8 +109,9 @@ impl<K: NodeKind> NodeMut<'_, '_, K> {
         }
         for member in climbed.iter().rev() {
             pose = pose.then(member);
-            known.insert(member.entity, Some(pose));
+            space = Some(member.entity).filter(|&entity| self.has_own_space(entity)).or(space);
+            known.insert(member.entity, Some((pose, space)));
         }
-        Ok(pose)
+        Ok((pose, space))
     }
 }

@@ -141,6 +141,12 @@ impl<'a> Walk<'a> {
         self.open = None;
     }
 
+    /// The entities with this `Name`, at any depth.
+    pub fn named(self, name: &str) -> impl Iterator<Item = Entity> {
+        let links = self.links;
+        self.filter(move |&entity| name_of(links, entity) == Some(name))
+    }
+
     /// Leaves out each entity for which `cut` is true, and all below it.
     pub fn prune(mut self, mut cut: impl FnMut(Entity) -> bool) -> impl Iterator<Item = Entity> {
         std::iter::from_fn(move || {
