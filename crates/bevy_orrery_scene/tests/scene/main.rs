@@ -10,6 +10,8 @@ mod random;
 mod rays;
 mod shapes;
 mod sharing;
+mod upkeep;
+mod uses;
 
 use bevy_ecs::prelude::*;
 use bevy_orrery_scene::prelude::*;

@@ -1,0 +1,133 @@
+//! After any sequence of edits, the index agrees with a plain recursion over every occurrence.
+//!
+//! A new feature joins in: its edits in `edits.rs`, its meaning in `plain.rs`, its queries in `checks.rs`.
+
+mod checks;
+mod edits;
+mod plain;
+
+use bevy_app::App;
+use bevy_ecs::prelude::*;
+use bevy_orrery_scene::prelude::*;
+use bevy_orrery_transform::prelude::*;
+use fastrand::Rng;
+use orrery_testkit::{Hidden, any_pose, for_all};
+use proptest::prelude::any;
+
+use crate::*;
+use checks::check;
+use edits::Editor;
+
+fn any_transform(rng: &mut Rng) -> Transform {
+    let (translation, rotation, scale) = any_pose(rng.u64(..));
+    Transform { translation, rotation, scale }
+}
+
+struct Game {
+    app: App,
+    editor: Editor,
+}
+
+impl Game {
+    fn new(seed: u64) -> Self {
+        let (mut app, mut rng) = (App::new(), Rng::with_seed(seed));
+        if rng.bool() {
+            app.world_mut().register_disabling_component::<Hidden>();
+        }
+        app.add_plugins(OrreryScenePlugin::default());
+        Self { app, editor: Editor { nodes: Vec::new(), shared: Vec::new(), rng } }
+    }
+
+    /// Some edits, with frames between them in which the scene is not updated.
+    fn edit(&mut self) {
+        let Self { app, editor } = self;
+        for _ in 0..editor.rng.u8(..16) {
+            let world = app.world_mut();
+            match editor.rng.u8(..40) {
+                0..4 => world.resource_scope::<SceneIndex, _>(|world, _| editor.edit(world)),
+                4..8 => editor.read(world),
+                8..10 => world.clear_trackers(),
+                10 => bevy_orrery_propagate::propagate_world::<Transform>(world),
+                11 if editor.rng.u8(..8) == 0 => {
+                    let aside = world.remove_resource::<SceneIndex>().unwrap();
+                    editor.edit(world);
+                    update_scene(world);
+                    world.insert_resource(aside);
+                }
+                _ => editor.edit(world),
+            }
+        }
+    }
+
+    fn update_and_check(&mut self, subtrees: usize) {
+        match self.editor.rng.bool() {
+            true => self.app.update(),
+            false => _ = update_scene(self.app.world_mut()),
+        }
+        check(self.app.world(), &mut self.editor, subtrees);
+    }
+
+    /// Cached boxes depend on the scene alone, not on how it came about.
+    fn check_against_a_new_index(&mut self) {
+        let Self { app, editor } = self;
+        let boxes = |world: &mut World| {
+            let all = update_scene(world).bounds();
+            let of = |&node| world.resource::<SceneIndex>().bounds_of(world, node, None);
+            (all, editor.nodes.iter().map(of).collect::<Vec<_>>())
+        };
+        // Released subtrees go a level at each update.
+        let mut kept = boxes(app.world_mut());
+        while std::mem::replace(&mut kept, boxes(app.world_mut())) != kept {}
+        app.world_mut().remove_resource::<SceneIndex>();
+        assert_eq!(kept, boxes(app.world_mut()));
+    }
+}
+
+#[test]
+fn the_index_follows_any_edits() {
+    for_all(60, any::<u64>(), |seed| {
+        let mut game = Game::new(seed);
+        for _ in 0..30 {
+            game.edit();
+            game.update_and_check(12);
+        }
+        game.check_against_a_new_index();
+    });
+}
+
+/// A few moves among many items are followed one by one, and many in bulk.
+#[test]
+fn a_large_index_follows_nodes_that_jitter_stray_come_and_go() {
+    for_all(4, any::<u64>(), |seed| {
+        let mut game = Game::new(seed);
+        game.editor.crowd(game.app.world_mut(), 600);
+        for _ in 0..40 {
+            game.edit();
+            let Editor { nodes, rng, .. } = &mut game.editor;
+            let movers = if rng.u8(..5) == 0 { 300 } else { 8 };
+            for &node in rng.choose_multiple(&*nodes, movers) {
+                let step = any_transform(rng).translation * rng.f32().powi(4);
+                if let Some(mut local) = game.app.world_mut().get_mut::<Transform>(node) {
+                    local.translation += step;
+                }
+            }
+            game.update_and_check(2);
+        }
+        game.check_against_a_new_index();
+    });
+}
+
+#[test]
+fn an_index_follows_moves_on_several_threads() {
+    orrery_testkit::start_threads();
+    let mut game = Game::new(7);
+    game.editor.crowd(game.app.world_mut(), 12_000);
+    for _ in 0..3 {
+        let Editor { nodes, rng, .. } = &mut game.editor;
+        for &node in nodes.iter().step_by(2) {
+            let step = any_transform(rng).translation * 0.01;
+            game.app.world_mut().get_mut::<Transform>(node).unwrap().translation += step;
+        }
+        game.update_and_check(2);
+    }
+}

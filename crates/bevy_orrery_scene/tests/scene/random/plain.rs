@@ -1,0 +1,151 @@
+//! What a scene means, by plain recursion over the world's components.
+
+use bevy_orrery_scene::{InheritedVisibility, SharedRoot};
+
+use super::*;
+
+/// One occurrence that is not hidden.
+#[derive(Clone)]
+pub struct Shown {
+    pub path: NodePath,
+    pub pose: Affine3A,
+    /// Takes the unit ball to its own, if that is finite.
+    pub ball: Option<Affine3A>,
+    pub light: Option<Light>,
+    pub material: Material,
+    /// False if it, or a use on the way, lacks a component that the passes write.
+    pub is_indexed: bool,
+}
+
+fn parent(world: &World, node: Entity) -> Option<Entity> {
+    world.get(node).map(Parent::parent)
+}
+
+fn is_shared(world: &World, node: Entity) -> bool {
+    world.get::<SharedRoot>(node).is_some()
+}
+
+fn used(world: &World, node: Entity) -> Option<Entity> {
+    world.get(node).map(Use::root).filter(|&root| is_shared(world, root))
+}
+
+fn children(world: &World, node: Entity) -> impl Iterator<Item = Entity> {
+    let all = world.get::<Children>(node).into_iter().flatten().copied();
+    all.filter(|&child| !is_shared(world, child))
+}
+
+/// Within its own subtree.
+fn pose(world: &World, node: Entity) -> Affine3A {
+    let shear = world.get::<Shear>(node).copied().unwrap_or_default();
+    let local =
+        world.get(node).map(|local| bevy_orrery_transform::compose(local, shear).as_affine3a());
+    parent(world, node).map_or(Affine3A::IDENTITY, |parent| pose(world, parent))
+        * local.unwrap_or_default()
+}
+
+fn is_hidden(world: &World, node: Entity) -> bool {
+    world.get(node) == Some(&Visibility::Hidden)
+        || !is_shared(world, node) && parent(world, node).is_some_and(|up| is_hidden(world, up))
+}
+
+fn is_indexed(world: &World, node: Entity) -> bool {
+    let node = world.entity(node);
+    node.contains::<InheritedVisibility>()
+        && (node.contains::<GlobalTransform>() || !node.contains::<Transform>())
+}
+
+fn radius(world: &World, node: Entity) -> Option<f32> {
+    world.get::<Shape>(node).map(|shape| shape.bounds().max.x).filter(|radius| radius.is_finite())
+}
+
+pub fn roots(world: &World, nodes: &[Entity]) -> Vec<Entity> {
+    let is_root = |&&node: &&Entity| parent(world, node).is_none() && !is_shared(world, node);
+    nodes.iter().filter(is_root).copied().collect()
+}
+
+/// Whether `node` is at or below `top`, through uses too.
+pub fn shows(world: &World, top: Entity, node: Entity) -> bool {
+    let (mut found, mut next) = (vec![top], 0);
+    while let Some(&entity) = found.get(next) {
+        let new: Vec<_> = children(world, entity)
+            .chain(used(world, entity))
+            .filter(|it| !found.contains(it))
+            .collect();
+        found.extend(new);
+        next += 1;
+    }
+    found.contains(&node)
+}
+
+/// Adds the occurrences at and below `path`. Fails if uses nest so deeply that they may be endless.
+pub fn walk(world: &World, path: &NodePath, found: &mut Vec<Shown>) -> Option<()> {
+    let (node, steps) = (path.node(), || path.uses().iter().copied().chain([path.node()]));
+    if path.uses().len() > 6 {
+        return None;
+    }
+    if !steps().any(|step| is_hidden(world, step)) {
+        let pose: Affine3A =
+            steps().map(|step| pose(world, step)).fold(Affine3A::IDENTITY, |a, b| a * b);
+        let ball =
+            radius(world, node).map(|radius| pose * Affine3A::from_scale(Vec3::splat(radius)));
+        let bare_uses =
+            path.uses().iter().copied().filter(|&user| world.get::<Shape>(user).is_none());
+        found.push(Shown {
+            path: path.clone(),
+            pose,
+            ball: ball.filter(Affine3A::is_finite),
+            light: world.get(node).copied().filter(|_| pose.is_finite()),
+            material: bare_uses
+                .chain([node])
+                .find_map(|it| world.get(it))
+                .copied()
+                .unwrap_or_default(),
+            is_indexed: steps().all(|step| is_indexed(world, step)),
+        });
+    }
+    let children = children(world, node).map(|child| NodePath::new(path.uses(), child));
+    let mut below = used(world, node).map(|root| path.join(root)).into_iter().chain(children);
+    below.try_for_each(|path| walk(world, &path, found))
+}
+
+pub fn union(boxes: impl IntoIterator<Item = Option<Aabb>>) -> Option<Aabb> {
+    boxes.into_iter().flatten().reduce(Aabb::union)
+}
+
+pub fn box_after(bounds: Option<Aabb>, matrix: Affine3A) -> Option<Aabb> {
+    let Aabb { min, max } = bounds.filter(|_| matrix.is_finite())?;
+    let corner = |n: u8| Vec3::select([1, 2, 4].map(|bit| n & bit == 0).into(), min, max);
+    Aabb::around((0..8).map(|n| matrix.transform_point3(corner(n))))
+}
+
+/// The box that the index should have for `node` and all below it, within its own subtree.
+pub fn cached_box(world: &World, node: Entity) -> Option<Aabb> {
+    let ball = radius(world, node)
+        .map(|radius| Aabb { min: Vec3::splat(-radius), max: Vec3::splat(radius) });
+    let is_shown = is_indexed(world, node) && !is_hidden(world, node);
+    let own =
+        is_shown.then(|| union([ball, used(world, node).and_then(|root| cached_box(world, root))]));
+    union(
+        children(world, node)
+            .map(|child| cached_box(world, child))
+            .chain([box_after(own.flatten(), pose(world, node))]),
+    )
+}
+
+pub fn least_box(shown: &[Shown]) -> Option<Aabb> {
+    Aabb::around(shown.iter().filter_map(|it| it.ball).flat_map(|ball| {
+        let half = Vec3::from_array([0, 1, 2].map(|axis| ball.matrix3.row(axis).length()));
+        [-half, half].map(|corner| corner + Vec3::from(ball.translation))
+    }))
+}
+
+/// How far a ray passes from a ball's middle, in radii, and its distances to the front and the back.
+pub fn meet(ray: Ray, ball: Affine3A) -> (f64, [f64; 2]) {
+    let inverse = ball.as_daffine3().inverse();
+    let origin = inverse.transform_point3(ray.origin.into());
+    let step = inverse.transform_vector3(ray.direction.into());
+    let nearest = -origin.dot(step) / step.length_squared();
+    let gap = (origin + step * nearest).length();
+    let half_chord = (1.0 - gap * gap).sqrt() / step.length();
+    (gap, [nearest - half_chord, nearest + half_chord])
+}
