@@ -13,7 +13,7 @@ use criterion::{Criterion, SamplingMode};
 use stage::{Role, SCENES};
 
 fn main() {
-    stage::start_threads();
+    stage::start_threads(None);
     let mut criterion = Criterion::default()
         .sample_size(20)
         .warm_up_time(Duration::from_millis(200))

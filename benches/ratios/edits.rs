@@ -2,9 +2,9 @@
 
 use bevy_orrery_propagate::internals::Tuning;
 
+use crate::print::{heading, line};
 use crate::race::{Laps, Race};
 use crate::stage::{Movers, RIG, Role, Scene, Twist};
-use crate::table::{heading, line};
 
 const EDITS: usize = 20 * RIG;
 

@@ -1,11 +1,12 @@
-//! The targets beside the table: long churn, spawning, and ten times the nodes.
+//! The targets beside the table: long churn, spawning, ten times the nodes, and jobs.
 
 use bevy_orrery::Kernel;
 use bevy_orrery_propagate::internals::Tuning;
 
+use crate::print::{heading, judged, limited, line};
 use crate::race::{Laps, Race};
 use crate::stage::{Group, Role, SCENES, Scene, rigs};
-use crate::table::{heading, judged, limited, line, target_for};
+use crate::table::ratio_to_reach;
 
 const NAMES: [&str; 2] = ["ours", "drop-in"];
 
@@ -15,21 +16,20 @@ fn contenders() -> [Role; 2] {
 
 pub fn drift() -> Result<(), String> {
     println!("\nAfter 1,000 frames of churn, over 200 more:\n");
-    heading(&["Scene", "App", "Target", "Ratio", "Worst 1%", "Bytes a node", "Since frame 800"]);
+    heading(&["Scene", "App", "Ratio", "Worst 1%", "Bytes a node", "Since frame 800"]);
     for scene in SCENES.iter().filter(|scene| scene.group == Group::Churn) {
         let mut race = Race::new(scene, &contenders());
         race.run_for(800)?;
-        let before: Vec<_> = race.others().map(|show| show.bytes() as f64).collect();
+        let before: Vec<_> = race.others().map(|show| show.stats().bytes as f64).collect();
         race.run_for(200)?;
         let outcome = race.run_for(200)?;
         let (bevy, nodes) = (outcome.bevy(Laps::pass), (scene.shape)().len() as f64);
         for (app, (laps, show)) in outcome.others.iter().zip(race.others()).enumerate() {
-            let (bytes, target) = (show.bytes() as f64, scene.targets[app]);
+            let bytes = show.stats().bytes as f64;
             line([
                 scene.name.to_owned(),
                 NAMES[app].to_owned(),
-                format!("{target}x"),
-                judged(bevy / laps.pass(), target_for(Kernel::best(), target)),
+                judged(bevy / laps.pass(), ratio_to_reach(scene.target, Kernel::best(), 0.0)),
                 judged(bevy / laps.quantile(0.99, |frame| frame.pass), 1.0),
                 format!("{:.0}", bytes / nodes),
                 limited(bytes / before[app], 2, 1.05),
@@ -40,7 +40,7 @@ pub fn drift() -> Result<(), String> {
 }
 
 pub fn spawn() -> Result<(), String> {
-    println!("\nSpawning 250,000 nodes, and the first pass (at most 1.25 times Bevy's time):\n");
+    println!("\nSpawning 250,000 nodes, and the first pass (at most 1.05 times Bevy's time):\n");
     heading(&["Shape", "Bevy ms", "Ours", "Drop-in"]);
     let crowd = Scene { name: "rigs", shape: rigs::<3677>, ..Scene::named("humanoids_active") };
     for scene in [crowd, Scene::named("large_tree"), Scene::named("flat")] {
@@ -53,8 +53,24 @@ pub fn spawn() -> Result<(), String> {
         }
         let [on, off, ours, drop_in] = laps.map(|laps| laps.whole());
         let bevy = on.min(off);
-        let [ours, drop_in] = [ours, drop_in].map(|time| limited(time / bevy, 2, 1.25));
+        let [ours, drop_in] = [ours, drop_in].map(|time| limited(time / bevy, 2, 1.05));
         line([scene.name.to_owned(), format!("{bevy:.1}"), ours, drop_in]);
+    }
+    Ok(())
+}
+
+/// Counts, and so means as much on a pool that is larger than the machine.
+pub fn jobs() -> Result<(), String> {
+    let threads = bevy_tasks::ComputeTaskPool::get().thread_num();
+    println!("\nJobs in the largest wave (of 100,000 nodes, at least four for each thread):\n");
+    heading(&["Scene", "Nodes", "Jobs"]);
+    let crowd = Scene { name: "rigs", shape: rigs::<1471>, ..Scene::named("humanoids_active") };
+    for scene in [crowd, Scene::named("humanoids_active"), Scene::named("large_tree")] {
+        let mut race = Race::new(&scene, &contenders()[..1]);
+        race.run_for(3)?;
+        let jobs = race.others().map(|show| show.stats().jobs).sum::<usize>();
+        let mark = if jobs < 4 * threads { " !" } else { "" };
+        line([scene.name.to_owned(), (scene.shape)().len().to_string(), format!("{jobs}{mark}")]);
     }
     Ok(())
 }

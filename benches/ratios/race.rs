@@ -58,6 +58,11 @@ impl Race {
         Self { scene: *scene, shows: roles.map(|&role| (role, role.stage(scene))).collect() }
     }
 
+    /// Adds a contender that plays a variation of the scene, which has the same nodes and movers.
+    pub fn join(&mut self, scene: &Scene, role: Role) {
+        self.shows.push((role, role.stage(scene)));
+    }
+
     /// The apps other than Bevy.
     pub fn others(&self) -> impl Iterator<Item = &dyn Show> {
         self.shows[Self::BEVY.len()..].iter().map(|(_, show)| &**show)
@@ -67,7 +72,7 @@ impl Race {
     pub fn run(&mut self) -> Result<Outcome, String> {
         self.run_for(WARM_UP)?;
         let start = Instant::now();
-        self.run_while(|done| {
+        self.run_while(1, |done| {
             done < FRAMES.start || done < FRAMES.end && start.elapsed() < PATIENCE
         })
     }
@@ -75,24 +80,35 @@ impl Race {
     /// The time of the floor, played in turn with the apps. It joins only for this: it touches every
     /// row, and so would empty the caches in a scene where the apps touch few.
     pub fn floor(&mut self) -> Result<f64, String> {
-        self.shows.push((Role::Floor, Role::Floor.stage(&self.scene)));
+        self.join(&self.scene.clone(), Role::Floor);
         let outcome = self.run_for(FLOOR_FRAMES);
         self.shows.pop();
         Ok(outcome?.others.last().map_or(f64::NAN, Laps::pass))
     }
 
     pub fn run_for(&mut self, frames: usize) -> Result<Outcome, String> {
-        self.run_while(|done| done < frames)
+        self.run_in_turns(frames, 1)
     }
 
-    fn run_while(&mut self, more: impl Fn(usize) -> bool) -> Result<Outcome, String> {
+    /// Gives each app `turns` turns, of `in_a_row` frames each.
+    pub fn run_in_turns(&mut self, turns: usize, in_a_row: usize) -> Result<Outcome, String> {
+        self.run_while(in_a_row, |done| done < turns * in_a_row)
+    }
+
+    fn run_while(
+        &mut self,
+        in_a_row: usize,
+        more: impl Fn(usize) -> bool,
+    ) -> Result<Outcome, String> {
         let mut laps: Vec<_> = self.shows.iter().map(|_| Laps::default()).collect();
         let mut order: Vec<_> = (0..laps.len()).collect();
         let mut rng = fastrand::Rng::with_seed(1);
         while more(laps[0].0.len()) {
             // An app's time depends on which one ran before it, by a tenth or so.
             rng.shuffle(&mut order);
-            order.iter().for_each(|&app| laps[app].0.push(self.shows[app].1.frame()));
+            for &app in &order {
+                laps[app].0.extend((0..in_a_row).map(|_| self.shows[app].1.frame()));
+            }
         }
         self.compare()?;
         Ok(Outcome { others: laps.split_off(Self::BEVY.len()), bevy: laps })
@@ -104,7 +120,8 @@ impl Race {
         for (role, show) in &self.shows {
             let matrices = show.matrices();
             let is_right = match role {
-                Role::Bevy(_) | Role::Floor => continue,
+                Role::Bevy(_) | Role::Floor | Role::DoubleFloor | Role::PlanarFloor => continue,
+                Role::Arrays => matrices == bevys,
                 Role::Ours(_) | Role::DropIn(_) if is_plain => matrices == bevys,
                 _ => matrices == show.current_matrices(),
             };

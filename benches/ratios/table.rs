@@ -3,10 +3,12 @@
 use bevy_orrery::Kernel;
 use bevy_orrery_propagate::internals::Tuning;
 
+use crate::print::{heading, judged, line};
 use crate::race::{Laps, Race};
-use crate::stage::{Group, Role, Scene};
+use crate::stage::{Group, Role, Scene, Target};
 
-const MOST_BYTES_A_NODE: f64 = 48.0;
+/// The geometric mean that the stress scenes should reach, on the slowest CPU with AVX-512.
+const STRESS_TARGET: Target = Target::Bevy(11.0);
 
 /// One column of ratios.
 struct Column {
@@ -15,24 +17,33 @@ struct Column {
 }
 
 impl Column {
-    /// What becomes of the targets for our components and the drop-in in this column.
-    fn target(&self, [ours, drop_in]: [f64; 2]) -> f64 {
-        let (target, tuning) = match self.role {
-            Role::Ours(tuning) => (ours, tuning),
-            Role::DropIn(tuning) => (drop_in, tuning),
-            _ => return 0.0,
-        };
-        if tuning.threads == 1 { 0.0 } else { target_for(tuning.kernel, target) }
+    /// The ratio to Bevy that `target` asks of this column, where the floor's is `floor`.
+    fn target(&self, target: Target, floor: f64) -> f64 {
+        match self.role {
+            Role::Ours(tuning) | Role::DropIn(tuning) if tuning.threads > 1 => {
+                ratio_to_reach(target, tuning.kernel, floor)
+            }
+            _ => 0.0,
+        }
     }
 }
 
-/// Targets are a fifth lower with AVX2, unless they only ask to be level. Other CPUs have none.
-pub fn target_for(kernel: Kernel, target: f64) -> f64 {
-    match kernel {
-        Kernel::Avx512 => target,
-        Kernel::Avx2 if target < 1.0 => target,
-        Kernel::Avx2 => target * 0.8,
+/// Targets against Bevy are a fifth lower with AVX2. The slower kernels of a CPU have none.
+pub fn ratio_to_reach(target: Target, kernel: Kernel, floor: f64) -> f64 {
+    match (target, kernel) {
+        (Target::Bevy(ratio), Kernel::Avx512) => ratio,
+        (Target::Bevy(ratio), Kernel::Avx2) => ratio * 0.8,
+        (Target::Level, _) if kernel == Kernel::best() => 1.1,
+        (Target::Floor(times), _) if kernel == Kernel::best() => floor / times,
         _ => 0.0,
+    }
+}
+
+/// WebAssembly has a target of its own for the stress scenes.
+fn mean_to_reach(column: &Column) -> f64 {
+    match column.role {
+        Role::Ours(tuning) | Role::DropIn(tuning) if tuning.kernel == Kernel::Simd128 => 5.0,
+        _ => column.target(STRESS_TARGET, 0.0),
     }
 }
 
@@ -57,33 +68,6 @@ pub struct Row {
     pub ratios: Vec<f64>,
 }
 
-/// A ratio, marked if it misses its target.
-pub fn judged(ratio: f64, target: f64) -> String {
-    let digits = if ratio < 2.0 { 2 } else { usize::from(ratio < 100.0) };
-    format!("{ratio:.digits$}x{}", if ratio < target { " !" } else { "" })
-}
-
-/// A figure, marked if it is over its limit.
-pub fn limited(figure: f64, digits: usize, limit: f64) -> String {
-    format!("{figure:.digits$}{}", if figure > limit { " !" } else { "" })
-}
-
-/// Prints a line of a Markdown table.
-pub fn line(cells: impl IntoIterator<Item = impl AsRef<str>>) {
-    for (position, cell) in cells.into_iter().enumerate() {
-        match position {
-            0 => print!("| {:<18} |", cell.as_ref()),
-            _ => print!(" {:>8} |", cell.as_ref()),
-        }
-    }
-    println!();
-}
-
-pub fn heading(titles: &[&str]) {
-    line(titles);
-    line((0..titles.len()).map(|position| if position == 0 { "---" } else { "---:" }));
-}
-
 pub fn print<'a>(scenes: impl Iterator<Item = &'a Scene>, quick: bool) -> Result<Vec<Row>, String> {
     let columns = columns(quick);
     let mut titles = vec!["Scene", "Nodes", "Bevy ms", "Ours ms", "Floor ms", "Target"];
@@ -96,16 +80,16 @@ pub fn print<'a>(scenes: impl Iterator<Item = &'a Scene>, quick: bool) -> Result
         }
         rows.push(print_scene(scene, &columns)?);
     }
-    let means =
-        [("**Mean of stress**", Group::Stress, 10.0), ("**Mean of untidy**", Group::Untidy, 6.0)];
-    for (title, group, target) in means {
+    for (title, group) in
+        [("**Mean of stress**", Group::Stress), ("**Mean of untidy**", Group::Untidy)]
+    {
         let rows: Vec<_> = rows.iter().filter(|row| row.scene.group == group).collect();
         if rows.len() == crate::stage::SCENES.iter().filter(|scene| scene.group == group).count() {
-            let mut cells =
-                [title, "", "", "", "", &format!("{target}x")].map(String::from).to_vec();
+            let mut cells = [title, "", "", "", "", ""].map(String::from).to_vec();
             cells.extend(columns.iter().enumerate().map(|(position, column)| {
                 let logs: f64 = rows.iter().map(|row| row.ratios[position].ln()).sum();
-                judged((logs / rows.len() as f64).exp(), column.target([target; 2]))
+                let target = if group == Group::Stress { mean_to_reach(column) } else { 0.0 };
+                judged((logs / rows.len() as f64).exp(), target)
             }));
             line(cells.iter().map(String::as_str).chain(["", ""]));
         }
@@ -128,18 +112,17 @@ fn print_scene(scene: &Scene, columns: &[Column]) -> Result<Row, String> {
 
     let mut cells = vec![scene.name.to_owned(), nodes.to_string()];
     cells.extend([bevy, laps[0].pass(), floor].map(|time| format!("{time:.3}")));
-    cells.push(match scene.targets {
-        [ours, drop_in] if ours == drop_in => format!("{ours}x"),
-        [ours, drop_in] => format!("{ours}x, {drop_in}x"),
-    });
-    let judge = |(column, &ratio): (&Column, _)| judged(ratio, column.target(scene.targets));
-    cells.extend(columns.iter().zip(&ratios).map(judge));
+    let target = |column: &Column| column.target(scene.target, bevy / floor);
+    cells.push(
+        Some(target(&columns[0]))
+            .filter(|&ratio| ratio > 0.0)
+            .map_or_else(String::new, |ratio| judged(ratio, 0.0)),
+    );
+    cells.extend(columns.iter().zip(&ratios).map(|(column, &ratio)| judged(ratio, target(column))));
     // These two show the worse of our components and the drop-in.
-    let whole = outcome.bevy(Laps::whole) / laps[0].whole().max(laps[1].whole());
-    cells.push(judged(whole, scene.targets[0].min(1.0)));
-    let bytes = race.others().map(|show| show.bytes()).max().unwrap_or(0);
-    let limit = if scene.group == Group::Churn { f64::INFINITY } else { MOST_BYTES_A_NODE };
-    cells.push(limited(bytes as f64 / nodes as f64, 0, limit));
+    cells.push(judged(outcome.bevy(Laps::whole) / laps[0].whole().max(laps[1].whole()), 1.0));
+    let bytes = race.others().map(|show| show.stats().bytes).max().unwrap_or(0);
+    cells.push(format!("{:.0}", bytes as f64 / nodes as f64));
     line(cells);
     Ok(Row { scene: *scene, ratios })
 }

@@ -1,7 +1,7 @@
 //! The contenders: whose components, and whose propagation.
 
 use bevy_app::{App, PostUpdate};
-use bevy_orrery::{NodeKind, OrreryPlugin, Transform2d, Transform64};
+use bevy_orrery::{NodeKind, OrreryPlugin, Propagate, Transform2d, Transform64};
 use bevy_orrery_dropin::{BevyTransform, OrreryTransformPlugin};
 use bevy_orrery_propagate::internals::{Tuning, tune};
 use bevy_transform::TransformPlugin;
@@ -9,7 +9,8 @@ use bevy_transform::systems::StaticTransformOptimizations;
 use glam::{Affine3A, Mat3, Quat, Vec3};
 
 use super::Scene;
-use super::floor::Floor;
+use super::arrays::Arrays;
+use super::floor::{Floor, words};
 use super::show::{Show, Staged};
 
 #[derive(Clone, Copy)]
@@ -24,8 +25,19 @@ pub enum Role {
     Planar,
     /// Our components, with a pass in safe code.
     Safe,
-    /// A copy of every local and tick to its global.
+    /// A loop over plain arrays.
+    Arrays,
+    /// A copy of every local and tick to its global, in f32, in f64 and in 2D.
     Floor,
+    DoubleFloor,
+    PlanarFloor,
+}
+
+macro_rules! floor {
+    ($local:ty, $scene:expr) => {{
+        type Global = <$local as Propagate>::Global;
+        Box::new(Floor::<{ words::<$local>() }, { words::<Global>() }>::new($scene))
+    }};
 }
 
 impl Role {
@@ -59,7 +71,10 @@ impl Role {
                 app.add_systems(PostUpdate, super::safe::pass);
                 Box::new(Staged::<bevy_orrery::Transform>::new(app, scene))
             }
-            Self::Floor => Box::new(Floor::new(scene)),
+            Self::Arrays => Box::new(Arrays::new(scene)),
+            Self::Floor => floor!(bevy_orrery::Transform, scene),
+            Self::DoubleFloor => floor!(Transform64, scene),
+            Self::PlanarFloor => floor!(Transform2d, scene),
         }
     }
 }

@@ -1,41 +1,48 @@
 //! The least that a full pass could cost: its memory traffic, with no hierarchy and no product.
 
-use bevy_orrery::Transform;
 use bevy_tasks::ComputeTaskPool;
 use fastrand::Rng;
-use glam::{Affine3A, Mat3A};
+use glam::Affine3A;
 
 use super::Scene;
-use super::show::{Frame, SEED, Show, destination, timed};
+use super::show::{Frame, SEED, Show, timed};
 
 /// Rows that are worth a thread.
 const LEAST_SHARE: usize = 8192;
 
-pub struct Floor {
+/// Eight bytes of a component.
+type Word = u64;
+
+/// Locals of `LOCAL` bytes and globals of `GLOBAL` bytes, with their ticks.
+pub struct Floor<const LOCAL: usize, const GLOBAL: usize> {
     /// How many rows move. They come first, as movers have tables of their own in the apps.
     movers: usize,
-    locals: (Vec<Transform>, Vec<u32>),
-    globals: (Vec<Affine3A>, Vec<u32>),
+    locals: (Vec<[Word; LOCAL]>, Vec<u32>),
+    globals: (Vec<[Word; GLOBAL]>, Vec<u32>),
     frames: u32,
 }
 
-impl Floor {
+/// The size of a component, for [`Floor`].
+pub const fn words<T>() -> usize {
+    size_of::<T>().div_ceil(size_of::<Word>())
+}
+
+impl<const LOCAL: usize, const GLOBAL: usize> Floor<LOCAL, GLOBAL> {
     pub fn new(scene: &Scene) -> Self {
         let moves = scene.choose_movers(&(scene.shape)(), &mut Rng::with_seed(SEED));
         let nodes = moves.len();
         Self {
             movers: moves.iter().filter(|&&moves| moves).count(),
-            locals: (vec![Transform::IDENTITY; nodes], vec![1; nodes]),
-            globals: (vec![Affine3A::IDENTITY; nodes], vec![1; nodes]),
+            locals: (vec![[1; LOCAL]; nodes], vec![1; nodes]),
+            globals: (vec![[1; GLOBAL]; nodes], vec![1; nodes]),
             frames: 0,
         }
     }
 
     fn edit(&mut self) {
         self.frames += 1;
-        let to = destination(self.frames);
         for row in 0..self.movers {
-            (self.locals.0[row].translation, self.locals.1[row]) = (to, self.frames);
+            (self.locals.0[row][0], self.locals.1[row]) = (self.frames.into(), self.frames);
         }
     }
 
@@ -47,9 +54,7 @@ impl Floor {
         let mut jobs = from.zip(to).map(|((locals, from), (globals, to))| {
             move || {
                 for (local, global) in locals.iter().zip(globals) {
-                    let (axis, scale) = (local.rotation.xyz().into(), local.scale.into());
-                    global.matrix3 = Mat3A::from_cols(axis, scale, scale);
-                    global.translation = local.translation.into();
+                    *global = std::array::from_fn(|word| local[word % LOCAL]);
                 }
                 to.copy_from_slice(from);
             }
@@ -62,24 +67,12 @@ impl Floor {
     }
 }
 
-impl Show for Floor {
+impl<const LOCAL: usize, const GLOBAL: usize> Show for Floor<LOCAL, GLOBAL> {
     fn frame(&mut self) -> Frame {
         Frame { edits: timed(|| self.edit()), pass: timed(|| self.copy()) }
     }
 
-    fn opening(&self) -> Frame {
-        Frame::default()
-    }
-
     fn matrices(&self) -> Vec<Affine3A> {
-        self.globals.0.clone()
-    }
-
-    fn current_matrices(&self) -> Vec<Affine3A> {
-        self.matrices()
-    }
-
-    fn bytes(&self) -> usize {
-        0
+        Vec::new()
     }
 }

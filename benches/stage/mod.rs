@@ -1,5 +1,6 @@
 //! The scenes of the benchmark, and the apps that play them.
 
+mod arrays;
 mod cast;
 mod floor;
 mod safe;
@@ -7,12 +8,18 @@ mod scenes;
 mod shapes;
 mod show;
 
+use std::num::NonZeroUsize;
+
+use bevy_tasks::{ComputeTaskPool, TaskPoolBuilder};
+
 pub use cast::Role;
-pub use scenes::{Group, Movers, SCENES, Scene, Twist, rigs};
+pub use scenes::{Group, Movers, SCENES, Scene, Target, Twist, rigs};
 pub use shapes::RIG;
 pub use show::{Frame, Show};
 
-/// Gives the compute pool a thread for each core, and returns how many that is.
-pub fn start_threads() -> usize {
-    bevy_tasks::ComputeTaskPool::get_or_init(bevy_tasks::TaskPool::default).thread_num()
+/// Gives the compute pool this many threads, or one for each core, and returns how many it has.
+pub fn start_threads(threads: Option<NonZeroUsize>) -> usize {
+    let pool = TaskPoolBuilder::new();
+    let pool = threads.into_iter().fold(pool, |pool, threads| pool.num_threads(threads.get()));
+    ComputeTaskPool::get_or_init(|| pool.build()).thread_num()
 }

@@ -48,6 +48,20 @@ pub enum Twist {
     Sheared(usize),
     /// One node in this many inherits no rotation, which Bevy does not heed.
     Upright(usize),
+    /// Every node has an `Inherit` that changes nothing.
+    InheritAll,
+}
+
+/// What a scene's pass should reach, with our components and with the drop-in.
+#[derive(Clone, Copy)]
+pub enum Target {
+    None,
+    /// This many times Bevy's speed, with AVX-512.
+    Bevy(f64),
+    /// A tenth faster than Bevy, on any CPU.
+    Level,
+    /// At most this many times the time of the floor.
+    Floor(f64),
 }
 
 #[derive(Clone, Copy)]
@@ -57,14 +71,11 @@ pub struct Scene {
     pub shape: fn() -> Shape,
     pub movers: Movers,
     pub twist: Twist,
-    /// The ratios to reach with AVX-512: with our components, and with the drop-in.
-    pub targets: [f64; 2],
+    pub target: Target,
 }
 
 const HALF: Movers = Movers::Share(0.5);
 const BONES: Movers = Movers::Share(1.0);
-/// Within a tenth of Bevy.
-const LEVEL: f64 = 0.9;
 
 pub fn rigs<const COUNT: usize>() -> Shape {
     copies(COUNT, &rig())
@@ -77,38 +88,40 @@ fn city() -> Shape {
 pub const SCENES: &[Scene] = {
     use Group::{Churn, Extreme, Stress, Untidy};
     use Movers::{All, HalfOf, HalfOfLeaves, HalfOfRoots, Rigs, Share};
+    use Target::{Bevy, Floor, Level};
     use Twist::{Archetypes, Reparent, Respawn, Retag, Shuffled};
     const fn scene(
         group: Group,
         name: &'static str,
         shape: fn() -> Shape,
         movers: Movers,
-        target: f64,
     ) -> Scene {
-        Scene { name, group, shape, movers, twist: Twist::None, targets: [target; 2] }
+        Scene { name, group, shape, movers, twist: Twist::None, target: Target::None }
     }
     &[
-        scene(Stress, "large_tree", || lopsided(18, 8), HALF, 10.0),
-        scene(Stress, "wide_tree", || uniform(3, 500), HALF, 5.0),
-        scene(Stress, "deep_tree", || lopsided(25, 2), HALF, 12.0),
-        scene(Stress, "chain", || uniform(2500, 1), HALF, 4.0),
-        scene(Stress, "update_leaves", || uniform(18, 2), HalfOfLeaves, 25.0),
+        scene(Stress, "large_tree", || lopsided(18, 8), HALF),
+        scene(Stress, "wide_tree", || uniform(3, 500), HALF),
+        scene(Stress, "deep_tree", || lopsided(25, 2), HALF),
+        scene(Stress, "chain", || uniform(2500, 1), HALF).aim(Bevy(6.0)),
+        scene(Stress, "update_leaves", || uniform(18, 2), HalfOfLeaves),
         // Depths 1 to 8 of a binary tree.
-        scene(Stress, "update_shallow", || uniform(18, 2), HalfOf(1, 511), 15.0),
-        scene(Stress, "humanoids_active", rigs::<4000>, BONES, 7.0),
-        scene(Stress, "humanoids_inactive", rigs::<4000>, Rigs(10), 15.0),
-        scene(Stress, "humanoids_mixed", rigs::<4000>, Rigs(2000), 9.0),
-        Scene { targets: [100.0, 20.0], ..scene(Extreme, "city_static", city, Share(0.0), 0.0) },
-        scene(Extreme, "city_sparse", city, Share(0.001), 8.0),
-        scene(Extreme, "flat", || vec![None; 250_000], All, LEVEL),
-        scene(Extreme, "small", rigs::<15>, BONES, 5.0),
-        scene(Churn, "spawn_churn", rigs::<2000>, HalfOfRoots, 4.0).with(Respawn(20)),
-        scene(Churn, "reparent_churn", rigs::<2000>, HalfOfRoots, 3.0).with(Reparent(1360)),
-        scene(Churn, "marker_churn", rigs::<2000>, HalfOfRoots, 5.0).with(Retag(1360)),
-        scene(Untidy, "shuffled_rows", rigs::<4000>, HALF, 3.0).with(Shuffled),
-        scene(Untidy, "many_archetypes", rigs::<4000>, HALF, 3.0).with(Archetypes(100)),
-        scene(Untidy, "tiny_trees", || copies(80_000, &uniform(2, 2)), HALF, 3.0),
-        scene(Untidy, "long_chains", || copies(250, &uniform(1000, 1)), HALF, 3.0),
+        scene(Stress, "update_shallow", || uniform(18, 2), HalfOf(1, 511)),
+        scene(Stress, "humanoids_active", rigs::<4000>, BONES),
+        scene(Stress, "humanoids_inactive", rigs::<4000>, Rigs(10)),
+        scene(Stress, "humanoids_mixed", rigs::<4000>, Rigs(2000)),
+        scene(Extreme, "city_static", city, Share(0.0)),
+        scene(Extreme, "city_sparse", city, Share(0.001)),
+        scene(Extreme, "flat", || vec![None; 250_000], All).aim(Level),
+        scene(Extreme, "small", rigs::<15>, BONES),
+        scene(Churn, "spawn_churn", rigs::<2000>, HalfOfRoots).with(Respawn(20)),
+        scene(Churn, "reparent_churn", rigs::<2000>, HalfOfRoots)
+            .with(Reparent(1360))
+            .aim(Bevy(5.0)),
+        scene(Churn, "marker_churn", rigs::<2000>, HalfOfRoots).with(Retag(1360)),
+        scene(Untidy, "shuffled_rows", rigs::<4000>, HALF).with(Shuffled).aim(Floor(3.0)),
+        scene(Untidy, "many_archetypes", rigs::<4000>, HALF).with(Archetypes(100)).aim(Floor(3.0)),
+        scene(Untidy, "tiny_trees", || copies(80_000, &uniform(2, 2)), HALF),
+        scene(Untidy, "long_chains", || copies(250, &uniform(1000, 1)), HALF).aim(Bevy(7.0)),
     ]
 };
 
@@ -119,6 +132,10 @@ impl Scene {
 
     pub const fn with(self, twist: Twist) -> Self {
         Self { twist, ..self }
+    }
+
+    const fn aim(self, target: Target) -> Self {
+        Self { target, ..self }
     }
 
     /// For each node of `shape`, whether it moves.

@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 use bevy_app::{App, PostUpdate};
 use bevy_ecs::prelude::*;
 use bevy_orrery::{Inherit, ReadPoses, Shear, WorldPoses};
-use bevy_orrery_propagate::internals::stats;
+use bevy_orrery_propagate::internals::{Stats, stats};
 use fastrand::Rng;
 use glam::{Affine3A, Quat, Vec3};
 
@@ -27,13 +27,19 @@ pub trait Show {
     /// Edits the scene, then runs `PostUpdate`.
     fn frame(&mut self) -> Frame;
     /// The frame in which the scene was spawned.
-    fn opening(&self) -> Frame;
+    fn opening(&self) -> Frame {
+        Frame::default()
+    }
     /// The world matrices, in the order of the shape.
     fn matrices(&self) -> Vec<Affine3A>;
     /// The same, each worked out from its ancestors with no pass.
-    fn current_matrices(&self) -> Vec<Affine3A>;
-    /// The memory that our engine holds.
-    fn bytes(&self) -> usize;
+    fn current_matrices(&self) -> Vec<Affine3A> {
+        self.matrices()
+    }
+    /// What our engine says of itself.
+    fn stats(&self) -> Stats {
+        Stats::default()
+    }
 }
 
 #[derive(Component)]
@@ -65,6 +71,11 @@ pub fn timed(work: impl FnOnce()) -> Duration {
 pub fn destination(frame: u32) -> Vec3 {
     let angle = frame as f32 * 0.1;
     Vec3::new(angle.cos(), angle.sin(), 0.5)
+}
+
+pub fn any_local<F: Flavor>(rng: &mut Rng) -> F::Local {
+    let mut vector = || Vec3::from_array([(); 3].map(|()| rng.f32() * 2.0 - 1.0));
+    F::local(vector(), Quat::from_scaled_axis(vector()), 1.0 + vector() * 0.01)
 }
 
 impl<F: Flavor> Staged<F> {
@@ -106,8 +117,7 @@ impl<F: Flavor> Staged<F> {
     }
 
     fn spawn(&mut self, node: usize, parent: Option<usize>) {
-        let mut vector = || Vec3::from_array([(); 3].map(|()| self.rng.f32() * 2.0 - 1.0));
-        let local = F::local(vector(), Quat::from_scaled_axis(vector()), 1.0 + vector() * 0.01);
+        let local = any_local::<F>(&mut self.rng);
         let world = self.app.world_mut();
         let mut entity = match (parent.map(|up| ChildOf(self.entities[up])), self.moves[node]) {
             (None, false) => world.spawn(local),
@@ -122,6 +132,7 @@ impl<F: Flavor> Staged<F> {
             Twist::Upright(every) if self.rng.usize(..every) == 0 => {
                 entity.insert(Inherit { rotation: false, ..Inherit::ALL });
             }
+            Twist::InheritAll => _ = entity.insert(Inherit::ALL),
             _ => {}
         }
         if let Twist::Archetypes(count) = self.twist {
@@ -206,7 +217,7 @@ impl<F: Flavor> Show for Staged<F> {
         self.entities.iter().map(|entity| F::matrix(&global(entity))).collect()
     }
 
-    fn bytes(&self) -> usize {
-        stats::<F>(self.app.world()).bytes
+    fn stats(&self) -> Stats {
+        stats::<F>(self.app.world())
     }
 }

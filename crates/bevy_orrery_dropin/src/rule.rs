@@ -21,6 +21,8 @@ impl Propagate for BevyTransform {
 
     // Floating-origin plugins hang nodes below entities without `Transform`, and place them alone.
     const FOLDERS: Folders = Folders::Opaque;
+    const STARTS_IN_PLACE: bool = true;
+    const KEEPS_INSERTED_GLOBAL: bool = true;
 
     #[inline]
     fn root(local: &Transform) -> GlobalTransform {

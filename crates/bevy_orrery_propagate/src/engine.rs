@@ -9,10 +9,10 @@ use bevy_ecs::entity::Entities;
 use bevy_ecs::prelude::*;
 use bevy_ecs::world::WorldId;
 
-use crate::journal::{bytes_of, recycle};
-use crate::patch::Records;
-use crate::raw::{Access, Frame, Pass, Span, Tables};
-use crate::rule::{Folders, Ids, Propagate};
+use crate::patch::Patch;
+use crate::plan::{BLOCK, Plan};
+use crate::raw::{Access, Frame, History, Lists, Pass, Tables};
+use crate::rule::{Ids, Propagate};
 use crate::tuning::Tuning;
 use crate::watch;
 
@@ -38,14 +38,17 @@ pub(crate) struct Engine<P: Propagate> {
     pub ids: Ids,
     pub world: WorldId,
     pub tuning: Tuning,
-    pub records: Records,
-    /// When the last pass ran. `None` means that the records cannot be trusted.
+    pub patch: Patch,
+    pub plan: Plan,
+    pub history: History,
+    /// When the last pass ran. `None` means that the plan cannot be trusted.
     pub last_run: Option<Tick>,
     pub observers: Vec<Entity>,
     pub observer_id: Option<ComponentId>,
-    tables: Tables,
-    spans: Vec<Span>,
-    awake: Vec<u32>,
+    /// How many disabling components are listened for.
+    pub disabling: usize,
+    tables: Tables<P>,
+    lists: Lists,
     rule: PhantomData<fn() -> P>,
 }
 
@@ -55,13 +58,15 @@ impl<P: Propagate> Engine<P> {
             ids,
             world,
             tuning: Tuning::default(),
-            records: Records::default(),
+            patch: Patch::default(),
+            plan: Plan::new(BLOCK),
+            history: History::default(),
             last_run: None,
             observers: Vec::new(),
             observer_id: None,
+            disabling: 0,
             tables: Tables::default(),
-            spans: Vec::new(),
-            awake: Vec::new(),
+            lists: Lists::default(),
             rule: PhantomData,
         }
     }
@@ -83,44 +88,25 @@ impl<P: Propagate> Engine<P> {
             self.note_everything(access.archetypes());
             last_run = None;
         }
-        let Self { records, tuning, .. } = self;
-        let frame = Frame::new(access, &mut self.tables, last_run.unwrap_or(this_run));
-
-        // Apply the structural edits.
-        if P::FOLDERS == Folders::Transparent {
-            frame.changed_ghosts(|entity| records.journal.note(entity));
-        }
-        records.patch(P::FOLDERS, |index| frame.facts(index));
-        self.awake.clear();
-        self.awake.reserve(records.plan.blocks.len());
-
-        // Find what changed. Lone nodes are computed on the way.
-        frame.update_lone(&records.plan, &records.lone);
-        recycle(&mut records.lone);
-        let marked = frame.scan(&records.plan, tuning, &mut self.spans);
-
-        // Run the waves: the trunk first, then the subtrees that hang from it.
-        if records.patched || marked {
-            for wave in 0..records.plan.waves.len() {
-                frame.sweep(records, tuning, wave, &mut self.awake);
-            }
-        }
+        let mut frame = Frame::new(access, &mut self.tables, last_run);
+        let patched = self.patch.apply(&mut frame, &mut self.plan);
+        frame.run((&mut self.plan, patched), &self.tuning, &mut self.lists, &mut self.history);
         self.last_run = Some(this_run);
     }
 
     fn note_everything(&mut self, archetypes: &Archetypes) {
-        self.records = Records::new(self.tuning.block_size);
+        (self.plan, self.patch) = (Plan::new(self.tuning.block_size), Patch::default());
         let ids = &self.ids;
         for archetype in archetypes.iter().filter(|a| a.contains(ids.local) || a.contains(ids.link))
         {
             for entity in archetype.entities() {
-                self.records.journal.note(entity.id().index_u32());
+                self.patch.journal.note(entity.id().index());
             }
         }
-        self.records.journal.sort();
+        self.patch.journal.sort();
     }
 
     pub fn bytes(&self) -> usize {
-        self.records.bytes() + self.tables.bytes() + bytes_of(&self.spans) + bytes_of(&self.awake)
+        self.plan.bytes() + self.patch.bytes() + self.tables.bytes() + self.lists.bytes()
     }
 }

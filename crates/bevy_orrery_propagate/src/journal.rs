@@ -1,38 +1,41 @@
 //! The entities whose place in the hierarchy may have changed since the last pass.
 
+use bevy_ecs::entity::EntityIndex;
 use fixedbitset::FixedBitSet;
+
+use crate::lists::{bytes_of, recycle};
 
 /// Entity indices, each at most once, so that it stays bounded however long no pass runs.
 #[derive(Default)]
 pub(crate) struct Journal {
-    order: Vec<u32>,
+    order: Vec<EntityIndex>,
     noted: FixedBitSet,
 }
 
 impl Journal {
     #[inline]
-    pub fn note(&mut self, index: u32) {
-        let bit = index as usize;
+    pub fn note(&mut self, entity: EntityIndex) {
+        let bit = entity.index() as usize;
         if bit >= self.noted.len() {
             self.noted.grow((bit + 1).next_power_of_two());
         }
         if !self.noted.put(bit) {
-            self.order.push(index);
+            self.order.push(entity);
         }
     }
 
-    pub fn entries(&self) -> &[u32] {
+    pub fn entries(&self) -> &[EntityIndex] {
         &self.order
     }
 
     /// Orders the entries by entity index, which is near the order of spawning.
     pub fn sort(&mut self) {
-        self.order.sort_unstable();
+        self.order.sort_unstable_by_key(|entity| entity.index());
     }
 
     pub fn clear(&mut self) {
-        for &index in &self.order {
-            self.noted.remove(index as usize);
+        for entity in &self.order {
+            self.noted.remove(entity.index() as usize);
         }
         recycle(&mut self.order);
     }
@@ -44,21 +47,4 @@ impl Journal {
     pub fn bytes(&self) -> usize {
         bytes_of(&self.order) + self.noted.len() / 8
     }
-}
-
-/// Empties a working list, and gives back the memory that an unusually large edit made it take.
-pub(crate) fn recycle<T>(list: &mut Vec<T>) {
-    list.clear();
-    list.shrink_to(8192);
-}
-
-/// Makes room for `len` items with at most a sixteenth to spare, where `Vec` would double.
-pub(crate) fn reserve_tightly<T>(list: &mut Vec<T>, len: usize) {
-    if len > list.capacity() {
-        list.reserve_exact(len + len / 16 - list.len());
-    }
-}
-
-pub(crate) fn bytes_of<T>(list: &Vec<T>) -> usize {
-    list.capacity() * size_of::<T>()
 }

@@ -2,8 +2,7 @@
 
 use std::fmt;
 
-use crate::raw::{Group, LANES, update_portable};
-use crate::rule::Propagate;
+use crate::rule::{Propagate, update_portable};
 
 /// An instruction set for the inner loops of a pass. All give the same results.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -15,11 +14,15 @@ pub enum Kernel {
     Avx2,
     /// x86-64 with AVX-512.
     Avx512,
+    /// ARM64.
+    Neon,
+    /// WebAssembly that was built with `-C target-feature=+simd128`.
+    Simd128,
 }
 
 impl Kernel {
-    /// Every kernel, slowest first.
-    pub const ALL: &[Self] = &[Self::Portable, Self::Avx2, Self::Avx512];
+    /// Every kernel. Of those that one CPU can run, the slowest comes first.
+    pub const ALL: &[Self] = &[Self::Portable, Self::Simd128, Self::Neon, Self::Avx2, Self::Avx512];
 
     /// The fastest kernel that this CPU can run, which is the one that passes use.
     pub fn best() -> Self {
@@ -31,18 +34,19 @@ impl Kernel {
     #[inline]
     pub fn is_supported(self) -> bool {
         #[cfg(target_arch = "x86_64")]
-        {
-            use std::arch::is_x86_feature_detected as has;
-            let avx2 = has!("avx2") && has!("bmi1") && has!("bmi2") && has!("popcnt");
-            match self {
-                Self::Portable => true,
-                Self::Avx2 => avx2,
-                Self::Avx512 => avx2 && has!("avx512f") && has!("avx512bw") && has!("avx512vl"),
+        use std::arch::is_x86_feature_detected as has;
+        match self {
+            Self::Portable => true,
+            #[cfg(target_arch = "x86_64")]
+            Self::Avx2 => has!("avx2") && has!("bmi1") && has!("bmi2") && has!("popcnt"),
+            #[cfg(target_arch = "x86_64")]
+            Self::Avx512 => {
+                Self::Avx2.is_supported() && has!("avx512f") && has!("avx512bw") && has!("avx512vl")
             }
-        }
-        #[cfg(not(target_arch = "x86_64"))]
-        {
-            self == Self::Portable
+            #[cfg(not(target_arch = "x86_64"))]
+            Self::Avx2 | Self::Avx512 => false,
+            Self::Neon => cfg!(all(target_arch = "aarch64", target_feature = "neon")),
+            Self::Simd128 => cfg!(all(target_arch = "wasm32", target_feature = "simd128")),
         }
     }
 }
@@ -53,32 +57,29 @@ impl fmt::Display for Kernel {
             Self::Portable => "portable",
             Self::Avx2 => "AVX2",
             Self::Avx512 => "AVX-512",
+            Self::Neon => "NEON",
+            Self::Simd128 => "simd128",
         })
     }
 }
+
+/// Recomputes one node from `(parent, local, global)`, and says whether the global changed.
+pub trait Update<P: Propagate>: Fn(Option<&P::Global>, &P::Local, &mut P::Global) -> bool {}
+
+impl<P: Propagate, F: Fn(Option<&P::Global>, &P::Local, &mut P::Global) -> bool> Update<P> for F {}
 
 /// A piece of a pass. `run` is always inlined, so calling it from a `#[target_feature]` function
 /// compiles all its loops for that instruction set.
 pub trait Job<P: Propagate>: Sized {
     /// Does the work, with `update` to recompute the nodes that it finds. Returns the size of the
     /// work, in units of one recomputed node.
-    fn run(self, update: impl Fn(Group<P>)) -> usize;
+    fn run(self, update: impl Update<P>) -> usize;
 
     /// Runs with the functions of `P` itself.
     fn run_portable(self) -> usize {
-        self.run(|mut group| (0..LANES).for_each(|lane| group.update(lane, update_portable::<P>)))
+        self.run(
+            #[inline(always)]
+            |parent, local, global| update_portable::<P>(parent, local, global),
+        )
     }
-}
-
-/// Asks for the cache line at `address`, which need not be valid.
-#[inline(always)]
-#[cfg_attr(target_arch = "x86_64", expect(unsafe_code, reason = "an intrinsic"))]
-pub fn prefetch<T>(address: *const T) {
-    #[cfg(target_arch = "x86_64")]
-    // SAFETY: every x86-64 CPU has SSE, and a prefetch neither faults nor reads a value.
-    unsafe {
-        std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(address.cast());
-    }
-    #[cfg(not(target_arch = "x86_64"))]
-    let _ = address;
 }

@@ -43,16 +43,16 @@
 extern crate orrery_testkit as wasm_bindgen_test;
 
 mod check;
+mod enable;
 mod engine;
-mod forest;
 mod journal;
 mod kernel;
-mod mask;
+mod lists;
 mod patch;
 mod plan;
+mod prefetch;
 mod raw;
 mod rule;
-mod share;
 mod tuning;
 mod watch;
 
@@ -65,7 +65,9 @@ pub use rule::{Folders, ModifierSet, Propagate};
 #[doc(hidden)]
 pub mod internals {
     pub use crate::check::{Stats, check, stats};
-    pub use crate::kernel::{Job, prefetch};
-    pub use crate::raw::{Group, LANES, Pass};
+    pub use crate::kernel::{Job, Update};
+    pub use crate::prefetch::prefetch;
+    pub use crate::raw::Pass;
+    pub use crate::rule::update_portable;
     pub use crate::tuning::{Tuning, tune};
 }

@@ -1,192 +1,117 @@
-//! Brings the forest and the plan up to date with the journal.
-//!
-//! An edited entity and all below it leave the plan and are laid out anew. They must be recomputed
-//! anyway, so the cost follows the edit. The first pass is just a large edit.
+//! Reads the entities of the journal, and tells the plan what has become of them.
 
-use bevy_ecs::entity::Entity;
+use bevy_ecs::entity::{Entity, EntityIndex};
 
-use crate::forest::{Forest, Kind, NONE};
-use crate::journal::{Journal, bytes_of, recycle};
-use crate::plan::{INDEX_LIMIT, Layout, Place, Plan};
-use crate::rule::Folders;
+use crate::journal::Journal;
+use crate::lists::{bytes_of, recycle};
+use crate::plan::{INDEX_LIMIT, Kind, Plan};
+use crate::raw::Frame;
+use crate::rule::{Folders, Propagate};
+
+/// Entities that are read together, so that their cache misses overlap.
+const BATCH: usize = 32;
 
 /// What the world says of one entity index now.
+#[derive(Clone, Copy)]
 pub(crate) struct Facts {
     pub entity: Entity,
     pub kind: Kind,
     pub parent: Option<Entity>,
     /// Its link names an index beyond all that were ever spawned, and so it has no parent yet.
     pub awaits_parent: bool,
+    /// It has no link, and the change tick of its local does not show the edit.
+    pub needs_update: bool,
 }
 
-/// All that the engine knows of the hierarchy.
+impl Facts {
+    /// Those of an entity that is not alive.
+    pub fn gone(entity: Entity) -> Self {
+        Self { entity, kind: Kind::Folder, parent: None, awaits_parent: false, needs_update: false }
+    }
+}
+
 #[derive(Default)]
-pub(crate) struct Records {
+pub(crate) struct Patch {
     pub journal: Journal,
-    pub forest: Forest,
-    pub plan: Plan,
-    /// Lone nodes that an edit made dirty. The pass takes them.
-    pub lone: Vec<u32>,
     /// Nodes that an edit put on or below a cycle, not yet reported.
-    pub stranded: Vec<u32>,
-    /// Whether this pass had any edits to apply.
-    pub patched: bool,
-    /// Entities whose parent or kind changed.
-    moved: Vec<u32>,
-    /// Entities that were edited but stand where they stood.
-    stayed: Vec<u32>,
+    pub cyclic: Vec<EntityIndex>,
     /// Entities that [await their parent](Facts::awaits_parent). Each patch reads them again.
-    orphans: Vec<u32>,
-    layout: Layout,
+    orphans: Vec<EntityIndex>,
+    /// Entities that [need an update](Facts::needs_update) if they turn out to be lone.
+    unlinked: Vec<EntityIndex>,
+    /// Whether the working lists have memory. They keep it for as long as each pass has edits.
+    is_busy: bool,
 }
 
-impl Records {
-    pub fn new(block_size: usize) -> Self {
-        Self { plan: Plan::new(block_size), ..Self::default() }
-    }
-
-    pub fn patch(&mut self, folders: Folders, read: impl Fn(u32) -> Facts) {
-        self.patched = !self.journal.entries().is_empty();
-        if !self.patched {
-            return self.free_working_lists();
+impl Patch {
+    /// Brings `plan` up to date with the journal, and says whether there was anything in it.
+    pub fn apply<P: Propagate>(&mut self, frame: &mut Frame<P>, plan: &mut Plan) -> bool {
+        if P::FOLDERS == Folders::Transparent {
+            frame.changed_ghosts(|entity| self.journal.note(entity));
         }
-        self.read_journal(read);
-        self.evict_moved();
-        self.plan.tidy();
-        self.place_moved(folders);
-        self.mark_stayed();
-        recycle(&mut self.moved);
-        recycle(&mut self.stayed);
-        self.layout.recycle();
-    }
-
-    /// They are kept only for as long as each pass has edits.
-    fn free_working_lists(&mut self) {
-        if self.moved.capacity() + self.stayed.capacity() > 0 {
-            (self.moved, self.stayed, self.lone, self.layout) = Default::default();
-            self.journal.shrink();
+        if self.journal.entries().is_empty() {
+            if std::mem::take(&mut self.is_busy) {
+                self.unlinked = Vec::new();
+                self.journal.shrink();
+                plan.rest();
+            }
+            return false;
         }
+        self.is_busy = true;
+        self.read_journal(frame, plan);
+        plan.settle(P::FOLDERS, |node| self.cyclic.push(node));
+        frame.update_lone(plan, &self.unlinked);
+        recycle(&mut self.unlinked);
+        true
     }
 
-    fn read_journal(&mut self, read: impl Fn(u32) -> Facts) {
+    fn read_journal<P: Propagate>(&mut self, frame: &Frame<P>, plan: &mut Plan) {
         self.orphans.drain(..).for_each(|orphan| self.journal.note(orphan));
-        let highest = self.journal.entries().iter().copied().filter(|&i| i < INDEX_LIMIT).max();
-        self.make_room(highest.unwrap_or(0));
-        let mut next = 0;
-        while let Some(&index) = self.journal.entries().get(next) {
-            next += 1;
-            let Facts { entity, kind, parent, awaits_parent } = read(index);
-            self.orphans.extend(awaits_parent.then_some(index));
-            if index.max(parent.map_or(0, Entity::index_u32)) >= INDEX_LIMIT {
-                log::error!("{entity} is left out: entity indices must stay below {INDEX_LIMIT}");
-                continue;
+        let entries = self.journal.entries().iter().copied();
+        let highest = entries.filter(|entity| entity.index() < INDEX_LIMIT);
+        highest.max_by_key(|entity| entity.index()).into_iter().for_each(|last| plan.reserve(last));
+
+        let (mut done, mut batch) = (0, [Facts::gone(Entity::PLACEHOLDER); BATCH]);
+        // Recording an entity can add others to the journal.
+        while let entries @ [_, ..] = &self.journal.entries()[done..] {
+            let len = entries.len().min(BATCH);
+            for (facts, &entity) in batch.iter_mut().zip(entries) {
+                plan.forest().prefetch(entity);
+                *facts = frame.facts(entity);
+                facts.parent.into_iter().for_each(|parent| plan.forest().prefetch(parent.index()));
             }
-            self.meet(entity);
-            let parent = parent.map_or(NONE, |parent| self.meet(parent));
-            let old = self.forest[index];
-            if old.parent != parent {
-                self.forest.relink(index, parent);
-            }
-            self.forest[index].kind = kind;
-            // A ghost has no slot to mark, so any change to one counts as a move.
-            if old.parent != parent || old.kind != kind || kind == Kind::Ghost {
-                self.moved.push(index);
-            } else {
-                self.stayed.push(index);
-            }
+            batch[..len].iter().for_each(|facts| self.record(plan, facts));
+            done += len;
         }
         self.journal.clear();
     }
 
-    fn make_room(&mut self, index: u32) {
-        if index as usize >= self.forest.len() {
-            self.forest.grow(index as usize + 1);
-            self.plan.places.grow(index as usize + 1);
-        }
-    }
-
-    /// Returns the index of `entity`. If that was another entity's, the children recorded for it
-    /// are read again: a link can outlive its target without any event.
     #[inline]
-    fn meet(&mut self, entity: Entity) -> u32 {
-        let (index, generation) = (entity.index_u32(), entity.generation().to_bits() as u16);
-        self.make_room(index);
-        if std::mem::replace(&mut self.forest[index].generation, generation) != generation {
-            self.forest.children(index).for_each(|child| self.journal.note(child));
-            self.journal.note(index);
-            self.moved.push(index);
+    fn record(&mut self, plan: &mut Plan, facts: &Facts) {
+        let &Facts { entity, kind, parent, awaits_parent, needs_update } = facts;
+        if entity.index_u32().max(parent.map_or(0, Entity::index_u32)) >= INDEX_LIMIT {
+            log::error!("{entity} is left out: entity indices must stay below {INDEX_LIMIT}");
+            return;
         }
-        index
+        self.orphans.extend(awaits_parent.then_some(entity.index()));
+        self.unlinked.extend(needs_update.then_some(entity.index()));
+        self.meet(plan, entity);
+        parent.into_iter().for_each(|parent| self.meet(plan, parent));
+        plan.edit(entity.index(), parent.map(Entity::index), kind);
     }
 
-    fn evict_moved(&mut self) {
-        let Self { plan, forest, .. } = self;
-        self.moved.retain(|&top| {
-            let record = &mut forest[top];
-            // A node that stands alone needs no layout.
-            if (record.parent, record.first_child, record.kind) == (NONE, NONE, Kind::Plain) {
-                record.haunted = false;
-                plan.evict(top);
-                plan.places.set(top, Place::Lone);
-                self.lone.push(top);
-                return false;
-            }
-            forest.descend(top, |entity| {
-                let placed = plan.places.get(entity) != Place::Pending;
-                if placed {
-                    plan.evict(entity);
-                }
-                placed
-            });
-            true
-        });
-    }
-
-    fn place_moved(&mut self, folders: Folders) {
-        let Self { plan, forest, .. } = self;
-        for &top in &self.moved {
-            if plan.places.get(top) != Place::Pending {
-                continue;
-            }
-            let parent = forest[top].parent;
-            let anchor = match plan.places.get(parent) {
-                _ if parent == NONE => NONE,
-                Place::Slot(_) | Place::Lone => parent,
-                Place::Folder { anchor } if folders == Folders::Transparent => anchor,
-                Place::Folder { .. } | Place::Skipped => {
-                    plan.abandon(forest, top, Place::Skipped, |_| {});
-                    continue;
-                }
-                Place::Pending | Place::Stranded => continue,
-            };
-            self.lone.extend(self.layout.place((plan, forest), (top, anchor), folders));
-        }
-        // What no root has reached by now is on or below a cycle.
-        for &top in &self.moved {
-            plan.abandon(forest, top, Place::Stranded, |entity| {
-                if forest[entity].kind != Kind::Folder {
-                    self.stranded.push(entity);
-                }
-            });
-        }
-    }
-
-    fn mark_stayed(&mut self) {
-        for &entity in &self.stayed {
-            match self.plan.places.get(entity) {
-                Place::Slot(at) => self.plan.marks.mark(at),
-                Place::Lone => self.lone.push(entity),
-                _ => {}
-            }
+    /// If the index of `entity` was another entity's, the children recorded for that are read
+    /// again: a link can outlive its target without any event.
+    #[inline]
+    fn meet(&mut self, plan: &mut Plan, entity: Entity) {
+        if plan.meet(entity) {
+            plan.forest().children(entity.index()).for_each(|child| self.journal.note(child));
+            self.journal.note(entity.index());
         }
     }
 
     pub fn bytes(&self) -> usize {
-        let lists = [&self.lone, &self.stranded, &self.moved, &self.stayed, &self.orphans];
-        lists.map(bytes_of).iter().sum::<usize>()
-            + self.journal.bytes()
-            + self.forest.bytes()
-            + self.plan.bytes()
-            + self.layout.bytes()
+        let lists = [&self.cyclic, &self.orphans, &self.unlinked];
+        lists.map(bytes_of).iter().sum::<usize>() + self.journal.bytes()
     }
 }

@@ -51,6 +51,16 @@ pub trait Propagate: Sized + 'static {
         compose_plain::<Self>(parent, local)
     }
 
+    /// Whether a pass starts on the thread that runs the schedule. Waking another takes longer than
+    /// a thousand of our transforms do, but no two such passes run at once.
+    #[doc(hidden)]
+    const STARTS_IN_PLACE: bool = false;
+
+    /// Whether a global that is inserted over another stands, as one that is written does. If not,
+    /// the next pass recomputes it.
+    #[doc(hidden)]
+    const KEEPS_INSERTED_GLOBAL: bool = false;
+
     /// Runs `job` with code compiled for `kernel`.
     #[doc(hidden)]
     fn accelerate(_kernel: Kernel, job: impl Job<Self>) -> usize {
@@ -148,6 +158,16 @@ pub(crate) fn compose_plain<P: Propagate>(
         Some(parent) => P::compose(parent, local),
         None => P::root(local),
     }
+}
+
+/// Recomputes a node that has no modifier, with the functions of `P` itself.
+#[inline(always)]
+pub fn update_portable<P: Propagate>(
+    parent: Option<&P::Global>,
+    local: &P::Local,
+    global: &mut P::Global,
+) -> bool {
+    store::<P>(global, compose_plain::<P>(parent, local))
 }
 
 /// Puts `value` in `global` unless they are the same, and says whether it did.

@@ -4,7 +4,7 @@ use bevy_ecs::world::World;
 
 use crate::engine::Engine;
 use crate::kernel::Kernel;
-use crate::mask::BLOCK;
+use crate::plan::BLOCK;
 use crate::rule::Propagate;
 use crate::watch;
 
@@ -17,12 +17,15 @@ pub struct Tuning {
     pub threads: usize,
     /// Slots used in a block, from 2 to 256.
     pub block_size: usize,
-    /// Table rows that a thread scans at a time.
+    /// The fewest table rows that a thread scans at a time.
     pub rows_per_job: usize,
-    /// The fewest blocks that a thread sweeps at a time.
-    pub blocks_per_job: usize,
+    /// The least work, in recomputed nodes, that a thread sweeps at a time. Each job starts with a
+    /// few cache misses that nothing overlaps.
+    pub work_per_job: usize,
     /// The least work, in recomputed nodes, that is worth waking other threads for.
     pub parallel_work: usize,
+    /// Whether to probe for changes in place of scanning. `None` leaves it to each pass.
+    pub probe: Option<bool>,
 }
 
 impl Default for Tuning {
@@ -31,9 +34,10 @@ impl Default for Tuning {
             kernel: Kernel::best(),
             threads: usize::MAX,
             block_size: BLOCK,
-            rows_per_job: 8192,
-            blocks_per_job: 8,
+            rows_per_job: 2048,
+            work_per_job: 1024,
             parallel_work: 12_000,
+            probe: None,
         }
     }
 }
@@ -41,13 +45,7 @@ impl Default for Tuning {
 impl Tuning {
     /// Makes a world of a few dozen nodes take the paths of a very large one.
     pub fn tiny(block_size: usize) -> Self {
-        Self {
-            block_size,
-            rows_per_job: 11,
-            blocks_per_job: 2,
-            parallel_work: 0,
-            ..Self::default()
-        }
+        Self { block_size, rows_per_job: 11, work_per_job: 50, parallel_work: 0, ..Self::default() }
     }
 }
 

@@ -169,6 +169,9 @@ impl<S: Subject> Editor<S> {
             Edit::ToggleTag => toggle(&mut entity, Tag),
             Edit::InsertLocal => _ = entity.insert(S::local(seed)),
             Edit::RemoveLocal => _ = entity.remove::<Local<S>>(),
+            // It would be a foreign write, which stands.
+            Edit::InsertGlobal
+                if S::Rule::KEEPS_INSERTED_GLOBAL && entity.contains::<Global<S>>() => {}
             Edit::InsertGlobal => _ = entity.insert(S::Rule::root(&S::local(seed))),
             Edit::RemoveGlobal => _ = entity.remove::<Global<S>>(),
             Edit::Modify => S::modify(&mut entity, seed),

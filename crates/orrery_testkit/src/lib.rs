@@ -42,16 +42,18 @@ pub fn for_all<S: Strategy>(cases: u32, inputs: S, test: impl Fn(S::Value)) {
 pub fn tunings(kernel: Kernel) -> impl Strategy<Value = Tuning> {
     start_threads();
     let sizes = prop::sample::select(vec![2, 3, 4, 8, 16, 70, 256]);
-    (sizes, prop::sample::select(vec![1, 4])).prop_map(move |(size, threads)| Tuning {
+    let threads = prop::sample::select(vec![1, 1, 4, 16]);
+    (sizes, threads, any::<Option<bool>>()).prop_map(move |(size, threads, probe)| Tuning {
         kernel,
         threads,
+        probe,
         ..Tuning::tiny(size)
     })
 }
 
-/// Starts four threads, whatever the machine has.
+/// Starts sixteen threads, whatever the machine has.
 pub fn start_threads() {
-    ComputeTaskPool::get_or_init(|| TaskPoolBuilder::new().num_threads(4).build());
+    ComputeTaskPool::get_or_init(|| TaskPoolBuilder::new().num_threads(16).build());
 }
 
 /// Whether this CPU can run `kernel`. If not, says so past the test harness's capture.

@@ -104,7 +104,6 @@ fn a_game_that_names_none_of_bevys_functions_gets_one_system() {
 }
 
 #[test]
-#[ignore = "the engine still recomputes a node whose global is replaced"]
 fn an_inserted_global_transform_stands_unless_the_node_had_none() {
     let results = under_each_plugin(|mut app| {
         let world = app.world_mut();

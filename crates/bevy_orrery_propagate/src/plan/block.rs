@@ -1,139 +1,153 @@
 //! One block of the plan: up to 256 nodes, each behind its parent.
 
-use std::sync::atomic::{AtomicU16, AtomicU32};
-
-use crate::mask::{BLOCK, Mask, Ones, WORDS};
-
-/// Where a slot's parent value comes from.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Source {
-    Root,
-    /// An earlier slot of the same block.
-    Inside(u8),
-    /// The entity at this position of [`Block::imports`], which is in an earlier wave.
-    Import(u8),
-}
-
-/// Each [`Source::number`] is below this.
-pub(crate) const SOURCES: usize = 1 << 10;
-const IMPORT: u16 = 1 << 8;
-const ROOT: u16 = 1 << 9;
-const RARE: u16 = 1 << 10;
-
-impl Source {
-    #[inline(always)]
-    pub fn number(self) -> usize {
-        usize::from(match self {
-            Self::Root => ROOT,
-            Self::Inside(slot) => slot.into(),
-            Self::Import(position) => IMPORT | u16::from(position),
-        })
-    }
-}
-
-#[derive(Default)]
-pub(crate) struct Slot {
-    pub entity: u32,
-    /// Where the entity was last seen. Only a hint: it is checked at each use, and mended.
-    pub row: AtomicU32,
-    pub table: AtomicU16,
-    source: u16,
-}
-
-impl Slot {
-    pub fn new(entity: u32, source: Source, rare: bool) -> Self {
-        let source = source.number() as u16 | if rare { RARE } else { 0 };
-        Self { entity, source, ..Self::default() }
-    }
-
-    #[inline(always)]
-    pub fn source(&self) -> Source {
-        if self.source & (ROOT | IMPORT) == 0 {
-            Source::Inside(self.source as u8)
-        } else if self.source & IMPORT != 0 {
-            Source::Import(self.source as u8)
-        } else {
-            Source::Root
-        }
-    }
-
-    /// The number of the [`source`](Self::source), with no branch.
-    #[inline(always)]
-    pub fn source_number(&self) -> usize {
-        usize::from(self.source) % SOURCES
-    }
-
-    /// Whether the node has a modifier, or a ghost between it and its parent node.
-    #[inline(always)]
-    pub fn is_rare(&self) -> bool {
-        self.source & RARE != 0
-    }
-}
+use super::mask::{BLOCK, Mask, WORDS};
+use super::place::BlockId;
+use super::runs::Runs;
+use super::slot::{Slot, Source};
+use crate::prefetch::{LINE, prefetch};
 
 /// The nodes in slots `first..=last` of `block` are children of the node in slot `from`.
 #[derive(Clone, Copy)]
-pub(crate) struct Edge {
-    pub block: u32,
-    /// The edge is void unless this is still the target's [`Block::epoch`].
+pub(super) struct Edge {
+    pub block: BlockId,
+    /// The edge is void unless this is still the target's epoch.
     pub epoch: u32,
     pub from: u8,
     pub first: u8,
     pub last: u8,
 }
 
-/// The small, hot part of a block. Slots are only ever appended: one that is vacated stays a hole
-/// until the whole block is released, so an edge can never point at a newcomer.
+/// Slots are only ever appended: one that is vacated stays a hole until the whole block is
+/// released, so an edge can never point at a newcomer.
+///
+/// They are appended a *piece* at a time: a node, its *head*, and nodes below it, depth-first.
 #[derive(Default)]
 #[repr(C, align(64))]
-pub(crate) struct Block {
+pub(super) struct Header {
     pub live: Mask,
     /// The slots that have, or had, a child in this block.
     pub inner: Mask,
-    /// The first slot of each *piece*: a run of slots that all lie below its first.
     pub heads: Mask,
-    /// The slots of the pieces that hang from another piece of this block.
+    /// The heads whose parent is in this block.
     pub grafts: Mask,
     pub edges: Vec<Edge>,
+    /// The parents that are in earlier waves. Each has a hint of its own.
+    pub imports: Vec<Slot>,
     /// Rises each time that the block is released.
     pub epoch: u32,
     pub used: u32,
-    pub imports: Vec<u32>,
     pub wave: u32,
     /// Where the block stands in its wave's list.
     pub position: u32,
+    pub runs: Runs,
 }
 
-/// The large part of a block.
-pub(crate) struct Body {
-    /// Each slot's parent in this block, or the slot itself if it has none there.
-    pub parents: [u8; BLOCK],
-    pub slots: [Slot; BLOCK],
+/// The slots of a block that a sweep recomputes.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Dirty {
+    pub all: Mask,
+    /// Those whose parent may be other than a dirty slot of this block.
+    pub tops: Mask,
 }
 
-impl Default for Body {
-    fn default() -> Self {
-        Self { parents: [0; BLOCK], slots: std::array::from_fn(|_| Slot::default()) }
-    }
+/// A block, to read.
+#[derive(Clone, Copy)]
+pub(crate) struct Block<'a> {
+    pub(super) header: &'a Header,
+    pub(super) slots: &'a [Slot; BLOCK],
+    /// For each slot, the last one of its piece that lies below it, or the slot itself.
+    pub(super) reach: &'a [u8; BLOCK],
 }
 
-impl Block {
-    /// The live slots that are `marked`, or lie below one that is.
+impl<'a> Block<'a> {
     #[inline(always)]
-    pub fn spread(&self, body: &Body, marked: Mask) -> Mask {
-        let marked = marked.and(&self.live);
-        let spreading = marked.and(&self.inner);
-        if spreading == Mask::default() {
-            return marked;
-        }
-        let whole_pieces = marked.and(&self.heads).trailing_until(&self.heads);
-        let mut dirty = marked.or(&whole_pieces).and(&self.live);
-        let behind = spreading.trailing_until(&self.heads).or(&self.grafts);
-        let doubtful = behind.and(&self.live).without(&dirty);
+    pub fn slots(self) -> &'a [Slot; BLOCK] {
+        self.slots
+    }
+
+    /// The slots that hold a node or a hole.
+    #[inline(always)]
+    pub fn used(self) -> &'a [Slot] {
+        &self.slots[..self.header.used as usize]
+    }
+
+    #[inline(always)]
+    pub fn imports(self) -> &'a [Slot] {
+        &self.header.imports
+    }
+
+    /// Where the block stands in its wave.
+    #[inline(always)]
+    pub fn position(self) -> usize {
+        self.header.position as usize
+    }
+
+    /// The live slots that may have a child in this block.
+    #[inline(always)]
+    pub fn inner(self) -> Mask {
+        self.header.inner.and(&self.header.live)
+    }
+
+    /// The live slots that start a piece.
+    #[inline(always)]
+    pub fn heads(self) -> Mask {
+        self.header.heads.and(&self.header.live)
+    }
+
+    /// The live slots that are `marked`, or lie below one that is. With `has_changed`, so are those
+    /// of which it says yes. It is asked only about slots that would otherwise stay clean.
+    #[inline(always)]
+    pub fn spread(self, marked: &Mask, has_changed: Option<impl Fn(&Slot) -> bool>) -> Dirty {
+        let Header { live, inner, grafts, .. } = self.header;
+        let marked = marked.and(live);
+        let open =
+            if has_changed.is_some() { *live } else { marked.and(inner).or(grafts).and(live) };
+        // `below` has the slots that a dirty one of their piece reaches.
+        let (mut found, mut below) = (marked, Mask::default());
         for word in 0..WORDS {
-            for bit in Ones(doubtful.0[word]) {
-                dirty.0[word] |= u64::from(dirty.has(body.parents[word * 64 + bit])) << bit;
+            let mut left = open.0[word] & !below.0[word];
+            while left != 0 {
+                let at = (word * 64 + left.trailing_zeros() as usize) as u8;
+                left &= left - 1;
+                let slot = &self.slots[usize::from(at)];
+                let is_dirty = |parent| found.has(parent) || below.has(parent);
+                if marked.has(at)
+                    || grafts.has(at) && matches!(slot.source(), Source::Inside(up) if is_dirty(up))
+                    || has_changed.as_ref().is_some_and(
+                        #[inline(always)]
+                        |has_changed| has_changed(slot),
+                    )
+                {
+                    found.insert(at);
+                    below = below.or(&Mask::after(at, self.reach[usize::from(at)]));
+                    left &= !below.0[word];
+                }
             }
         }
-        dirty
+        Dirty { all: found.or(&below).and(live), tops: found.without(&below) }
+    }
+
+    #[inline(always)]
+    pub fn prefetch_header(self) {
+        let header = std::ptr::from_ref(self.header);
+        for byte in (0..size_of::<Header>()).step_by(LINE) {
+            prefetch(header.wrapping_byte_add(byte));
+        }
+    }
+
+    /// Asks for what [`spread`](Self::spread) and a sweep read, if it starts from `seeds`.
+    #[inline(always)]
+    pub fn prefetch_for(self, seeds: &Mask) {
+        /// More slots than this mostly share their cache lines, and the CPU fetches those itself.
+        const FEW: usize = 24;
+        prefetch(self.header.edges.as_ptr());
+        prefetch(self.header.imports.as_ptr());
+        for word in (0..WORDS).filter(|&word| seeds.0[word] & self.header.inner.0[word] != 0) {
+            prefetch(&self.reach[word * 64]);
+            prefetch(&self.reach[word * 64 + 63]);
+        }
+        if seeds.len() <= FEW {
+            seeds.for_each(|slot| prefetch(&self.slots[usize::from(slot)]));
+        }
     }
 }

@@ -2,9 +2,9 @@
 
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
-use super::SlotId;
-use crate::journal::{bytes_of, reserve_tightly};
-use crate::mask::{BLOCK, WORDS};
+use super::mask::{BLOCK, WORDS};
+use super::place::{BlockId, Packed, SlotId};
+use crate::lists::{bytes_of, reserve_tightly};
 
 /// A byte for each slot, so that any thread can mark one with a plain store. Bits would need an
 /// atomic operation, which costs more than the rest of the scan.
@@ -15,6 +15,9 @@ pub(crate) struct Marks {
     touched: Vec<AtomicBool>,
 }
 
+/// Which lines of a block have a mark.
+pub(crate) type Touched = [bool; WORDS];
+
 /// Marks slots. It is a copy of the two slices, which a loop can keep in registers.
 #[derive(Clone, Copy)]
 pub(crate) struct Marker<'a> {
@@ -23,22 +26,26 @@ pub(crate) struct Marker<'a> {
 }
 
 impl Marker<'_> {
-    /// Marks the slot with this [`SlotId::number`]. Returns false if there is no such slot.
+    /// Marks the slot that `place` is. Returns false if it is no slot.
     #[inline(always)]
-    pub fn try_mark(self, number: u32) -> bool {
-        let Some(mark) = self.slots.get(number as usize) else { return false };
+    pub fn try_mark(self, place: Packed) -> bool {
+        let Some(mark) = self.slots.get(place.number()) else { return false };
         mark.store(true, Relaxed);
-        let touched = &self.touched[number as usize / 64];
-        // Reading first keeps this cache line shared among the threads.
-        if !touched.load(Relaxed) {
-            touched.store(true, Relaxed);
-        }
+        touch(&self.touched[place.number() / 64]);
         true
     }
 }
 
+/// Reading first keeps the cache line, which holds the flags of 16 blocks, shared among threads.
+#[inline(always)]
+fn touch(flag: &AtomicBool) {
+    if !flag.load(Relaxed) {
+        flag.store(true, Relaxed);
+    }
+}
+
 impl Marks {
-    pub fn add_block(&mut self) {
+    pub(super) fn add_block(&mut self) {
         let len = self.slots.len() + BLOCK;
         reserve_tightly(&mut self.slots, len);
         self.slots.resize_with(len, AtomicBool::default);
@@ -51,32 +58,37 @@ impl Marks {
     }
 
     #[inline(always)]
-    pub fn mark(&self, at: SlotId) {
-        self.marker().try_mark(at.number());
+    pub(super) fn mark(&self, at: SlotId) {
+        self.slots[at.number()].store(true, Relaxed);
+        touch(&self.touched[at.number() / 64]);
     }
 
     #[inline(always)]
-    pub fn mark_range(&self, block: u32, first: u8, last: u8) {
-        let [first, last] = [first, last].map(|slot| SlotId { block, slot }.number() as usize);
-        let set = |flag: &AtomicBool| flag.store(true, Relaxed);
-        self.slots[first..=last].iter().for_each(set);
-        self.touched[first / 64..=last / 64].iter().for_each(set);
+    pub(super) fn mark_range(&self, block: BlockId, first: u8, last: u8) {
+        let [first, last] = [first, last].map(|slot| SlotId { block, slot }.number());
+        self.slots[first..=last].iter().for_each(|mark| mark.store(true, Relaxed));
+        self.touched[first / 64..=last / 64].iter().for_each(touch);
     }
 
+    /// Says which lines of `block` have a mark, and forgets it. One thread does this for a whole
+    /// wave, so that the others never write to the cache lines of these flags.
     #[inline(always)]
-    pub fn any_in(&self, block: u32) -> bool {
-        let lines = &self.touched[block as usize * WORDS..][..WORDS];
-        lines.iter().fold(false, |any, touched| any | touched.load(Relaxed))
+    pub fn take_touched(&self, block: BlockId) -> Touched {
+        let flags = &self.touched.as_chunks::<WORDS>().0[block.index()];
+        let touched = flags.each_ref().map(|flag| flag.load(Relaxed));
+        if touched != Touched::default() {
+            flags.iter().for_each(|flag| flag.store(false, Relaxed));
+        }
+        touched
     }
 
-    /// The lines of `block`, each with the flag that says whether it has a mark.
+    /// The marks of `block`, line by line.
     #[inline(always)]
-    pub fn lines(&self, block: u32) -> impl Iterator<Item = (&AtomicBool, &[AtomicBool; 64])> {
-        let first = block as usize * WORDS;
-        self.touched[first..][..WORDS].iter().zip(&self.slots.as_chunks().0[first..])
+    pub fn lines(&self, block: BlockId) -> &[[AtomicBool; 64]; WORDS] {
+        &self.slots.as_chunks().0.as_chunks().0[block.index()]
     }
 
-    pub fn bytes(&self) -> usize {
+    pub(super) fn bytes(&self) -> usize {
         bytes_of(&self.slots) + bytes_of(&self.touched)
     }
 }

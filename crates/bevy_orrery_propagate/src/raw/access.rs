@@ -111,9 +111,9 @@ unsafe impl<P: Propagate> SystemParam for Pass<'_, '_, P> {
         system: &mut SystemAccess,
         _: &mut World,
     ) {
-        // The thread that runs the schedule would otherwise only wait. Waking another to start the
-        // pass takes longer than a pass over a thousand nodes.
-        meta.set_non_send();
+        if P::STARTS_IN_PLACE {
+            meta.set_non_send();
+        }
         let mut access = FilteredAccess::matches_everything();
         ids.inputs().chain([ids.link]).for_each(|id| access.access_mut().add_read(id));
         access.access_mut().add_write(ids.global);

@@ -3,7 +3,10 @@
 //! Bevy's own runner takes it on trust that the observer's entity exists, which is not so after
 //! `World::clear_entities`. This one never looks at it, and has no system to run either.
 
+use bevy_ecs::change_detection::CheckChangeTicks;
 use bevy_ecs::component::ComponentId;
+use bevy_ecs::event::EventKey;
+use bevy_ecs::lifecycle::{self, AddEvent, DiscardEvent, RemoveEvent};
 use bevy_ecs::prelude::*;
 use bevy_ecs::world::DeferredWorld;
 
@@ -12,18 +15,45 @@ pub(crate) trait Listener<E> {
     fn hear(world: DeferredWorld, event: &E);
 }
 
+/// An event that can be listened for.
+pub(crate) trait Keyed: Event {
+    /// The key of this event in `world`. Those of the life cycle are the same in all worlds.
+    fn key(world: &World) -> Option<EventKey>;
+}
+
+macro_rules! constant_keys {
+    ($($event:ty: $key:ident),*) => {$(
+        impl Keyed for $event {
+            fn key(_: &World) -> Option<EventKey> {
+                Some(lifecycle::$key)
+            }
+        }
+    )*};
+}
+
+constant_keys!(AddEvent: ADD, DiscardEvent: DISCARD, RemoveEvent: REMOVE);
+
+impl Keyed for CheckChangeTicks {
+    fn key(world: &World) -> Option<EventKey> {
+        world.event_key::<Self>()
+    }
+}
+
 /// Spawns an observer of `components`, or of all events `E` if there are none. It may hear one event
 /// once for each component.
-pub(crate) fn listen<E: Event, L: Listener<E> + Bundle>(
+pub(crate) fn listen<E: Keyed, L: Listener<E> + Bundle>(
     world: &mut World,
     listener: L,
     components: impl IntoIterator<Item = ComponentId>,
 ) -> Entity {
-    let observer = Observer::with_dynamic_runner(|world, _, _, event, _| {
-        // SAFETY: the observer has one event key, which is that of `E`.
-        L::hear(world, unsafe { event.as_ref().deref() });
+    let observer = Observer::with_dynamic_runner(|world, _, context, event, _| {
+        // Safe code can carry an observer to another world, where its key is another event's.
+        if E::key(&world) == Some(context.event_key) {
+            // SAFETY: the event has the key of `E` in this world.
+            L::hear(world, unsafe { event.as_ref().deref() });
+        }
     });
-    // SAFETY: the runner expects an `E`, and this is its key in the world that the observer is for.
+    // SAFETY: the runner accepts an event of any key.
     let observer = unsafe { observer.with_event_key(world.register_event_key::<E>()) };
     world.spawn((observer.with_components(components), listener)).id()
 }

@@ -5,72 +5,35 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use bevy_ecs::change_detection::Tick;
 use bevy_ecs::component::ComponentId;
+use bevy_ecs::entity::EntityIndex;
 use bevy_ecs::storage::TableId;
 
 use super::Frame;
-use super::step::{Group, Step};
-use crate::forest::Kind;
-use crate::kernel::{Job, prefetch};
-use crate::mask::Ones;
-use crate::plan::{LONE, Place, Plan};
-use crate::rule::Propagate;
-use crate::share::share;
-use crate::tuning::Tuning;
+use crate::kernel::{Job, Update};
+use crate::plan::{Kind, Ones, Packed, Place, Plan};
+use crate::prefetch::{LINE, prefetch};
+use crate::rule::{Propagate, update_portable};
 
 /// How many ticks are scanned, and how many slots marked, in the time that a node is recomputed.
 const TICKS_PER_NODE: usize = 96;
 const MARKS_PER_NODE: usize = 3;
-/// The hardware's own prefetching stops at the end of each page.
+/// The CPU's own prefetching stops at the end of each page, so these reach half a page or more on.
 const TICKS_AHEAD: usize = 1024;
-const ROWS_AHEAD: usize = 48;
+const ENTITIES_AHEAD: usize = 256;
+const ROWS_AHEAD: usize = 32;
+/// The ticks that an estimate reads. It tells a half from a tenth, which is all that it is for.
+const SAMPLES: usize = 32;
 
 /// Some rows of one column of ticks.
 #[derive(Clone, Copy)]
-pub(crate) struct Span {
-    table: TableId,
-    component: ComponentId,
-    start: usize,
-    end: usize,
-}
-
-/// The ticks after the last pass, up to this one. It is right across wrap-around.
-#[derive(Clone, Copy)]
-struct Window {
-    first: u32,
-    len: u32,
-}
-
-impl Window {
-    #[inline(always)]
-    fn holds(self, tick: Tick) -> bool {
-        tick.get().wrapping_sub(self.first) < self.len
-    }
-
-    /// A bit for each of up to 64 ticks. Written for the compiler to vectorise.
-    #[inline(always)]
-    fn bits(self, ticks: &[Tick]) -> u64 {
-        let Ok(ticks) = <&[Tick; 64]>::try_from(ticks) else {
-            return ticks.iter().rfold(0, |bits, &tick| bits << 1 | u64::from(self.holds(tick)));
-        };
-        if !ticks.iter().fold(false, |any, &tick| any | self.holds(tick)) {
-            return 0;
-        }
-        if ticks.iter().fold(true, |all, &tick| all & self.holds(tick)) {
-            return u64::MAX;
-        }
-        let half = |ticks: &[Tick]| {
-            (0..32).fold(0, |bits, bit| bits | u32::from(self.holds(ticks[bit])) << bit)
-        };
-        u64::from(half(&ticks[..32])) | u64::from(half(&ticks[32..])) << 32
-    }
+pub(super) struct Span {
+    pub table: TableId,
+    pub input: ComponentId,
+    pub start: usize,
+    pub end: usize,
 }
 
 impl<'w, P: Propagate> Frame<'w, P> {
-    fn window(&self) -> Window {
-        let (last, now) = (self.last_run.get(), self.access.this_run().get());
-        Window { first: last.wrapping_add(1), len: now.wrapping_sub(last) }
-    }
-
     /// The change ticks of an input. There are none if the table lacks it.
     fn ticks(&self, table: TableId, input: ComponentId) -> &'w [Tick] {
         debug_assert!(self.access.ids.inputs().any(|id| id == input));
@@ -79,103 +42,111 @@ impl<'w, P: Propagate> Frame<'w, P> {
         unsafe { std::slice::from_raw_parts(cells.as_ptr().cast(), cells.len()) }
     }
 
-    /// False if a summary tick says that no row of the column changed.
-    fn may_have_changed(&self, table: TableId, input: ComponentId) -> bool {
-        let summary = self.table(table).get_summary_tick(input);
-        summary.is_none_or(|tick| self.window().holds(tick.get()))
+    /// Each column of inputs of the nodes that are written, whole.
+    pub(super) fn input_columns(&self) -> impl Iterator<Item = Span> {
+        let tables = self.with_local.iter().filter(|id| self.columns[id.as_usize()].len() > 0);
+        let columns = tables.flat_map(move |&table| {
+            let span =
+                move |input| Span { table, input, start: 0, end: self.ticks(table, input).len() };
+            self.access.ids.inputs().map(span)
+        });
+        columns.filter(|span| span.end > 0)
     }
 
-    /// Calls `each` with the index of each ghost whose inputs changed.
-    pub fn changed_ghosts(&self, mut each: impl FnMut(u32)) {
+    /// False if a summary tick says that no row of the column changed.
+    pub(super) fn may_have_changed(&self, span: &Span) -> bool {
+        let summary = self.table(span.table).get_summary_tick(span.input);
+        summary.is_none_or(|tick| self.window.holds(tick.get()))
+    }
+
+    /// Whether a sweep that probes sees all changes in this column. It does not see lone nodes.
+    pub(super) fn can_be_probed(&self, span: &Span) -> bool {
+        let kind = self.columns[span.table.as_usize()].kind;
+        span.input == self.access.ids.local && kind != Kind::Unlinked
+    }
+
+    /// About how many ticks of these whole columns changed.
+    pub(super) fn estimate_changes<'a>(
+        &self,
+        columns: impl Iterator<Item = &'a Span> + Clone,
+    ) -> usize {
+        let rows: usize = columns.clone().map(|span| span.end).sum();
+        // An odd step does not fall in with the size of a model.
+        let step = (rows / SAMPLES) | 1;
+        let (mut row, mut changed) = (step / 2, 0);
+        for span in columns {
+            while row < span.end {
+                changed += usize::from(self.window.holds(self.ticks(span.table, span.input)[row]));
+                row += step;
+            }
+            row -= span.end;
+        }
+        changed * step
+    }
+
+    /// Calls `each` with each ghost whose inputs changed.
+    pub fn changed_ghosts(&self, mut each: impl FnMut(EntityIndex)) {
         let is_ghost = |table: &&TableId| self.columns[table.as_usize()].kind == Kind::Ghost;
         for &table in self.with_local.iter().filter(is_ghost) {
             for input in self.access.ids.inputs() {
                 let rows = self.ticks(table, input).iter().zip(self.table(table).entities());
-                rows.filter(|&(&tick, _)| self.window().holds(tick))
-                    .for_each(|(_, entity)| each(entity.index_u32()));
+                rows.filter(|&(&tick, _)| self.window.holds(tick))
+                    .for_each(|(_, entity)| each(entity.index()));
             }
         }
     }
 
-    /// Recomputes those of `edited` that are lone, and that the scan is not going to find.
-    pub fn update_lone(&self, plan: &Plan, edited: &[u32]) {
-        for &index in edited.iter().filter(|&&index| plan.places.get(index) == Place::Lone) {
-            let Some((table, row)) = self.position(index) else { continue };
-            if let Some(step) =
-                self.columns[table].row(row).map(|row| Step::<P> { row, parent: null() })
-                && !self
-                    .window()
-                    .holds(self.ticks(TableId::from_usize(table), self.access.ids.local)[row])
-            {
-                // SAFETY: no other thread is at work, and there is no parent.
-                unsafe { step.update_alone(self.access.this_run()) };
+    /// Recomputes those of `nodes` that are lone.
+    pub fn update_lone(&mut self, plan: &Plan, nodes: &[EntityIndex]) {
+        for &node in nodes.iter().filter(|&&node| plan.places().get(node) == Place::Lone) {
+            let found = self.position(node).and_then(|(table, row)| self.columns[table].row(row));
+            if let Some(row) = found {
+                // SAFETY: no other thread has this frame, and there is no parent.
+                unsafe { row.update(null(), self.access.this_run(), update_portable::<P>) };
             }
         }
-    }
-
-    /// Marks the slots of the changed nodes, and recomputes the changed lone ones. Returns whether
-    /// it marked any.
-    pub fn scan(&self, plan: &Plan, tuning: &Tuning, spans: &mut Vec<Span>) -> bool {
-        let step = tuning.rows_per_job.max(1);
-        let mut most = 0;
-        spans.clear();
-        for &table in
-            self.with_local.iter().filter(|id| self.columns[id.as_usize()].row::<P>(0).is_some())
-        {
-            for component in self.access.ids.inputs() {
-                let len = self.ticks(table, component).len();
-                most += len.div_ceil(step);
-                if self.may_have_changed(table, component) {
-                    let span = |start| Span { table, component, start, end: len.min(start + step) };
-                    spans.extend((0..len).step_by(step).map(span));
-                }
-            }
-        }
-        // So that a later pass, in which more has changed, need not allocate.
-        spans.reserve(most - spans.len());
-        let any_marked = &AtomicBool::new(false);
-        share(tuning, spans.len(), |index| {
-            P::accelerate(tuning.kernel, Scan { frame: self, plan, span: spans[index], any_marked })
-        });
-        any_marked.load(Relaxed)
     }
 }
 
-struct Scan<'a, P> {
-    frame: &'a Frame<'a, P>,
-    plan: &'a Plan,
-    span: Span,
-    any_marked: &'a AtomicBool,
+/// Marks the slots of the changed nodes of one span, and recomputes the changed lone ones.
+///
+/// Only the jobs of other spans, which do not overlap it, may run meanwhile.
+pub(super) struct Scan<'a, P: Propagate> {
+    pub frame: &'a Frame<'a, P>,
+    pub plan: &'a Plan,
+    pub span: Span,
+    pub any_marked: &'a AtomicBool,
 }
 
 impl<P: Propagate> Job<P> for Scan<'_, P> {
     #[inline(always)]
-    fn run(self, _: impl Fn(Group<P>)) -> usize {
+    fn run(self, update: impl Update<P>) -> usize {
         let Self { frame, plan, span, any_marked } = self;
-        let ticks = &frame.ticks(span.table, span.component)[span.start..span.end];
+        let ticks = &frame.ticks(span.table, span.input)[span.start..span.end];
         let entities = &frame.table(span.table).entities()[span.start..span.end];
-        let (window, marker, places) = (frame.window(), plan.marks.marker(), plan.places.packed());
+        let (window, marker, places) =
+            (frame.window, plan.marks().marker(), plan.places().packed());
         let (mut marked, mut computed) = (0, 0);
         for (chunk, (ticks, entities)) in ticks.chunks(64).zip(entities.chunks(64)).enumerate() {
-            (0..4).for_each(|line| prefetch(ticks.as_ptr().wrapping_add(TICKS_AHEAD + line * 16)));
+            prefetch_chunk(ticks.as_ptr().wrapping_add(TICKS_AHEAD));
             let (changed, mut lone) = (window.bits(ticks), 0_u64);
             if changed == 0 {
                 continue;
             }
+            // With more changes than it has cache lines, most lines of a later chunk are needed.
             if changed.count_ones() > 8 {
-                (0..8).for_each(|line| prefetch(entities.as_ptr().wrapping_add(256 + line * 8)));
+                prefetch_chunk(entities.as_ptr().wrapping_add(ENTITIES_AHEAD));
             }
             for bit in Ones(changed) {
-                let place = places.get(entities[bit].index_u32() as usize);
-                if let Some(&place) = place
+                if let Some(&place) = places.get(entities[bit].index_u32() as usize)
                     && !marker.try_mark(place)
                 {
-                    lone |= u64::from(place == LONE) << bit;
+                    lone |= u64::from(place == Packed::LONE) << bit;
                 }
             }
             marked += (changed ^ lone).count_ones() as usize;
-            if lone != 0 && span.component == frame.access.ids.local {
-                self.update_lone(span.start + chunk * 64, lone);
+            if lone != 0 && span.input == frame.access.ids.local {
+                self.update_lone(span.start + chunk * 64, lone, &update);
                 computed += lone.count_ones() as usize;
             }
         }
@@ -189,17 +160,28 @@ impl<P: Propagate> Job<P> for Scan<'_, P> {
 impl<P: Propagate> Scan<'_, P> {
     /// Recomputes, of the 64 rows from `first` on, those whose bit is set in `lone`.
     #[inline(always)]
-    fn update_lone(&self, first: usize, lone: u64) {
+    fn update_lone(&self, first: usize, lone: u64, update: &impl Update<P>) {
         let (columns, now) =
-            (self.frame.columns[self.span.table.as_usize()], self.frame.access.this_run());
-        let step = |row| Step { row: columns.row(row).expect("a row of the span"), parent: null() };
+            (&self.frame.columns[self.span.table.as_usize()], self.frame.access.this_run());
         for bit in Ones(lone) {
-            let step: Step<P> = step(first + bit);
-            prefetch(step.row.local.wrapping_add(ROWS_AHEAD));
-            prefetch(step.row.global.wrapping_add(ROWS_AHEAD));
+            let row = columns.row(first + bit).expect("a row of the span");
+            columns.prefetch_in_run(first + bit + ROWS_AHEAD);
             // SAFETY: the spans of the local column do not overlap, and a scan touches no other
-            // global. There is no parent. So the step is ours.
-            unsafe { step.update_alone(now) };
+            // global. There is no parent.
+            unsafe {
+                row.update(
+                    null(),
+                    now,
+                    #[inline(always)]
+                    |_, local, global| update(None, local, global),
+                );
+            }
         }
     }
+}
+
+/// Asks for 64 values.
+#[inline(always)]
+fn prefetch_chunk<T>(first: *const T) {
+    (0..64 * size_of::<T>() / LINE).for_each(|line| prefetch(first.wrapping_byte_add(line * LINE)));
 }

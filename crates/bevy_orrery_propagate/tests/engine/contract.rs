@@ -27,6 +27,20 @@ fn only_changed_nodes_and_those_below_are_computed() {
 }
 
 #[test]
+fn a_pass_probes_while_most_nodes_change_and_computes_no_more_for_it() {
+    let mut world = World::new();
+    let chains: Vec<_> = (0..40).map(|_| chain(&mut world, [1; 50])).collect();
+    pass(&mut world);
+    let mut change = |chains: &[[Entity; 50]]| {
+        chains.iter().flat_map(|chain| &chain[2..]).for_each(|&node| set(&mut world, node, 2));
+        (pass(&mut world), stats::<Routing>(&world).probed)
+    };
+    assert_eq!(change(&chains), (40 * 48, true));
+    assert_eq!(change(&chains[..1]), (48, false));
+    assert_eq!(change(&[]), (0, false));
+}
+
+#[test]
 fn a_foreign_write_stands_and_children_build_on_it() {
     let mut world = World::new();
     let [top, middle, leaf] = chain(&mut world, [1, 2, 3]);

@@ -3,10 +3,13 @@
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 
+use bevy_ecs::change_detection::CheckChangeTicks;
 use bevy_ecs::prelude::*;
 use bevy_orrery_propagate::internals::{Tuning, check, stats, tune};
 use bevy_orrery_propagate::{Propagate, propagate_world};
 use orrery_testkit::start_threads;
+
+use crate::route::{chain, pass, route};
 
 macro_rules! rule {
     ($local:ty => $global:ty, $root:expr, $compose:expr) => {
@@ -177,7 +180,28 @@ fn a_new_engine_takes_over_from_the_observers_of_the_old() {
         world.clear_resources();
         world.query::<&Observer>().iter(&world).count()
     });
-    assert_eq!(counts, [4; 3]);
+    assert_eq!(counts, [5; 3]);
+}
+
+/// Read as a `CheckChangeTicks`, it says that the last pass is too long ago to be trusted.
+#[derive(Event)]
+#[repr(transparent)]
+struct Score(u32);
+
+#[test]
+fn an_observer_that_is_carried_to_another_world_ignores_its_events() {
+    let (mut home, mut abroad) = (World::new(), World::new());
+    let key = home.register_event_key::<CheckChangeTicks>();
+    assert_eq!(abroad.register_event_key::<Score>(), key);
+    let [node] = chain(&mut abroad, [1]);
+    assert_eq!([pass(&mut home), pass(&mut abroad)], [0, 1]);
+
+    let mut observers = home.query::<&mut Observer>();
+    let ours = observers.iter_mut(&mut home).find(|one| one.descriptor().event_keys() == [key]);
+    abroad.spawn(std::mem::replace(&mut *ours.unwrap(), Observer::new(|_: On<Score>| {})));
+    abroad.flush();
+    abroad.trigger(Score(u32::MAX));
+    assert_eq!((pass(&mut abroad), route(&abroad, node)), (0, 1));
 }
 
 #[test]

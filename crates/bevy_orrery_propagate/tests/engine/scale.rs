@@ -2,8 +2,10 @@
 
 use bevy_ecs::prelude::*;
 use bevy_orrery_propagate::internals::{check, stats};
+use bevy_tasks::ComputeTaskPool;
+use orrery_testkit::start_threads;
 
-use crate::route::{Boss, Routing, Stop, pass, route, set};
+use crate::route::{Boss, Routing, Stop, chain, pass, route, set};
 
 #[test]
 fn a_chain_a_million_deep_needs_no_stack() {
@@ -21,6 +23,21 @@ fn a_chain_a_million_deep_needs_no_stack() {
     world.entity_mut(top).remove::<Boss>();
     pass(&mut world);
     assert_eq!(route(&world, leaf), shifted(2));
+}
+
+#[test]
+fn a_large_wave_has_jobs_for_every_thread_of_a_large_pool() {
+    start_threads();
+    let threads = ComputeTaskPool::get().thread_num();
+    let mut world = World::new();
+    let chains: Vec<_> = (0..1500).map(|_| chain(&mut world, [0; 68])).collect();
+    for stop in 1..4 {
+        chains.iter().for_each(|chain| set(&mut world, chain[0], stop));
+        pass(&mut world);
+        let jobs = stats::<Routing>(&world).jobs;
+        assert!(jobs >= 4 * threads, "{jobs} jobs for {threads} threads");
+        assert!(chains.iter().all(|chain| route(&world, chain[3]) == stop * 1000));
+    }
 }
 
 #[test]

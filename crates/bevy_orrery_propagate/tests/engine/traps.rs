@@ -46,6 +46,38 @@ fn a_sparse_disabling_component_hides_nothing() {
 }
 
 #[test]
+fn a_node_that_changed_while_it_was_disabled_is_flagged_when_it_is_enabled() {
+    fn check<Off: Component + Clone>(off: Off, register: fn(&mut World)) {
+        let mut world = World::new();
+        let ([top, moved], [still]) = (chain(&mut world, [1, 2]), chain(&mut world, [3]));
+        pass(&mut world);
+        register(&mut world);
+        let changed =
+            |routes: Query<&Route, Changed<Route>>| routes.iter().map(|r| r.0).collect::<Vec<_>>();
+        let changed = world.register_system(changed);
+        let frame = |world: &mut World| {
+            pass(world);
+            world.run_system(changed).unwrap()
+        };
+        frame(&mut world);
+        [moved, still].into_iter().for_each(|node| _ = world.entity_mut(node).insert(off.clone()));
+        set(&mut world, top, 4);
+        assert_eq!([frame(&mut world), frame(&mut world)], [vec![4], vec![]]);
+        [moved, still].into_iter().for_each(|node| _ = world.entity_mut(node).remove::<Off>());
+        assert_eq!([frame(&mut world), frame(&mut world)], [vec![42], vec![]]);
+    }
+    check(Disabled, |_| {});
+    check(Hidden, World::register_disabling_component::<Hidden>);
+}
+
+#[test]
+fn the_pass_of_a_users_rule_is_tied_to_no_thread() {
+    let mut system = IntoSystem::into_system(propagate::<Routing>);
+    system.initialize(&mut World::new());
+    assert!(system.is_send());
+}
+
+#[test]
 fn the_link_is_the_only_truth() {
     let mut world = World::new();
     let [first, child] = chain(&mut world, [1, 2]);

@@ -1,9 +1,10 @@
 //! The AVX-512 kernel: a matrix is one register.
+#![expect(unsafe_code, reason = "measured: see docs/performance.md")]
 
 use std::arch::x86_64::*;
 use std::ptr::{from_mut, from_ref};
 
-use bevy_orrery_propagate::internals::{Group, Job, LANES};
+use bevy_orrery_propagate::internals::Job;
 use glam::{Quat, Vec3};
 
 use super::AffineRule;
@@ -26,7 +27,7 @@ struct Patterns {
 #[target_feature(enable = "avx512f,avx512bw,avx512vl,bmi1,bmi2,popcnt")]
 pub unsafe fn run<P: AffineRule>(job: impl Job<P>) -> usize {
     // A compiler that knows the patterns turns masked steps into shuffles, which are the bottleneck.
-    let patterns = &std::hint::black_box(Patterns {
+    let patterns = std::hint::black_box(Patterns {
         terms: [table(&FIRST_TERMS), table(&SECOND_TERMS)],
         signs: table(&SIGNS),
         column_numbers: table(&[0, 0, 0, 0, 1, 1, 1, 1, 2, 2, 2, 2, 3, 3, 3, 3]),
@@ -34,19 +35,14 @@ pub unsafe fn run<P: AffineRule>(job: impl Job<P>) -> usize {
         axes: 0x0fff,
         translation: 0xf000,
     });
-    job.run(|mut group: Group<P>| {
-        let patterns = *patterns;
-        (0..LANES).for_each(|lane| {
-            group.update(lane, |parent, local, global| {
-                let mut matrix = local_matrix(&patterns, P::fields(local));
-                if let Some(parent) = parent {
-                    // SAFETY: the caller's promise on the layout.
-                    matrix = product(&patterns, unsafe { &*from_ref(parent).cast() }, matrix);
-                }
-                // SAFETY: likewise, and `AffineRule` says that any matrix is a valid global.
-                store(unsafe { &mut *from_mut(global).cast() }, matrix)
-            })
-        })
+    job.run(|parent, local, global| {
+        let mut matrix = local_matrix(&patterns, P::fields(local));
+        if let Some(parent) = parent {
+            // SAFETY: the caller's promise on the layout.
+            matrix = product(&patterns, unsafe { &*from_ref(parent).cast() }, matrix);
+        }
+        // SAFETY: likewise, and `AffineRule` says that any matrix is a valid global.
+        store(unsafe { &mut *from_mut(global).cast() }, matrix)
     })
 }
 

@@ -1,16 +1,18 @@
 //! Nodes in 3D and double precision, for very large worlds.
 
 use bevy_ecs::component::Component;
-use bevy_orrery_propagate::Propagate;
+use bevy_orrery_propagate::internals::Job;
+use bevy_orrery_propagate::{Kernel, Propagate};
 use glam::{DAffine3, DMat3, DMat4, DQuat, DVec3};
 #[cfg(feature = "bevy_reflect")]
 use {bevy_ecs::reflect::ReflectComponent, bevy_reflect::std_traits::ReflectDefault};
 
 use super::global_methods::global_methods;
 use super::local_methods::local_methods;
-use super::rule::{rule, same_numbers};
+use super::rule::rule;
 use super::{GlobalTransform, NodeKind, NodeKind3d, Transform, Widening};
 use crate::decomposed::Decomposed;
+use crate::kernels::{Double, Product, same_numbers};
 
 /// A [`Transform`] in double precision. Its pass is off unless the plugin is told of it.
 #[derive(Component, Clone, Copy, Debug, PartialEq)]
@@ -76,6 +78,10 @@ impl Propagate for Transform64 {
     #[inline]
     fn same(a: &GlobalTransform64, b: &GlobalTransform64) -> bool {
         same_numbers(a.0.to_cols_array(), b.0.to_cols_array())
+    }
+
+    fn accelerate(kernel: Kernel, job: impl Job<Self>) -> usize {
+        Double::run(kernel, job)
     }
 }
 

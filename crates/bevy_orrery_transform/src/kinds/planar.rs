@@ -1,14 +1,16 @@
 //! Nodes in 2D. To edits they are 3D nodes that turn about Z, with the layer as their height.
 
 use bevy_ecs::component::Component;
-use bevy_orrery_propagate::Propagate;
+use bevy_orrery_propagate::internals::Job;
+use bevy_orrery_propagate::{Kernel, Propagate};
 use glam::{Affine2, DAffine3, DQuat, DVec3, Mat2, Vec2};
 #[cfg(feature = "bevy_reflect")]
 use {bevy_ecs::reflect::ReflectComponent, bevy_reflect::std_traits::ReflectDefault};
 
-use super::rule::{rule, same_numbers};
+use super::rule::rule;
 use super::{NodeKind, Widening};
 use crate::decomposed::Decomposed;
+use crate::kernels::{Planar, Product, same_numbers};
 
 /// A 2D node's pose within its parent. Its pass is off unless the plugin is told of it.
 #[derive(Component, Clone, Copy, Debug, PartialEq)]
@@ -89,16 +91,19 @@ pub struct GlobalTransform2d {
 
 impl GlobalTransform2d {
     /// A pose with this matrix and layer.
+    #[inline]
     pub const fn new(world_from_local: Affine2, layer: f32) -> Self {
         Self { affine: world_from_local, layer }
     }
 
     /// The matrix that takes points from the node's space to the world.
+    #[inline]
     pub fn affine(&self) -> Affine2 {
         self.affine
     }
 
     /// The sum of the layers of the node and its ancestors.
+    #[inline]
     pub fn layer(&self) -> f32 {
         self.layer
     }
@@ -140,6 +145,10 @@ impl Propagate for Transform2d {
     fn same(a: &GlobalTransform2d, b: &GlobalTransform2d) -> bool {
         same_numbers(a.affine.to_cols_array(), b.affine.to_cols_array())
             && same_numbers([a.layer], [b.layer])
+    }
+
+    fn accelerate(kernel: Kernel, job: impl Job<Self>) -> usize {
+        Planar::run(kernel, job)
     }
 }
 

@@ -39,6 +39,8 @@ macro_rules! rule {
         type Local = Self;
         type Global = $global;
 
+        const STARTS_IN_PLACE: bool = true;
+
         #[inline]
         fn root(local: &Self) -> $global {
             (*local).into()
@@ -66,13 +68,3 @@ macro_rules! rule {
 }
 
 pub(super) use rule;
-
-/// Whether two lists of numbers have the same bits, any NaN being like any other.
-#[inline]
-pub(super) fn same_numbers<F: Copy + Into<f64>, const N: usize>(a: [F; N], b: [F; N]) -> bool {
-    // The translation is last, and nearly always settles the matter.
-    a.into_iter().zip(b).rev().all(|(a, b)| {
-        let (a, b): (f64, f64) = (a.into(), b.into());
-        a.to_bits() == b.to_bits() || a.is_nan() && b.is_nan()
-    })
-}

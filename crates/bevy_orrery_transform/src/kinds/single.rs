@@ -48,6 +48,7 @@ local_methods!(Transform: f32, Vec3, Quat, Mat3, Mat4, Affine3A);
     type_path = "bevy_orrery",
     reflect(Component, Default, Clone, Debug, PartialEq)
 )]
+#[component(summary_tick)]
 #[repr(transparent)]
 pub struct GlobalTransform(Affine3A);
 

@@ -7,7 +7,24 @@ pub(crate) const WORDS: usize = BLOCK / 64;
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Mask(pub [u64; WORDS]);
 
+/// For each slot, it and those before it.
+static THROUGH: [Mask; BLOCK] = {
+    let (mut masks, mut slot) = ([Mask([0; WORDS]); BLOCK], 0);
+    while slot < BLOCK {
+        masks[slot] = masks[slot.saturating_sub(1)];
+        masks[slot].0[slot / 64] |= 1 << (slot % 64);
+        slot += 1;
+    }
+    masks
+};
+
 impl Mask {
+    /// The slots after `slot`, up to and including `last`.
+    #[inline(always)]
+    pub fn after(slot: u8, last: u8) -> Self {
+        THROUGH[usize::from(last)].without(&THROUGH[usize::from(slot)])
+    }
+
     #[inline(always)]
     pub fn has(&self, slot: u8) -> bool {
         self.0[usize::from(slot / 64)] >> (slot % 64) & 1 != 0
@@ -35,21 +52,6 @@ impl Mask {
     #[inline(always)]
     pub fn without(&self, other: &Self) -> Self {
         Self(std::array::from_fn(|word| self.0[word] & !other.0[word]))
-    }
-
-    /// For each slot of this set, the slots after it, up to but not including the next of `stops`.
-    #[inline(always)]
-    pub fn trailing_until(&self, stops: &Self) -> Self {
-        // Adding a bit to a run of ones carries to the end of the run.
-        let (mut shifted_out, mut carry) = (0, false);
-        Self(std::array::from_fn(|word| {
-            let runs = !stops.0[word];
-            let seeds = (self.0[word] << 1 | shifted_out) & runs;
-            let sum;
-            (sum, carry) = runs.carrying_add(seeds, carry);
-            shifted_out = self.0[word] >> 63;
-            (sum ^ runs | seeds) & runs
-        }))
     }
 
     #[inline(always)]
@@ -84,29 +86,5 @@ impl Iterator for Ones {
         let word = self.0;
         self.0 &= word.wrapping_sub(1);
         (word != 0).then(|| word.trailing_zeros() as usize)
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::Mask;
-
-    #[test]
-    fn a_run_trails_each_slot_up_to_the_next_stop() {
-        let set = |step: usize, offset: usize| {
-            let mut mask = Mask::default();
-            (offset..256).step_by(step).for_each(|slot| mask.insert(slot as u8));
-            mask
-        };
-        for (step, gap) in (1..140).flat_map(|step| (1..200).map(move |gap| (step, gap))) {
-            let (seeds, stops) = (set(step, gap % 70), set(gap, 0));
-            let mut trailing = false;
-            let expected = (0..=255).filter(|&slot| {
-                let inside = trailing && !stops.has(slot);
-                trailing = inside || seeds.has(slot);
-                inside
-            });
-            assert!(seeds.trailing_until(&stops).iter().eq(expected), "{step} {gap}");
-        }
     }
 }

@@ -1,0 +1,150 @@
+//! Changes to the plan.
+//!
+//! An entity that moved and all below it leave their blocks and are laid out anew. They must be
+//! recomputed anyway, so the cost follows the edit. The first pass is just a large edit.
+
+use bevy_ecs::entity::{Entity, EntityIndex};
+
+use super::layout::{Layout, Subtree};
+use super::{INDEX_LIMIT, Kind, Place, Plan};
+use crate::lists::{bytes_of, recycle};
+use crate::rule::Folders;
+
+/// How many entities ahead a loop asks for what it will read: as many misses as a core overlaps.
+const AHEAD: usize = 8;
+
+/// The edits that are in the forest, but not yet in the blocks.
+#[derive(Default)]
+pub(super) struct Edits {
+    /// Entities whose parent or kind changed.
+    moved: Vec<EntityIndex>,
+    /// Entities that were edited but stand where they stood.
+    stayed: Vec<EntityIndex>,
+    layout: Layout,
+}
+
+impl Edits {
+    pub fn bytes(&self) -> usize {
+        bytes_of(&self.moved) + bytes_of(&self.stayed) + self.layout.bytes()
+    }
+}
+
+impl Plan {
+    /// Makes room for the entities up to this index.
+    #[inline]
+    pub fn reserve(&mut self, entity: EntityIndex) {
+        if entity.index() as usize >= self.forest.len() {
+            assert!(entity.index() < INDEX_LIMIT);
+            self.forest.grow(entity.index() as usize + 1);
+            self.blocks.places.grow(entity.index() as usize + 1);
+        }
+    }
+
+    /// Makes `entity` known, and says whether its index was another entity's.
+    #[inline]
+    pub fn meet(&mut self, entity: Entity) -> bool {
+        let (index, generation) = (entity.index(), entity.generation().to_bits() as u16);
+        self.reserve(index);
+        let is_new =
+            std::mem::replace(&mut self.forest[index].generation, generation) != generation;
+        self.edits.moved.extend(is_new.then_some(index));
+        is_new
+    }
+
+    /// Records what `entity` is now. Both entities must have been met.
+    #[inline]
+    pub fn edit(&mut self, entity: EntityIndex, parent: Option<EntityIndex>, kind: Kind) {
+        let old = self.forest[entity];
+        if old.parent != parent {
+            self.forest.relink(entity, parent);
+        }
+        self.forest[entity].kind = kind;
+        // A ghost has no slot to mark, so any change to one counts as a move.
+        if old.parent != parent || old.kind != kind || kind == Kind::Ghost {
+            self.edits.moved.push(entity);
+        } else {
+            self.edits.stayed.push(entity);
+        }
+    }
+
+    /// Brings the blocks up to date with the edits, and marks the slots that those make dirty. Calls
+    /// `cyclic` with each node that they put on or below a cycle.
+    pub fn settle(&mut self, folders: Folders, cyclic: impl FnMut(EntityIndex)) {
+        self.evict_moved();
+        self.blocks.tidy();
+        self.place_moved(folders, cyclic);
+        for &entity in &self.edits.stayed {
+            if let Place::Slot(at) = self.blocks.places.get(entity) {
+                self.blocks.marks.mark(at);
+            }
+        }
+        recycle(&mut self.edits.moved);
+        recycle(&mut self.edits.stayed);
+        self.edits.layout.recycle();
+    }
+
+    /// Frees the working lists, unless edits are waiting in them.
+    pub fn rest(&mut self) {
+        if self.edits.moved.is_empty() && self.edits.stayed.is_empty() {
+            self.edits = Edits::default();
+        }
+    }
+
+    fn evict_moved(&mut self) {
+        let Self { blocks, forest, edits } = self;
+        let mut kept = 0;
+        for next in 0..edits.moved.len() {
+            if let Some(&later) = edits.moved.get(next + AHEAD) {
+                blocks.places.prefetch(later);
+                forest[later].first_child.into_iter().for_each(|child| forest.prefetch(child));
+            }
+            let top = edits.moved[next];
+            let record = &mut forest[top];
+            // A node that stands alone needs no layout.
+            if record.is_unlinked() && record.first_child.is_none() {
+                record.has_ghost = false;
+                blocks.evict(top);
+                blocks.places.set(top, Place::Lone);
+                continue;
+            }
+            forest.descend(top, |entity| {
+                let placed = blocks.places.get(entity) != Place::Pending;
+                if placed {
+                    blocks.evict(entity);
+                }
+                placed
+            });
+            edits.moved[kept] = top;
+            kept += 1;
+        }
+        edits.moved.truncate(kept);
+    }
+
+    fn place_moved(&mut self, folders: Folders, mut cyclic: impl FnMut(EntityIndex)) {
+        let Self { blocks, forest, edits } = self;
+        for &top in &edits.moved {
+            if blocks.places.get(top) != Place::Pending {
+                continue;
+            }
+            let parent = forest[top].parent;
+            let anchor = match parent.map(|parent| blocks.places.get(parent)) {
+                None | Some(Place::Slot(_) | Place::Lone) => parent,
+                Some(Place::Folder { anchor }) if folders == Folders::Transparent => anchor,
+                Some(Place::Folder { .. } | Place::Skipped) => {
+                    blocks.abandon(forest, top, Place::Skipped, |_| {});
+                    continue;
+                }
+                Some(Place::Pending | Place::Cyclic) => continue,
+            };
+            edits.layout.place((blocks, forest), Subtree { top, anchor }, folders);
+        }
+        // What no root has reached by now is on or below a cycle.
+        for &top in &edits.moved {
+            blocks.abandon(forest, top, Place::Cyclic, |entity| {
+                if forest[entity].kind != Kind::Folder {
+                    cyclic(entity);
+                }
+            });
+        }
+    }
+}

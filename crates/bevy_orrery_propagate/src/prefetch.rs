@@ -1,0 +1,48 @@
+//! Asks the CPU for memory before it is needed.
+
+/// The size of a cache line on nearly every CPU.
+pub(crate) const LINE: usize = 64;
+
+/// Asks for the cache line at `address`, which need not be valid. WebAssembly has no way to.
+#[inline(always)]
+#[allow(unsafe_code, reason = "an instruction that Rust has no safe name for")]
+pub fn prefetch<T>(address: *const T) {
+    cfg_select! {
+        target_arch = "x86_64" => {
+            use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
+            // SAFETY: every x86-64 CPU has SSE, and a prefetch neither faults nor reads a value.
+            unsafe { _mm_prefetch::<_MM_HINT_T0>(address.cast()) };
+        }
+        target_arch = "aarch64" => {
+            // SAFETY: every ARM64 CPU has this instruction, which neither faults nor reads a value.
+            unsafe {
+                std::arch::asm!(
+                    "prfm pldl1keep, [{}]",
+                    in(reg) address.addr(),
+                    options(nomem, nostack, preserves_flags),
+                );
+            }
+        }
+        _ => {
+            let _ = address;
+        }
+    }
+}
+
+/// Asks for a value of up to two lines' size, but for a last line that it shares with the next.
+#[inline(always)]
+pub(crate) fn prefetch_start<T>(value: *const T) {
+    prefetch(value);
+    if size_of::<T>() > LINE {
+        prefetch(value.wrapping_byte_add(LINE));
+    }
+}
+
+/// Asks for all of a value of up to two lines' size: columns are not aligned to lines.
+#[inline(always)]
+pub(crate) fn prefetch_value<T>(value: *const T) {
+    prefetch_start(value);
+    if size_of::<T>() > align_of::<T>() {
+        prefetch(value.wrapping_add(1).wrapping_byte_sub(1));
+    }
+}

@@ -1,0 +1,183 @@
+//! Runs stages of jobs, and shares them among the threads of the compute pool where that pays.
+//!
+//! The calling thread *leads*: it alone starts a stage. *Helpers* stay from one stage to the next,
+//! because waking a thread takes as long as a job does.
+
+use std::any::Any;
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
+use std::sync::{Mutex, PoisonError, RwLock};
+
+use bevy_tasks::{ComputeTaskPool, TaskPool};
+
+use crate::tuning::Tuning;
+
+/// How often a waiting thread yields before it sleeps or leaves: for about as long as a long job.
+const PATIENCE: usize = 200;
+
+/// Jobs that may run at once. The amounts of work are guesses, in recomputed nodes.
+#[derive(Clone, Copy)]
+pub(super) struct Stage {
+    pub jobs: usize,
+    pub work_per_job: usize,
+    /// The work of the stages after this one.
+    pub work_after: usize,
+}
+
+pub(super) trait Stages: Send + Sync {
+    /// Starts the next stage. `work` is what the last one came to.
+    fn advance(&mut self, work: usize) -> Option<Stage>;
+
+    /// Runs one job of the present stage, and returns how much work it was.
+    ///
+    /// # Safety
+    ///
+    /// No other thread may be running the same job.
+    unsafe fn run(&self, job: usize) -> usize;
+}
+
+impl Stage {
+    fn is_worth_sharing(&self, next: usize, tuning: &Tuning) -> bool {
+        let left = self.jobs - next;
+        left > 1 && left * self.work_per_job + self.work_after >= tuning.parallel_work
+    }
+}
+
+/// How many threads a pass can have. A pool that nothing has started yet is not started for this.
+pub(super) fn threads(tuning: &Tuning) -> usize {
+    ComputeTaskPool::try_get().map_or(1, |pool| pool.thread_num()).min(tuning.threads).max(1)
+}
+
+/// Runs each job of each stage once, and returns when all are done.
+pub(super) fn run(tuning: &Tuning, stages: &mut dyn Stages) {
+    let pool = || ComputeTaskPool::get_or_init(TaskPool::default);
+    let mut work = 0;
+    while let Some(mut stage) = stages.advance(std::mem::take(&mut work)) {
+        for job in 0..stage.jobs {
+            if tuning.threads > 1 && stage.is_worth_sharing(job, tuning) && pool().thread_num() > 1
+            {
+                return Crew::new(stages, stage.jobs, job, work).run(pool(), tuning, stage);
+            }
+            // SAFETY: no other thread is at work.
+            stage.work_per_job = unsafe { stages.run(job) };
+            work += stage.work_per_job;
+        }
+    }
+}
+
+struct Crew<'a> {
+    /// The stages, and the jobs in the present one. Each thread reads this while it runs jobs, so
+    /// the lead's turn to write is the barrier between two stages.
+    board: RwLock<(&'a mut dyn Stages, usize)>,
+    next_job: AtomicUsize,
+    work: AtomicUsize,
+    /// Rises with each stage that has jobs for the helpers.
+    round: AtomicUsize,
+    is_over: AtomicBool,
+    helpers: AtomicUsize,
+    /// A panic is held back until every thread has let go of the world.
+    panic: Mutex<Option<Box<dyn Any + Send>>>,
+}
+
+impl<'a> Crew<'a> {
+    fn new(stages: &'a mut dyn Stages, jobs: usize, next_job: usize, work: usize) -> Self {
+        Self {
+            board: RwLock::new((stages, jobs)),
+            next_job: next_job.into(),
+            work: work.into(),
+            round: 0.into(),
+            is_over: false.into(),
+            helpers: 0.into(),
+            panic: None.into(),
+        }
+    }
+
+    fn run(self, pool: &TaskPool, tuning: &Tuning, first: Stage) {
+        let (crew, threads) = (&self, threads(tuning));
+        pool.scope(|scope| {
+            let call_for_help = |jobs_left: usize| {
+                for _ in crew.helpers.load(Relaxed) + 1..threads.min(jobs_left) {
+                    crew.helpers.fetch_add(1, Relaxed);
+                    scope.spawn(async move { crew.guard(|| crew.help()) });
+                }
+            };
+            crew.guard(|| crew.lead(first, tuning, call_for_help));
+            crew.is_over.store(true, Relaxed);
+        });
+        if let Ok(Some(payload)) = self.panic.into_inner() {
+            resume_unwind(payload);
+        }
+    }
+
+    fn lead(&self, first: Stage, tuning: &Tuning, call_for_help: impl Fn(usize)) {
+        let mut next = Some(first);
+        while let Some(stage) = next {
+            self.run_jobs(|job, last_work| {
+                let work_per_job = last_work.unwrap_or(stage.work_per_job);
+                if (Stage { work_per_job, ..stage }).is_worth_sharing(job, tuning) {
+                    call_for_help(stage.jobs - job);
+                }
+            });
+            next = self.advance();
+        }
+    }
+
+    /// Waits for the helpers to finish their jobs, and starts the next stage.
+    fn advance(&self) -> Option<Stage> {
+        let mut board =
+            wait_for(|| self.board.try_write().ok()).or_else(|| self.board.write().ok())?;
+        if self.is_over.load(Relaxed) {
+            return None;
+        }
+        let stage = board.0.advance(self.work.swap(0, Relaxed))?;
+        board.1 = stage.jobs;
+        self.next_job.store(0, Relaxed);
+        drop(board);
+        self.round.fetch_add(usize::from(stage.jobs > 1), Relaxed);
+        Some(stage)
+    }
+
+    fn help(&self) {
+        while !self.is_over.load(Relaxed) {
+            let round = self.round.load(Relaxed);
+            self.run_jobs(|_, _| {});
+            let is_news = || self.round.load(Relaxed) != round || self.is_over.load(Relaxed);
+            if wait_for(|| is_news().then_some(())).is_none() {
+                break;
+            }
+        }
+        self.helpers.fetch_sub(1, Relaxed);
+    }
+
+    /// Runs jobs of the present stage until none is left. Before each, calls `before` with it and
+    /// the work of the last.
+    fn run_jobs(&self, before: impl Fn(usize, Option<usize>)) {
+        // Only a panic of the lead poisons the lock.
+        let Ok(board) = self.board.read() else { return };
+        let (mut last, mut work) = (None, 0);
+        let claims = std::iter::repeat_with(|| self.next_job.fetch_add(1, Relaxed));
+        for job in claims.take_while(|&job| job < board.1) {
+            before(job, last);
+            // SAFETY: the counter hands out each job once, and is reset only between stages.
+            work += *last.insert(unsafe { board.0.run(job) });
+        }
+        self.work.fetch_add(work, Relaxed);
+    }
+
+    fn guard(&self, work: impl FnOnce()) {
+        if let Err(payload) = catch_unwind(AssertUnwindSafe(work)) {
+            *self.panic.lock().unwrap_or_else(PoisonError::into_inner) = Some(payload);
+            self.is_over.store(true, Relaxed);
+        }
+    }
+}
+
+/// Asks until there is an answer, or patience runs out.
+fn wait_for<T>(mut ask: impl FnMut() -> Option<T>) -> Option<T> {
+    (0..PATIENCE).find_map(|_| {
+        ask().or_else(|| {
+            std::thread::yield_now();
+            None
+        })
+    })
+}
