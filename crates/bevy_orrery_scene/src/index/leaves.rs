@@ -6,13 +6,12 @@
 //! strayed, all are grouped anew.
 
 use bevy_ecs::entity::Entity;
-use bevy_orrery_propagate::internals::prefetch;
 use glam::Affine3A;
 
 use super::grouping::groups;
 use super::item::{Item, Slot};
 use crate::Aabb;
-use crate::spatial::{Boxes, LANES, Tree, neighbours_together};
+use crate::spatial::{Boxes, LANES, Tree, neighbours_together, prefetch_whole};
 
 /// By what factor the sum of a leaf's sides may grow. No rotation of a leaf grows it so much.
 const STRETCH: f32 = 2.0;
@@ -46,7 +45,7 @@ pub(super) struct Leaves {
     next_key: u32,
     /// The limit of a leaf of newcomers: that of the median leaf.
     usual_limit: f32,
-    /// The leaves whose head is out of date.
+    /// The leaves whose box the tree does not have yet.
     changed: Vec<u32>,
     /// Whether all heads may have changed since the tree was fitted.
     all_moved: bool,
@@ -133,8 +132,12 @@ impl Leaves {
         change(&mut slots[lane]);
         let (old, new) = (boxes.get(lane), slots[lane].place(pose));
         boxes.set(lane, new);
-        if !std::mem::replace(&mut self.heads[leaf].is_changed, true) {
+        let (head, bounds) = (&mut self.heads[leaf], boxes.union());
+        if std::mem::replace(&mut head.bounds, bounds) != bounds
+            && !std::mem::replace(&mut head.is_changed, true)
+        {
             self.changed.push(leaf as u32);
+            self.tree.prefetch(head.position);
         }
         [old, new]
     }
@@ -161,7 +164,6 @@ impl Leaves {
         mut rekey: impl FnMut(Entity, u32),
     ) {
         self.next_key = 0;
-        self.fit_heads(0);
         let is_stretched = |&leaf: &u32| {
             let head = &self.heads[leaf as usize];
             head.bounds.girth() > head.limit
@@ -174,35 +176,18 @@ impl Leaves {
         if self.turnover + stretched.len() * LANES / 2 > self.len / LANES {
             return self.regroup(parent_of, rekey);
         }
-        let fitted = self.changed.len();
         stretched.into_iter().for_each(|leaf| self.shed_strays(leaf, &mut rekey));
-        self.fit_heads(fitted);
-
+        self.tree.set(self.changed.drain(..).map(|leaf| {
+            let head = &mut self.heads[leaf as usize];
+            head.is_changed = false;
+            (head.position, head.bounds)
+        }));
         if std::mem::take(&mut self.all_moved) {
-            self.changed.clear();
             self.tree.refit(|leaf| self.heads[leaf as usize].bounds);
-        }
-        for leaf in self.changed.drain(..) {
-            let Head { bounds, position, .. } = self.heads[leaf as usize];
-            self.tree.set(position, bounds);
         }
         if self.tree.is_worn() {
             self.order_tree();
         }
-    }
-
-    /// Updates the heads of the changed leaves from `first` on. Those that stay alike leave the list.
-    fn fit_heads(&mut self, first: usize) {
-        let mut kept = first;
-        for next in first..self.changed.len() {
-            let leaf = self.changed[next];
-            let (head, bounds) =
-                (&mut self.heads[leaf as usize], self.leaves[leaf as usize].boxes.union());
-            self.changed[kept] = leaf;
-            kept += usize::from(head.bounds != bounds);
-            (head.bounds, head.is_changed) = (bounds, false);
-        }
-        self.changed.truncate(kept);
     }
 
     /// Moves the outermost items of a leaf to leaves of their own, until it is within its limit.
@@ -273,15 +258,5 @@ impl Leaves {
         }
         self.len = old.len;
         self.order_tree();
-    }
-}
-
-/// Asks for each cache line of `value`.
-#[inline]
-pub(super) fn prefetch_whole<T>(value: &T) {
-    let first = std::ptr::from_ref(value).cast::<u8>();
-    (0..size_of::<T>()).step_by(64).for_each(|byte| prefetch(first.wrapping_add(byte)));
-    if align_of::<T>() < 64 {
-        prefetch(first.wrapping_add(size_of::<T>() - 1));
     }
 }

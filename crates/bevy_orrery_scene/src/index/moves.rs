@@ -4,8 +4,9 @@ use bevy_ecs::entity::Entity;
 use bevy_orrery_transform::GlobalTransform;
 use bevy_tasks::{ComputeTaskPool, ParallelSliceMut, TaskPool};
 
-use super::leaves::{Head, Leaf, prefetch_whole};
+use super::leaves::{Head, Leaf};
 use super::{SceneIndex, ScopeId};
+use crate::spatial::{LANES, prefetch_whole};
 
 /// How many moves ahead their memory is asked for: enough to keep the core's miss queue full.
 const AHEAD: usize = 8;
@@ -64,10 +65,19 @@ fn move_run<'w>(
     heads: &mut [Head],
     pose_of: &impl Fn(Entity) -> Option<&'w GlobalTransform>,
 ) {
-    for (Leaf { boxes, slots }, head) in leaves.iter_mut().zip(heads) {
-        // All are found before any is read, so that their cache misses overlap.
-        let poses =
-            slots.each_ref().map(|slot| pose_of(slot.entity?).inspect(|&it| prefetch_whole(it)));
+    // A leaf's poses are found while the one before is worked on, so that they have arrived by then.
+    let poses_of = |leaf: Option<&Leaf>| {
+        let mut poses = [None; LANES];
+        for (pose, slot) in poses.iter_mut().zip(leaf.map_or(&[][..], |leaf| &leaf.slots)) {
+            *pose = slot.entity.and_then(pose_of).inspect(|&pose| prefetch_whole(pose));
+        }
+        poses
+    };
+    let mut next = poses_of(leaves.first());
+    for (at, head) in heads.iter_mut().enumerate() {
+        leaves.get(at + 2).into_iter().for_each(prefetch_whole);
+        let poses = std::mem::replace(&mut next, poses_of(leaves.get(at + 1)));
+        let Leaf { boxes, slots } = &mut leaves[at];
         for (lane, (slot, pose)) in slots.iter_mut().zip(poses).enumerate() {
             if let Some(pose) = pose {
                 boxes.set(lane, slot.place(&pose.affine()));

@@ -114,6 +114,8 @@ struct Pick<'a> {
 }
 
 impl Steer for Pick<'_> {
+    const RANKED: bool = true;
+
     /// A flattened scope has no ray of its own, so all its items are tried.
     type Probe = Option<Sight>;
 

@@ -4,10 +4,9 @@ use bevy_ecs::entity::Entity;
 use glam::{Affine3A, DAffine3};
 
 use super::item::{Item, Slot};
-use super::leaves::prefetch_whole;
 use super::{SCENE, SceneIndex, Scope, ScopeId};
 use crate::nodes::Look;
-use crate::spatial::{Below, Boxes, Branch, Chosen, LANES};
+use crate::spatial::{Below, Boxes, Branch, Chosen, LANES, prefetch_whole};
 use crate::walk::Walk;
 use crate::{Aabb, NodePath, SceneError};
 
@@ -15,6 +14,10 @@ use crate::{Aabb, NodePath, SceneError};
 pub(super) trait Steer {
     /// Whether it wants the [listed](Item::is_listed) items, in place of those with a box.
     const LISTED: bool = false;
+
+    /// Whether what it finds can rule out boxes of a higher rank. If not, all of a scope's boxes are
+    /// chosen before any item is met, level by level, so that their cache misses overlap.
+    const RANKED: bool = false;
 
     /// The query in the space of one occurrence of a scope.
     type Probe;
@@ -102,40 +105,18 @@ impl SceneIndex {
         self.start::<S>(&mut walk);
         while let Some((spot, rank)) = walk.next() {
             let &Inside { scope: Scope { leaves, .. }, ref probe, look } = walk.state();
-            match spot {
-                _ if !steer.is_in_reach(probe, rank) => {}
-                Spot::Branch(branch) => {
-                    let below = |lane| match leaves.tree.below(branch, lane) {
-                        Below::Branch(below) => {
-                            prefetch_whole(leaves.tree.boxes(below));
-                            Spot::Branch(below)
-                        }
-                        Below::Entry(leaf) => {
-                            prefetch_whole(leaves.boxes(leaf));
-                            Spot::Leaf(leaf)
-                        }
-                    };
-                    S::choose(probe, leaves.tree.boxes(branch)).push_onto(&mut walk.waiting, below);
-                }
-                Spot::Leaf(leaf) => {
-                    S::choose(probe, leaves.boxes(leaf)).push_onto(&mut walk.waiting, |lane| {
-                        let key = leaf * LANES as u32 + lane as u32;
-                        prefetch_whole(leaves.slot(key));
-                        prefetch_whole(leaves.item(key));
-                        Spot::Item(key)
-                    })
-                }
-                Spot::Item(key) => {
-                    let (slot, item) = (leaves.slot(key), leaves.item(key));
-                    let Some(entity) = slot.entity else { continue };
-                    steer.meet(Found { item, entity, slot, walk: &walk })?;
-                    let Some(target) = item.target else { continue };
-                    let look = look.or(item.look.as_ref().filter(|_| item.hands_down_look));
-                    let inside = |frame: &DAffine3| self.inside(steer, target, frame, look);
-                    if walk.enter(entity, &slot.pose().as_daffine3(), inside)? {
-                        self.start::<S>(&mut walk);
-                    }
-                }
+            if !steer.is_in_reach(probe, rank) {
+                continue;
+            }
+            let Some(key) = open::<S>(&mut walk, spot) else { continue };
+            let (slot, item) = (leaves.slot(key), leaves.item(key));
+            let Some(entity) = slot.entity else { continue };
+            steer.meet(Found { item, entity, slot, walk: &walk })?;
+            let Some(target) = item.target else { continue };
+            let look = look.or(item.look.as_ref().filter(|_| item.hands_down_look));
+            let inside = |frame: &DAffine3| self.inside(steer, target, frame, look);
+            if walk.enter(entity, &slot.pose().as_daffine3(), inside)? {
+                self.start::<S>(&mut walk);
             }
         }
         Ok(())
@@ -159,12 +140,51 @@ impl SceneIndex {
 
     /// Adds the first spots of the scope that `walk` has just entered.
     fn start<S: Steer>(&self, walk: &mut IndexWalk<S::Probe>) {
-        let scope = walk.state().scope;
+        let (scope, first) = (walk.state().scope, walk.waiting.len());
         if S::LISTED {
             let homes = scope.listed.iter().rev().filter_map(|&entity| self.homes.get(entity));
-            walk.waiting.extend(homes.map(|home| (Spot::Item(home.key), 0.0)));
-        } else {
-            walk.waiting.extend(scope.leaves.tree.top().map(|top| (Spot::Branch(top), 0.0)));
+            return walk.waiting.extend(homes.map(|home| (Spot::Item(home.key), 0.0)));
+        }
+        walk.waiting.extend(scope.leaves.tree.top().map(|top| (Spot::Branch(top), 0.0)));
+        if !S::RANKED {
+            // All items lie at one depth, so they come last.
+            let mut next = first;
+            while walk.waiting.get(next).copied().is_some_and(|it| open::<S>(walk, it.0).is_none())
+            {
+                next += 1;
+            }
+            walk.waiting.drain(first..next);
         }
     }
+}
+
+/// Adds the spots below `spot` that the query chooses. For an item it returns its key instead.
+#[inline(always)]
+fn open<S: Steer>(walk: &mut IndexWalk<S::Probe>, spot: Spot) -> Option<u32> {
+    let &Inside { scope: Scope { leaves, .. }, ref probe, .. } = walk.state();
+    match spot {
+        Spot::Branch(branch) => {
+            let below = |lane| match leaves.tree.below(branch, lane) {
+                Below::Branch(below) => {
+                    prefetch_whole(leaves.tree.boxes(below));
+                    Spot::Branch(below)
+                }
+                Below::Entry(leaf) => {
+                    prefetch_whole(leaves.boxes(leaf));
+                    Spot::Leaf(leaf)
+                }
+            };
+            S::choose(probe, leaves.tree.boxes(branch)).push_onto(&mut walk.waiting, below);
+        }
+        Spot::Leaf(leaf) => {
+            S::choose(probe, leaves.boxes(leaf)).push_onto(&mut walk.waiting, |lane| {
+                let key = leaf * LANES as u32 + lane as u32;
+                prefetch_whole(leaves.slot(key));
+                prefetch_whole(leaves.item(key));
+                Spot::Item(key)
+            })
+        }
+        Spot::Item(key) => return Some(key),
+    }
+    None
 }

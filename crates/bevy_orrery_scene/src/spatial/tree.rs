@@ -3,7 +3,7 @@
 //! It has no links. The entries stand in a row, eight to a node, and so do the nodes of each level:
 //! node `n` is lane `n % 8` of node `n / 8` above. Each box is the exact union of those below it.
 
-use super::{Boxes, LANES};
+use super::{Boxes, LANES, prefetch_whole};
 use crate::Aabb;
 
 /// A lowest node is *worn* once the sum of its sides has grown by this factor.
@@ -40,7 +40,10 @@ impl Tree {
     pub fn new(ids: Vec<u32>, box_of: impl Fn(u32) -> Aabb) -> Self {
         let mut tree = Self { ids, ..Self::default() };
         tree.make_room();
-        tree.fill(box_of, |limit, bounds| *limit = bounds.girth() * WEAR);
+        tree.fill(box_of, |limit, bounds| {
+            *limit = bounds.girth() * WEAR;
+            false
+        });
         tree
     }
 
@@ -82,29 +85,33 @@ impl Tree {
         self.ids.len() as u32 - 1
     }
 
-    /// Gives the entry at `position` a new box.
+    /// Asks for the memory that [`set`](Self::set) will touch first.
     #[inline]
-    pub fn set(&mut self, position: u32, mut bounds: Aabb) {
-        let mut position = position as usize;
-        for (level, nodes) in self.levels.iter_mut().enumerate() {
-            let (node, lane) = (&mut nodes[position / LANES], position % LANES);
-            if node.get(lane) == bounds {
-                return;
-            }
-            node.set(lane, bounds);
-            (position, bounds) = (position / LANES, node.union());
-            if level == 0 {
-                self.worn += wears_out(&mut self.limits[position], bounds);
+    pub fn prefetch(&self, position: u32) {
+        prefetch_whole(&self.levels[0][position as usize / LANES]);
+    }
+
+    /// Gives the entries at these positions new boxes.
+    pub fn set(&mut self, boxes: impl Iterator<Item = (u32, Aabb)>) {
+        let Some(lowest) = self.levels.first_mut() else { return };
+        let place = |(position, bounds): (u32, Aabb)| {
+            lowest[position as usize / LANES].set(position as usize % LANES, bounds);
+            position as usize / LANES
+        };
+        let mut nodes: Vec<_> = boxes.map(place).collect();
+        nodes.sort_unstable();
+        for level in 0..self.levels.len() {
+            nodes.dedup();
+            for node in &mut nodes {
+                self.hand_up(level, *node, wears_out);
+                *node /= LANES;
             }
         }
-        self.bounds = bounds.filled();
     }
 
     /// Gives every entry a new box.
     pub fn refit(&mut self, box_of: impl Fn(u32) -> Aabb) {
-        let mut worn = self.worn;
-        self.fill(box_of, |limit, bounds| worn += wears_out(limit, bounds));
-        self.worn = worn;
+        self.fill(box_of, wears_out);
     }
 
     /// Adds lowest nodes and levels until each id has a lane.
@@ -125,31 +132,32 @@ impl Tree {
         }
     }
 
-    /// Works out every box. `judge` gets the limit and the box of each lowest node.
-    fn fill(&mut self, box_of: impl Fn(u32) -> Aabb, mut judge: impl FnMut(&mut f32, Aabb)) {
+    fn fill(&mut self, box_of: impl Fn(u32) -> Aabb, judge: impl Fn(&mut f32, Aabb) -> bool) {
         let Some(lowest) = self.levels.first_mut() else { return };
         for (node, ids) in lowest.iter_mut().zip(self.ids.chunks(LANES)) {
             ids.iter().enumerate().for_each(|(lane, &id)| node.set(lane, box_of(id)));
         }
         for level in 0..self.levels.len() {
-            let (lower, upper) = self.levels.split_at_mut(level + 1);
-            for (node, bounds) in lower[level].iter().map(Boxes::union).enumerate() {
-                if level == 0 {
-                    judge(&mut self.limits[node], bounds);
-                }
-                match upper.first_mut() {
-                    Some(upper) => upper[node / LANES].set(node % LANES, bounds),
-                    None => self.bounds = bounds.filled(),
-                }
-            }
+            (0..self.levels[level].len()).for_each(|node| self.hand_up(level, node, &judge));
+        }
+    }
+
+    /// Gives a node's box to the one above. `judge` says by its limit if a lowest one has worn out.
+    #[inline]
+    fn hand_up(&mut self, level: usize, node: usize, judge: impl Fn(&mut f32, Aabb) -> bool) {
+        let bounds = self.levels[level][node].union();
+        self.worn += usize::from(level == 0 && judge(&mut self.limits[node], bounds));
+        match self.levels.get_mut(level + 1) {
+            Some(upper) => upper[node / LANES].set(node % LANES, bounds),
+            None => self.bounds = bounds.filled(),
         }
     }
 }
 
-/// One if a node with this box is worn for the first time, else zero.
+/// Whether a node with this box is worn for the first time.
 #[inline]
-fn wears_out(limit: &mut f32, bounds: Aabb) -> usize {
+fn wears_out(limit: &mut f32, bounds: Aabb) -> bool {
     let is_worn = bounds.girth() > *limit;
     *limit = if is_worn { f32::INFINITY } else { *limit };
-    is_worn.into()
+    is_worn
 }

@@ -8,7 +8,7 @@ use bevy_orrery_transform::internals::Unfiltered;
 use bevy_orrery_transform::{GlobalTransform, Poses, ReadPoses, Transform};
 
 use super::Journal;
-use super::scan::{Watched, changed, changed_up_to};
+use super::scan::{Watched, changed, changed_up_to, reader};
 use crate::index::{Description, Item};
 use crate::nodes::{HasLook, Look, LookData};
 use crate::{InheritedVisibility, Light, Material, SceneError, SceneIndex, Shape, Use};
@@ -35,7 +35,6 @@ pub(crate) struct Items<'w, 's> {
     /// No pass writes these, and no tick tells when they move.
     unplaced: Query<'w, 's, Entity, IsUnplaced>,
     lineages: Poses<'w, 's>,
-    poses: Query<'w, 's, &'static GlobalTransform, (With<Transform>, Unfiltered)>,
     moves: Watched<'w, 's, GlobalTransform, (With<Transform>, IsItem)>,
     visibilities: Watched<'w, 's, InheritedVisibility, IsItem>,
     shapes: Watched<'w, 's, Shape, IsItem>,
@@ -114,10 +113,12 @@ impl Items<'_, '_> {
 
     pub(super) fn follow_moves(&self, index: &mut SceneIndex) {
         let moved = changed_up_to(&self.moves, index.most_single_moves());
-        if moved.len() > index.most_single_moves() {
-            index.move_all(|entity| self.poses.get(entity).ok());
-        } else {
+        if moved.len() <= index.most_single_moves() {
             index.move_some(&moved);
+        } else if let Some(pose_of) = reader(&self.moves, self.entities) {
+            index.move_all(pose_of);
+        } else {
+            index.move_all(|entity| Some(self.moves.get(entity).ok()?.1.into_inner()));
         }
     }
 }

@@ -1,8 +1,10 @@
-//! Finds the rows that changed. A `Changed` filter takes several times as long.
+//! Reads whole columns. A `Changed` filter, or `Query::get`, takes several times as long.
 
 use bevy_ecs::change_detection::{ContiguousRef, Tick};
+use bevy_ecs::entity::Entities;
 use bevy_ecs::prelude::*;
 use bevy_ecs::query::ArchetypeFilter;
+use bevy_orrery_propagate::internals::prefetch;
 
 pub(super) type Watched<'w, 's, C, F> = Query<'w, 's, (Entity, Ref<'static, C>), F>;
 
@@ -23,7 +25,7 @@ pub(super) fn changed_up_to<'a, C: Component, F: ArchetypeFilter>(
         let rows = query.iter().filter(|(_, value)| value.is_changed());
         return rows.map(|(entity, value)| (entity, value.into_inner())).collect();
     };
-    let mut found = Vec::new();
+    let (mut found, mut rows) = (Vec::new(), Vec::new());
     for (entities, column) in tables {
         let first = column.last_run_tick().get().wrapping_add(1);
         let len = column.this_run_tick().get().wrapping_sub(column.last_run_tick().get());
@@ -32,18 +34,41 @@ pub(super) fn changed_up_to<'a, C: Component, F: ArchetypeFilter>(
         if ticks.summary_tick_is_changed() == Some(false) {
             continue;
         }
-        for (chunk, ticks) in ticks.changed().chunks(32).enumerate() {
-            let bit = |(row, tick)| u32::from(is_new(tick)) << row;
-            let mut rows = ticks.iter().enumerate().map(bit).fold(0, |rows, bit| rows | bit);
-            while rows != 0 {
-                let row = chunk * 32 + rows.trailing_zeros() as usize;
-                found.push((entities[row], &values[row]));
-                rows &= rows - 1;
+        let (chunks, rest) = ticks.changed().as_chunks::<32>();
+        for (first, ticks) in (0..).step_by(32).zip(chunks) {
+            let bit = |(row, tick)| if is_new(tick) { 1_u32 << row } else { 0 };
+            let mut bits: u32 = ticks.iter().enumerate().map(bit).fold(0, |bits, bit| bits | bit);
+            while bits != 0 {
+                let row = first + bits.trailing_zeros() as usize;
+                prefetch(&entities[row]);
+                rows.push(row);
+                bits &= bits - 1;
             }
-            if found.len() > most {
-                return found;
+            if found.len() + rows.len() > most {
+                break;
             }
         }
+        let rest = (chunks.len() * 32..).zip(rest).filter(|(_, tick)| is_new(tick));
+        let rows = rows.drain(..).chain(rest.map(|(row, _)| row));
+        found.extend(rows.map(|row| (entities[row], &values[row])));
     }
     found
+}
+
+/// What gives the value of any entity that `query` has, unless it cannot be read by whole tables.
+pub(super) fn reader<'a, C: Component, F: ArchetypeFilter>(
+    query: &'a Watched<C, F>,
+    all: &'a Entities,
+) -> Option<impl Fn(Entity) -> Option<&'a C> + Sync> {
+    let mut by_table: Vec<&[C]> = Vec::new();
+    for (entities, column) in query.contiguous_iter().ok()? {
+        if let Some(at) = entities.first().and_then(|&first| all.get_spawned(first).ok()) {
+            by_table.resize(by_table.len().max(at.table_id.as_usize() + 1), &[]);
+            by_table[at.table_id.as_usize()] = column.into_inner();
+        }
+    }
+    Some(move |entity| {
+        let at = all.get_spawned(entity).ok()?;
+        by_table.get(at.table_id.as_usize())?.get(at.table_row.index())
+    })
 }
