@@ -19,6 +19,8 @@
 //! of your own.
 
 mod plugin;
+#[cfg(all(feature = "scene", feature = "serde"))]
+pub mod store;
 
 #[cfg(feature = "gltf")]
 pub use bevy_orrery_gltf as gltf;

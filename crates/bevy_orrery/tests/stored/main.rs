@@ -6,6 +6,7 @@ extern crate orrery_testkit as wasm_bindgen_test;
 
 mod by_reflection;
 mod by_serde;
+mod whole;
 
 use bevy_app::App;
 use bevy_ecs::prelude::*;

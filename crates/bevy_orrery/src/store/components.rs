@@ -1,0 +1,82 @@
+//! Which components are stored, and under which names.
+
+use bevy_ecs::entity_disabling::Disabled;
+use bevy_ecs::prelude::*;
+use bevy_orrery_scene::{Camera, Light, Material, Shape, Visibility};
+use bevy_orrery_transform::{Inherit, RestPose, Shear, Transform, Transform2d, Transform64};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+use super::packing::{Marks, Packing, Pool, Pooled};
+
+/// A list of your own components, for a [`StoredScene`](super::StoredScene) to hold.
+///
+/// ```
+/// # use bevy_ecs::prelude::*;
+/// use bevy_orrery::store::{ComponentList, Components, StoredScene};
+///
+/// #[derive(Component, Clone, serde::Serialize, serde::Deserialize)]
+/// struct Follows(#[entities] Entity);
+///
+/// struct Game;
+///
+/// impl Components for Game {
+///     fn list(list: &mut impl ComponentList) {
+///         list.add::<Follows>("Follows");
+///     }
+/// }
+///
+/// let stored = StoredScene::<Game>::of_scene_with_extra(&World::new());
+/// ```
+pub trait Components {
+    /// Adds each component once. The list may grow, and what was stored before still opens.
+    fn list(list: &mut impl ComponentList);
+}
+
+impl Components for () {
+    fn list(_: &mut impl ComponentList) {}
+}
+
+/// Takes the components of a [`Components`]. It cannot be implemented elsewhere.
+pub trait ComponentList {
+    /// Stores `C` under `name`, which no other of the list may have. Our own names are apart.
+    fn add<C: Component + Clone + Serialize + DeserializeOwned>(&mut self, name: &'static str) {
+        self.add_packed::<C, Vec<C>>(name);
+    }
+
+    #[doc(hidden)]
+    fn add_packed<C: Component + Clone, P: Packing<C>>(&mut self, name: &'static str);
+}
+
+/// This library's. A name, and the form of its column, never change once they are released.
+pub(super) struct Ours;
+
+impl Components for Ours {
+    fn list(list: &mut impl ComponentList) {
+        list.add::<Name>("Name");
+        list.add::<Transform>("Transform");
+        list.add::<Transform64>("Transform64");
+        list.add::<Transform2d>("Transform2d");
+        list.add::<Shear>("Shear");
+        list.add::<Inherit>("Inherit");
+        list.add::<RestPose>("RestPose");
+        list.add::<RestPose<Transform64>>("RestPose64");
+        list.add::<RestPose<Transform2d>>("RestPose2d");
+        list.add_packed::<Shape, Pool<Shape>>("Shape");
+        list.add::<Material>("Material");
+        list.add::<Light>("Light");
+        list.add::<Camera>("Camera");
+        list.add::<Visibility>("Visibility");
+        list.add_packed::<Disabled, Marks>("Disabled");
+        #[cfg(feature = "gltf")]
+        list.add::<bevy_orrery_gltf::GltfNode>("GltfNode");
+    }
+}
+
+impl Pooled for Shape {
+    type Key = u64;
+
+    fn key(&self) -> Option<u64> {
+        if let Self::Mesh(mesh) = self { Some(mesh.id()) } else { None }
+    }
+}
