@@ -138,7 +138,7 @@ impl<'a> Block<'a> {
     /// Asks for what [`spread`](Self::spread) and a sweep read, if it starts from `seeds`.
     #[inline(always)]
     pub fn prefetch_for(self, seeds: &Mask) {
-        /// More slots than this mostly share their cache lines, and the CPU fetches those itself.
+        /// More slots than this mostly share their cache lines.
         const FEW: usize = 24;
         prefetch(self.header.edges.as_ptr());
         prefetch(self.header.imports.as_ptr());
@@ -148,6 +148,9 @@ impl<'a> Block<'a> {
         }
         if seeds.len() <= FEW {
             seeds.for_each(|slot| prefetch(&self.slots[usize::from(slot)]));
+        } else if seeds.and(&self.header.inner) == Mask::default() {
+            // Many leaves, each of which is asked for its parent before any is computed.
+            self.used().iter().step_by(LINE / size_of::<Slot>()).for_each(|slot| prefetch(slot));
         }
     }
 }

@@ -83,7 +83,13 @@ impl Slot {
         }
     }
 
-    /// The number of the [`source`](Self::source) of a plain node. That of any other is at least
+    /// The number of the [`source`](Self::source), with no branch.
+    #[inline(always)]
+    pub fn source_number(&self) -> usize {
+        usize::from(self.code % MODIFIED)
+    }
+
+    /// The same for a plain node. That of any other is at least
     /// [`SOURCES`], so one test tells both.
     #[inline(always)]
     pub fn plain_source(&self) -> usize {

@@ -17,6 +17,7 @@ mod crew;
 mod dirty;
 mod frame;
 mod listen;
+mod lookahead;
 mod modifiers;
 mod row;
 mod scan;

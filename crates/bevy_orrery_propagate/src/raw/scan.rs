@@ -5,13 +5,13 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use bevy_ecs::change_detection::Tick;
 use bevy_ecs::component::ComponentId;
-use bevy_ecs::entity::EntityIndex;
+use bevy_ecs::entity::{Entity, EntityIndex};
 use bevy_ecs::storage::TableId;
 
 use super::Frame;
 use crate::kernel::{Job, Update};
 use crate::plan::{Kind, Ones, Packed, Place, Plan};
-use crate::prefetch::{LINE, prefetch};
+use crate::prefetch::{LINE, prefetch, prefetch_start};
 use crate::rule::{Propagate, update_portable};
 
 /// How many ticks are scanned, and how many slots marked, in the time that a node is recomputed.
@@ -20,7 +20,7 @@ const MARKS_PER_NODE: usize = 3;
 /// The CPU's own prefetching stops at the end of each page, so these reach half a page or more on.
 const TICKS_AHEAD: usize = 1024;
 const ENTITIES_AHEAD: usize = 256;
-const ROWS_AHEAD: usize = 32;
+const ROWS_AHEAD: usize = 48;
 /// The ticks that an estimate reads. It tells a half from a tenth, which is all that it is for.
 const SAMPLES: usize = 32;
 
@@ -126,6 +126,7 @@ impl<P: Propagate> Job<P> for Scan<'_, P> {
         let entities = &frame.table(span.table).entities()[span.start..span.end];
         let (window, marker, places) =
             (frame.window, plan.marks().marker(), plan.places().packed());
+        let may_be_lone = span.input == frame.access.ids.local && !frame.can_be_probed(&span);
         let (mut marked, mut computed) = (0, 0);
         for (chunk, (ticks, entities)) in ticks.chunks(64).zip(entities.chunks(64)).enumerate() {
             prefetch_chunk(ticks.as_ptr().wrapping_add(TICKS_AHEAD));
@@ -137,16 +138,25 @@ impl<P: Propagate> Job<P> for Scan<'_, P> {
             if changed.count_ones() > 8 {
                 prefetch_chunk(entities.as_ptr().wrapping_add(ENTITIES_AHEAD));
             }
+            let place = |entity: &Entity| places.get(entity.index_u32() as usize).copied();
+            if may_be_lone
+                && changed == u64::MAX
+                && entities.iter().all(|entity| place(entity) == Some(Packed::LONE))
+            {
+                self.update_lone(span.start + chunk * 64, 0..64, &update);
+                computed += 64;
+                continue;
+            }
             for bit in Ones(changed) {
-                if let Some(&place) = places.get(entities[bit].index_u32() as usize)
+                if let Some(place) = place(&entities[bit])
                     && !marker.try_mark(place)
                 {
                     lone |= u64::from(place == Packed::LONE) << bit;
                 }
             }
             marked += (changed ^ lone).count_ones() as usize;
-            if lone != 0 && span.input == frame.access.ids.local {
-                self.update_lone(span.start + chunk * 64, lone, &update);
+            if lone != 0 && may_be_lone {
+                self.update_lone(span.start + chunk * 64, Ones(lone), &update);
                 computed += lone.count_ones() as usize;
             }
         }
@@ -158,14 +168,20 @@ impl<P: Propagate> Job<P> for Scan<'_, P> {
 }
 
 impl<P: Propagate> Scan<'_, P> {
-    /// Recomputes, of the 64 rows from `first` on, those whose bit is set in `lone`.
+    /// Recomputes the lone nodes that are `offsets` rows after `first`.
     #[inline(always)]
-    fn update_lone(&self, first: usize, lone: u64, update: &impl Update<P>) {
+    fn update_lone(
+        &self,
+        first: usize,
+        offsets: impl Iterator<Item = usize>,
+        update: &impl Update<P>,
+    ) {
         let (columns, now) =
             (&self.frame.columns[self.span.table.as_usize()], self.frame.access.this_run());
-        for bit in Ones(lone) {
-            let row = columns.row(first + bit).expect("a row of the span");
-            columns.prefetch_in_run(first + bit + ROWS_AHEAD);
+        for index in offsets.map(|offset| first + offset) {
+            let row = columns.row(index).expect("a row of the span");
+            prefetch_start(columns.locals.wrapping_add(index + ROWS_AHEAD));
+            prefetch_start(columns.globals.wrapping_add(index + ROWS_AHEAD));
             // SAFETY: the spans of the local column do not overlap, and a scan touches no other
             // global. There is no parent.
             unsafe {

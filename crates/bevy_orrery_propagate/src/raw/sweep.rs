@@ -4,8 +4,9 @@ use std::ptr::null;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use super::Frame;
-use super::agenda::{AHEAD_IN_RUN, Agenda, run_starts};
+use super::agenda::{Agenda, Entry, Parent};
 use super::dirty::Awake;
+use super::lookahead::{Lookahead, run_starts};
 use crate::kernel::{Job, Update};
 use crate::plan::{BLOCK, Dirty, Ones, Plan, SOURCES};
 use crate::rule::Propagate;
@@ -37,18 +38,16 @@ impl<P: Propagate> Job<P> for Sweep<'_, P> {
         let Self { frame, plan, blocks, carried, .. } = self;
         let dirty = self.find_dirty();
         let starts = run_starts(plan, blocks, &dirty);
-        let (mut agenda, mut sources) = (Agenda::new(plan, frame.columns), [null(); SOURCES]);
+        let (mut agenda, mut sources) = (Agenda::default(), [null(); SOURCES]);
         let (mut next, mut nodes, mut tops) = (0, 0, 0);
         while next < blocks.len() {
             let first = next;
             agenda.clear();
-            while let Some((awake, dirty)) = blocks.get(next).zip(dirty.get(next))
-                && agenda.add(
-                    awake.block,
-                    dirty,
-                    starts.as_ref().map_or(&dirty.all, |all| &all[next]),
-                )
-            {
+            for (awake, dirty) in blocks.iter().zip(&dirty).skip(first) {
+                let listed = starts.as_ref().map_or(&dirty.all, |starts| &starts[next]);
+                if !agenda.add(plan, awake.block, dirty, listed) {
+                    break;
+                }
                 (next, nodes, tops) = (next + 1, nodes + dirty.all.len(), tops + dirty.tops.len());
             }
             if starts.is_some() {
@@ -68,35 +67,30 @@ impl<P: Propagate> Sweep<'_, P> {
     #[inline(always)]
     fn compute<const STREAMING: bool>(
         &self,
-        agenda: &Agenda<P>,
+        agenda: &Agenda,
         dirty: &[Dirty],
         sources: &mut Sources<P>,
         update: &impl Update<P>,
     ) {
         let frame = self.frame;
         let (columns, now) = (frame.columns, frame.access.this_run());
-        let (mut parents, mut ahead) = agenda.start(STREAMING);
-        for (&(block, clean, listed), dirty) in agenda.blocks().iter().zip(dirty) {
-            for (slot, source) in parents.by_ref().take(clean) {
+        let mut ahead = Lookahead::<P, STREAMING>::start(self.plan, columns, agenda);
+        let mut clean = agenda.parents.iter();
+        for (&Entry { block, parents, .. }, dirty) in agenda.entries.iter().zip(dirty) {
+            for &Parent { slot, source } in clean.by_ref().take(parents) {
+                ahead.at_parent();
                 sources[source] = frame.find(columns, slot).map_or(null(), |row| row.global());
             }
-            if STREAMING {
-                (0..listed).for_each(|_| ahead.prefetch_next());
-            }
+            ahead.at_block();
             for (&word, first) in dirty.all.0.iter().zip((0..BLOCK).step_by(64)) {
                 for own in Ones(word).map(|bit| (first + bit) % BLOCK) {
-                    if !STREAMING {
-                        ahead.prefetch_next();
-                    }
+                    ahead.at_node();
                     let slot = &block.slots()[own];
                     let Some(row) = frame.find(columns, slot) else {
                         sources[own] = null();
                         continue;
                     };
-                    if STREAMING {
-                        let (table, index) = row.position();
-                        table.prefetch_in_run(index + AHEAD_IN_RUN);
-                    }
+                    ahead.at_row(&row);
                     sources[own] = row.global();
                     // SAFETY: the node has one slot, in a block of this job. Its parent is another
                     // entity, in the same block or in an earlier wave.
@@ -110,7 +104,7 @@ impl<P: Propagate> Sweep<'_, P> {
                             ),
                             None => {
                                 std::hint::cold_path();
-                                let parent = sources[slot.source().number()];
+                                let parent = sources[slot.source_number()];
                                 frame.update_special(self.plan.forest(), slot, parent);
                             }
                         }

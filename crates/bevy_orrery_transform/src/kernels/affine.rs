@@ -2,21 +2,13 @@
 
 use fearless_simd::prelude::*;
 
-/// A node's local transform, as [`product`] takes it.
-pub(super) struct Local<S: Simd, V: SimdFloat<S>> {
-    pub translation: [V::Element; 3],
-    pub rotation: V,
-    /// In lanes 1 to 3, which is how one load brings it without reading past the transform.
-    pub scale: V,
-}
+/// The columns of a matrix, each as three numbers. The compiler keeps them in their vectors.
+pub(super) type Columns<E> = [[E; 3]; 4];
 
-/// The columns of `parent * T * R * S`. `V` has four lanes.
+/// The columns of `R * S`. `V` has four lanes, and the `scale` is in the last three: that is how one
+/// load brings it without reading past the transform.
 #[inline(always)]
-pub(super) fn product<S: Simd, V: SimdFloat<S>>(
-    simd: S,
-    parent: Option<[V; 4]>,
-    Local { translation: [tx, ty, tz], rotation: q, scale }: Local<S, V>,
-) -> [V; 4]
+pub(super) fn local_axes<S: Simd, V: SimdFloat<S>>(simd: S, q: V, scale: V) -> [[V::Element; 3]; 3]
 where
     V::Element: From<u8>,
 {
@@ -28,26 +20,36 @@ where
     let doubled = q + q;
     let squares = q * doubled;
     let mixed = pick(simd, q, [X, Y, X]) * pick(simd, doubled, [Y, Z, Z]);
-    let turned = pick(simd, doubled, [Z, X, Y]) * q[W];
+    let turned = pick(simd, q, [W, W, W]) * pick(simd, doubled, [Z, X, Y]);
     let others = pick(simd, squares, [Y, X, X]) + pick(simd, squares, [Z, Z, Y]);
     // Each is named by its column and its row.
     let [xx, yy, zz] = lanes((V::splat(simd, 1_u8.into()) - others) * scale);
     let [xy, yz, zx] = lanes((mixed + turned) * scale);
     let [yx, zy, xz] = lanes((mixed - turned) * pick(simd, scale, [2, 3, 1]));
-    match parent {
-        Some([x, y, z, origin]) => [
-            x * xx + y * xy + z * xz,
-            x * yx + y * yy + z * yz,
-            x * zx + y * zy + z * zz,
-            x * tx + y * ty + z * tz + origin,
-        ],
-        None => [
-            column(simd, [xx, xy, xz]),
-            column(simd, [yx, yy, yz]),
-            column(simd, [zx, zy, zz]),
-            column(simd, [tx, ty, tz]),
-        ],
-    }
+    [[xx, xy, xz], [yx, yy, yz], [zx, zy, zz]]
+}
+
+/// The matrix of a node below `parent`.
+#[inline(always)]
+pub(super) fn product<S: Simd, V: SimdFloat<S>>(
+    [x, y, z, origin]: [V; 4],
+    [a, b, c, at]: Columns<V::Element>,
+) -> [V; 4] {
+    [
+        x * a[0] + y * a[1] + z * a[2],
+        x * b[0] + y * b[1] + z * b[2],
+        x * c[0] + y * c[1] + z * c[2],
+        x * at[0] + y * at[1] + z * at[2] + origin,
+    ]
+}
+
+/// The same columns, as vectors.
+#[inline(always)]
+pub(super) fn vectors<S: Simd, V: SimdFloat<S>>(
+    simd: S,
+    [a, b, c, at]: Columns<V::Element>,
+) -> [V; 4] {
+    [column(simd, a), column(simd, b), column(simd, c), column(simd, at)]
 }
 
 /// True only if some element differs, and for nearly every node that moved.
@@ -61,7 +63,7 @@ where
 }
 
 #[inline(always)]
-pub(super) fn column<S: Simd, V: SimdFloat<S>>(simd: S, [x, y, z]: [V::Element; 3]) -> V {
+fn column<S: Simd, V: SimdFloat<S>>(simd: S, [x, y, z]: [V::Element; 3]) -> V {
     V::from_slice(simd, &[x, y, z, z])
 }
 

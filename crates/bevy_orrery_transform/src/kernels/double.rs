@@ -4,7 +4,7 @@ use fearless_simd::f64x4;
 use fearless_simd::prelude::*;
 use glam::{DAffine3, DVec3};
 
-use super::affine::{Local, column, has_moved, product};
+use super::affine::{has_moved, local_axes, product, vectors};
 use super::{Product, same_numbers};
 use crate::{GlobalTransform64, Transform64};
 
@@ -19,14 +19,12 @@ impl Product<Transform64> for Double {
         global: &mut GlobalTransform64,
     ) -> bool {
         let Transform64 { translation, rotation, scale } = *local;
-        let local = Local {
-            translation: translation.to_array(),
-            rotation: f64x4::load_array(simd, rotation.to_array()),
-            scale: f64x4::load_array(simd, [translation.z, scale.x, scale.y, scale.z]),
-        };
+        let scale = f64x4::load_array(simd, [translation.z, scale.x, scale.y, scale.z]);
+        let [x, y, z] = local_axes(simd, f64x4::load_array(simd, rotation.to_array()), scale);
+        let local = [x, y, z, translation.to_array()];
         let new = match parent {
-            Some(parent) => product(simd, Some(columns(simd, parent)), local),
-            None => product(simd, None, local),
+            Some(parent) => product(columns(simd, parent), local),
+            None => vectors(simd, local),
         };
         let value =
             DAffine3::from_cols(vector(new[0]), vector(new[1]), vector(new[2]), vector(new[3]));
@@ -43,8 +41,7 @@ impl Product<Transform64> for Double {
 
 #[inline(always)]
 fn columns<S: Simd>(simd: S, global: &GlobalTransform64) -> [f64x4<S>; 4] {
-    let [x, y, z, origin] = global.affine().to_cols_array_2d();
-    [column(simd, x), column(simd, y), column(simd, z), column(simd, origin)]
+    vectors(simd, global.affine().to_cols_array_2d())
 }
 
 #[inline(always)]

@@ -10,13 +10,14 @@ use fearless_simd::prelude::*;
 use glam::{Quat, Vec3};
 
 use super::Product;
-use super::affine::{Local, has_moved, product};
+use super::affine::{has_moved, local_axes, product, vectors};
 
 /// A rule whose global is `parent * T * R * S`.
 ///
 /// # Safety
 ///
-/// `Global` must hold one `Affine3A` and nothing else, and accept any value of it.
+/// `Global` must hold one `Affine3A` and nothing else, and accept any value of it. The
+/// [`fields`](Self::fields) must lie within the local.
 pub unsafe trait AffineRule: Propagate {
     /// The translation, rotation and scale.
     fn fields(local: &Self::Local) -> (&Vec3, &Quat, &Vec3);
@@ -54,19 +55,19 @@ impl<P: AffineRule> Product<P> for Single {
             (parent.map(|parent| &*from_ref(parent).cast()), &mut *from_mut(global).cast())
         };
         let (translation, rotation, scale) = P::fields(local);
-        let local = Local {
-            translation: translation.to_array(),
-            rotation: f32x4::load_array_ref(simd, rotation.as_ref()),
-            scale: f32x4::load_array(simd, [translation.z, scale.x, scale.y, scale.z]),
+        let before_scale = from_ref(scale).addr() - size_of::<f32>();
+        // Rust does not promise this layout. The test costs nothing, as the compiler knows it.
+        let scale = if before_scale == from_ref(&translation.z).addr() {
+            // SAFETY: these are four floats of the local.
+            unsafe { f32x4::load_array_ref(simd, &*from_ref(local).with_addr(before_scale).cast()) }
+        } else {
+            f32x4::load_array(simd, [0.0, scale.x, scale.y, scale.z])
         };
-        let new = product(
-            simd,
-            parent.map(
-                #[inline(always)]
-                |parent| columns(simd, parent),
-            ),
-            local,
-        );
+        let [x, y, z] = local_axes(simd, f32x4::load_array_ref(simd, rotation.as_ref()), scale);
+        let new = match parent {
+            Some(parent) => product(columns(simd, parent), [x, y, z, translation.to_array()]),
+            None => vectors(simd, [x, y, z, translation.to_array()]),
+        };
         let old = columns(simd, global);
         let changed = has_moved(simd, &old, &new) || {
             std::hint::cold_path();
