@@ -35,7 +35,7 @@ type Sources<P> = [*const <P as Propagate>::Global; SOURCES];
 impl<P: Propagate> Job<P> for Sweep<'_, P> {
     #[inline(always)]
     fn run(self, update: impl Update<P>) -> usize {
-        let Self { frame, plan, blocks, carried, .. } = self;
+        let Self { plan, blocks, carried, .. } = self;
         let dirty = self.find_dirty();
         let starts = run_starts(plan, blocks, &dirty);
         let (mut agenda, mut sources) = (Agenda::default(), [null(); SOURCES]);
