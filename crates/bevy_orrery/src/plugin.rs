@@ -1,7 +1,8 @@
 //! The plugin that users add.
 
-use bevy_app::{App, Plugin, PostUpdate, PreStartup};
+use bevy_app::{App, First, Last, Plugin};
 use bevy_ecs::prelude::*;
+use bevy_ecs::schedule::ScheduleLabel;
 use bevy_orrery_propagate::internals::stats;
 use bevy_orrery_propagate::{Propagate, propagate};
 use bevy_orrery_transform::{PropagatePlugin, Transform, Transform2d, Transform64};
@@ -51,27 +52,40 @@ impl Plugin for OrreryPlugin {
     }
 }
 
-/// Warns at the first node of the kind `K`, unless the program runs that pass by other means.
+/// Warns of the first node of the kind `K`, unless the program runs that pass by other means.
+/// Until there is such a node, no schedule has a system for this.
 fn warn_if_needed<K: Propagate>(app: &mut App, kind: &'static str, call: &'static str) {
-    let first_node = |nodes: Query<(), With<K::Local>>, mut seen: Local<bool>| {
-        !*seen && !nodes.is_empty() && !std::mem::replace(&mut *seen, true)
-    };
     let warn = move |world: &mut World| {
-        let has_run = stats::<K>(world).bytes > 0;
-        if !has_run {
+        if !has_pass::<K>(world) {
             log::warn!(
                 "there is a {kind}, but its pass is not on, so its world transform is never \
                  computed. Write: OrreryPlugin::default().{call}()"
             );
         }
     };
-    // By then all plugins have added their systems.
-    app.add_systems(PreStartup, move |mut schedules: ResMut<Schedules>| {
-        let pass = propagate::<K>.into_system_set();
-        if !schedules.iter().any(|(_, schedule)| schedule.graph().system_sets.contains(pass)) {
-            // An exclusive system would hold up all others in each frame, even when it is skipped.
-            let queue = move |mut commands: Commands| commands.queue(warn);
-            schedules.add_systems(PostUpdate, queue.run_if(first_node));
+    // A pass that the program calls by itself shows only when it has run.
+    let warn_after_this_frame = move |world: &mut World| {
+        if !has_pass::<K>(world)
+            && let Some(mut schedules) = world.get_resource_mut::<Schedules>()
+        {
+            let is_in_last = schedules.get_temporarily_removed().contains(&Last.intern());
+            let label = if is_in_last { First.intern() } else { Last.intern() };
+            schedules.add_systems(label, warn.run_if(run_once).ambiguous_with_all());
         }
-    });
+    };
+    app.add_observer(
+        move |add: On<Add<K::Local>>, mut commands: Commands, mut seen: Local<bool>| {
+            if !std::mem::replace(&mut *seen, true) {
+                commands.queue(warn_after_this_frame);
+                commands.entity(add.observer()).try_despawn();
+            }
+        },
+    );
+}
+
+/// Whether the pass of `K` has run, or waits in a schedule.
+fn has_pass<K: Propagate>(world: &World) -> bool {
+    let pass = propagate::<K>.into_system_set();
+    let mut schedules = world.get_resource::<Schedules>().into_iter().flat_map(Schedules::iter);
+    stats::<K>(world).bytes > 0 || schedules.any(|(_, it)| it.graph().system_sets.contains(pass))
 }

@@ -43,6 +43,28 @@ fn a_pass_that_runs_by_other_means_gets_no_warning() {
 }
 
 #[test]
+fn nodes_that_come_in_a_batch_at_the_end_of_a_frame_get_one_warning() {
+    let mut app = App::new();
+    app.add_plugins(OrreryPlugin::default()).add_systems(Last, |mut commands: Commands| {
+        commands.spawn_batch([Transform64::IDENTITY; 3]);
+    });
+    let warnings = warnings_of(|| (0..3).for_each(|_| app.update()));
+    assert!(matches!(&warnings[..], [only] if only.contains(".with_f64()")), "{warnings:?}");
+}
+
+#[test]
+fn a_program_with_no_such_node_runs_only_its_pass() {
+    let systems = |app: &mut App| {
+        app.update();
+        let schedules = app.world().resource::<Schedules>().iter();
+        schedules.map(|(_, schedule)| schedule.systems_len()).sum::<usize>()
+    };
+    let bare = systems(&mut App::new());
+    // One after start-up, and one after each update.
+    assert_eq!(systems(App::new().add_plugins(OrreryPlugin::default())), bare + 2);
+}
+
+#[test]
 fn a_pass_that_is_added_twice_runs_once_in_both_sets() {
     #[derive(SystemSet, Clone, Debug, PartialEq, Eq, Hash)]
     struct Ours;

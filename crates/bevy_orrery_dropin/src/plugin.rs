@@ -1,6 +1,7 @@
 //! The plugin that takes the place of Bevy's.
 
 use bevy_app::{App, Plugin, PreStartup, ValidateParentHasComponentPlugin};
+use bevy_ecs::schedule::IntoScheduleConfigs;
 use bevy_orrery_transform::PropagatePlugin;
 use bevy_transform::components::GlobalTransform;
 use bevy_transform::systems::StaticTransformOptimizations;
@@ -27,7 +28,7 @@ impl Plugin for OrreryTransformPlugin {
             PropagatePlugin::<BevyTransform>::default().in_set(MainPass),
         ));
         // By then all plugins have added their systems.
-        app.add_systems(PreStartup, add_stand_ins);
+        app.add_systems(PreStartup, add_stand_ins.ambiguous_with_all());
         #[cfg(feature = "bevy_reflect")]
         app.register_type::<crate::RestPose>();
         // Built in place, not added: the stock plugin, if it came later, would panic at finding it.
