@@ -32,6 +32,6 @@ need_crate() {
     local root=$tools/$1-$2
     PATH=$root/bin:$PATH
     [ -d "$root/bin" ] && return
-    env -u RUSTFLAGS -u CARGO_TARGET_DIR CARGO_PROFILE_DEV_DEBUG=false \
-        cargo install --debug --locked --root "$root" "$1@$2"
+    env -u RUSTFLAGS -u CARGO_TARGET_DIR cargo install --debug --locked --root "$root" "$1@$2" \
+        --config profile.dev.debug=false --config 'profile.dev.package."*".opt-level=0'
 }
