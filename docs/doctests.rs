@@ -9,6 +9,9 @@ pub mod spaces {}
 #[doc = include_str!("scene.md")]
 pub mod scene {}
 
+#[doc = include_str!("materials.md")]
+pub mod materials {}
+
 #[doc = include_str!("gltf.md")]
 pub mod gltf {}
 

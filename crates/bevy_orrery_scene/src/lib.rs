@@ -34,10 +34,14 @@ pub use error::{MAX_DRAWN, MAX_NESTING, MAX_SEARCHED, SceneError};
 pub use graph::{
     NodePath, Occurrence, ReadScene, Scene, SceneCommands, SceneEdits, Selection, UseEdits, Visit,
 };
-pub use index::{Batch, DrawList, Hit, Instance, PlacedLight, RayCast, SceneIndex};
+pub use index::{Batch, DrawList, Hit, Instance, PlacedLight, RayCast, SceneIndex, StrokeBatch};
 pub use nodes::{
     ActiveCamera, Camera, InheritedVisibility, Lens, Light, LightKind, Material, Mesh, MeshError,
     Shape, Shared, SharedRoot, Use, Viewport, Visibility,
+};
+pub use nodes::{
+    AlphaMode, Attribute, AttributeFormat, Filter, Image, NumberType, Sampler, StrokeKind, Strokes,
+    Surface, SurfaceData, Texture, VertexData, Wrap,
 };
 pub use plugin::{OrreryScenePlugin, update_scene};
 pub use view::{DepthRange, View};

@@ -26,7 +26,7 @@ impl Plugin for OrreryScenePlugin {
         app.add_systems(PostStartup, systems()).add_systems(PostUpdate, systems());
         #[cfg(feature = "bevy_reflect")]
         app.register_type::<(crate::Shape, crate::Material, crate::Light, crate::Camera)>()
-            .register_type::<(Visibility, crate::SharedRoot, crate::Use)>();
+            .register_type::<(Visibility, crate::SharedRoot, crate::Use, crate::Surface, crate::Strokes)>();
     }
 }
 

@@ -8,7 +8,9 @@ use bevy_orrery_transform::{Hierarchy, NodeError, Poses, ReadPoses, Transform, W
 
 use super::ReadScene;
 use crate::nodes::{HasLook, Look};
-use crate::{ActiveCamera, Camera, InheritedVisibility, Light, Shape, SharedRoot, Use, Visibility};
+use crate::{
+    ActiveCamera, Camera, InheritedVisibility, Light, Shape, SharedRoot, Strokes, Use, Visibility,
+};
 
 /// The scene's components on one entity.
 #[derive(Default)]
@@ -112,6 +114,7 @@ impl Graph for World {
     fn unshared_roots(&self) -> Vec<Entity> {
         let roots = self.iter_entities().filter(|entity| {
             let has_content = entity.contains::<Shape>()
+                || entity.contains::<Strokes>()
                 || entity.contains::<Light>()
                 || entity.contains::<Use>();
             (entity.contains::<Transform>() || entity.contains::<Children>() || has_content)
@@ -126,7 +129,7 @@ impl Graph for World {
 }
 
 type IsRoot = (
-    Or<(With<Transform>, With<Children>, With<Shape>, With<Light>, With<Use>)>,
+    Or<(With<Transform>, With<Children>, With<Shape>, With<Strokes>, With<Light>, With<Use>)>,
     Without<ChildOf>,
     Without<SharedRoot>,
 );

@@ -8,7 +8,7 @@ use bevy_orrery_transform::{NodeEdits, NodeError, PoseModifiers, Walks};
 use super::source::{Graph, shown_by};
 use super::{NodePath, ReadScene};
 use crate::nodes::LookBundle;
-use crate::{SceneError, Shape, Use};
+use crate::{SceneError, Shape, Strokes, Use};
 
 /// Edits of one use of a shared subtree, on `World`.
 pub trait UseEdits: Sealed {
@@ -67,7 +67,8 @@ impl UseEdits for World {
 /// Gives the look of `user` to the shape of `copy`, and to what `copy` uses.
 fn hand_down_look(world: &mut World, user: Entity, copy: Entity) {
     let mut takers = world.entity_mut(copy);
-    let (has_shape, has_use) = (takers.contains::<Shape>(), takers.contains::<Use>());
+    let has_shape = takers.contains::<Shape>() || takers.contains::<Strokes>();
+    let has_use = takers.contains::<Use>();
     // Beside a shape a use hands nothing down, so it moves to a node of its own.
     let moved = (has_shape && has_use).then(|| takers.take::<Use>()).flatten();
     let moved = moved.map(|used| world.spawn((used, ChildOf(copy))).id());

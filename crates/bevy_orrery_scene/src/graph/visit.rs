@@ -23,7 +23,8 @@ pub struct Occurrence {
     pub depth: usize,
     /// False if it is hidden, or lies below something that is.
     pub visible: bool,
-    /// The node whose `Material` it is drawn with: itself, unless a use on the way replaces that.
+    /// The node whose `Material` and `Surface` it is drawn with: itself, unless a use on the way
+    /// replaces those.
     pub material_node: Entity,
 }
 

@@ -1,81 +1,17 @@
 //! Lists what a camera sees, for any renderer.
 
-use bevy_platform::collections::HashMap;
-use glam::{Affine3A, DAffine3, DMat4, DVec3, DVec4, Vec3, Vec4};
+use glam::{Affine3A, DAffine3, DMat4, DVec3, DVec4, Vec4};
 
 use super::search::{Found, Steer};
-use super::{SCENE, SceneIndex, ScopeId};
+use super::{DrawList, Instance, PlacedLight, SCENE, SceneIndex, ScopeId};
 use crate::error::Budget;
-use crate::nodes::{Look, LookKey};
+use crate::nodes::Look;
 use crate::spatial::{Boxes, Chosen};
-use crate::{Aabb, Light, MAX_DRAWN, Material, Mesh, NodePath, SceneError, View};
-
-/// What a renderer needs to draw one view.
-#[derive(Clone, Debug, Default, PartialEq)]
-#[non_exhaustive]
-pub struct DrawList {
-    /// The shapes whose boxes reach into the view.
-    pub batches: Vec<Batch>,
-    /// All lights that are not hidden, in the view or not.
-    pub lights: Vec<PlacedLight>,
-    spare: Spare,
-}
-
-/// Occurrences that can be drawn in one instanced call.
-#[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct Batch {
-    /// Their triangles. The simple shapes come as meshes too.
-    pub mesh: Mesh,
-    /// Their surface.
-    pub material: Material,
-    /// Whether they are mirrored, so that clockwise triangles are the front ones.
-    pub flipped: bool,
-    /// At least one.
-    pub instances: Vec<Instance>,
-}
-
-/// One occurrence in a [`Batch`].
-#[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct Instance {
-    /// Takes the mesh's positions to the world. It includes the size of a simple shape.
-    pub world_from_mesh: Affine3A,
-    /// Which occurrence it is.
-    pub path: NodePath,
-}
-
-/// One occurrence of a light.
-#[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct PlacedLight {
-    /// The light, as on its node.
-    pub light: Light,
-    /// Where it is in the world.
-    pub position: Vec3,
-    /// Where it shines in the world, of unit length.
-    pub direction: Vec3,
-    /// Which occurrence it is.
-    pub path: NodePath,
-}
-
-/// The memory that a list keeps from one filling to the next. It is no part of the list's value.
-#[derive(Clone, Debug, Default)]
-struct Spare {
-    /// The position of each batch, by its mesh, its look and whether it is flipped.
-    positions: HashMap<(u64, LookKey, bool), usize>,
-    /// Empty lists. The first batch takes the last.
-    instances: Vec<Vec<Instance>>,
-}
-
-impl PartialEq for Spare {
-    fn eq(&self, _: &Self) -> bool {
-        true
-    }
-}
+use crate::{Aabb, MAX_DRAWN, SceneError, View};
 
 impl SceneIndex {
-    /// The shapes that `view` may see, grouped by mesh, material and winding, and the lights.
+    /// The shapes and strokes that `view` may see, grouped by mesh, material, surface and winding,
+    /// and the lights. What is wholly below the cutoff of its alpha mask is left out.
     pub fn draw_list(&self, view: &View) -> Result<DrawList, SceneError> {
         let mut list = DrawList::default();
         self.draw_list_into(view, &mut list)?;
@@ -94,47 +30,53 @@ impl SceneIndex {
         }
         self.search(&mut Cull::<_, false>::new(planes, |found| list.add_shape(found)))
             .and_then(|()| {
-                self.search(&mut Cull::<_, true>::new(planes, |found| list.add_light(found)))
+                self.search(&mut Cull::<_, true>::new(planes, |found| list.add_listed(found)))
             })
             .inspect_err(|_| list.clear())
     }
 }
 
 impl DrawList {
-    fn clear(&mut self) {
-        for Batch { mut instances, .. } in self.batches.drain(..).rev() {
-            instances.clear();
-            self.spare.instances.push(instances);
-        }
-        self.spare.positions.clear();
-        self.lights.clear();
-    }
-
     #[inline]
     fn add_shape(&mut self, found: Found<Frustum>) {
-        let Some(shape) = &found.item.shape else { return };
-        let pose =
-            found.probe().world_from_scope.map_or(found.pose(), |outer| outer * found.pose());
-        let ((mesh, scale), plain) = (shape.mesh(), Look::default());
-        let (look, flipped) =
-            (found.look().unwrap_or(&plain), pose.matrix3.as_dmat3().determinant() < 0.0);
-        let Self { batches, spare: Spare { positions, instances }, .. } = self;
-        let position = *positions.entry((mesh.id(), look.key(), flipped)).or_insert_with(|| {
-            let instances = instances.pop().unwrap_or_default();
-            batches.push(Batch { mesh: mesh.clone(), material: look.material, flipped, instances });
-            batches.len() - 1
-        });
+        let plain = Look::default();
+        let look = found.look().unwrap_or(&plain);
+        let Some(shape) = found.item.shape.as_ref().filter(|_| !look.is_masked_out()) else {
+            return;
+        };
+        let ((mesh, scale), pose) = (shape.mesh(), found.pose_in_world());
+        let flipped = pose.matrix3.as_dmat3().determinant() < 0.0;
         let world_from_mesh = Affine3A { matrix3: pose.matrix3.mul_diagonal_scale(scale), ..pose };
-        batches[position].instances.push(Instance { world_from_mesh, path: found.path() });
+        self.add_mesh(mesh, look, flipped, Instance { world_from_mesh, path: found.path() });
     }
 
-    fn add_light(&mut self, found: Found<Frustum>) {
-        let pose = found.world_from_item();
-        if let Some(&light) = found.item.light.as_deref().filter(|_| pose.is_finite()) {
+    fn add_listed(&mut self, found: Found<Frustum>) {
+        let (pose, plain) = (found.world_from_item(), Look::default());
+        if !pose.is_finite() {
+            return;
+        }
+        if let Some(&light) = found.item.light.as_deref() {
             let direction = -pose.z_axis.normalize_or(DVec3::Z).as_vec3();
             let position = pose.translation.as_vec3();
             self.lights.push(PlacedLight { light, position, direction, path: found.path() });
         }
+        let look = found.look().unwrap_or(&plain);
+        if let Some(strokes) = found.item.strokes.as_ref().filter(|_| !look.is_masked_out())
+            && strokes
+                .bounds()
+                .transformed(&found.pose())
+                .is_some_and(|it| found.probe().reaches(&it))
+        {
+            let instance = Instance { world_from_mesh: found.pose_in_world(), path: found.path() };
+            self.add_strokes(strokes, look, instance);
+        }
+    }
+}
+
+impl Found<'_, Frustum> {
+    #[inline]
+    fn pose_in_world(&self) -> Affine3A {
+        self.probe().world_from_scope.map_or(self.pose(), |outer| outer * self.pose())
     }
 }
 
@@ -150,6 +92,15 @@ struct Frustum {
     planes: [Vec4; 6],
     /// `None` for the scene, whose poses are handed on as they are.
     world_from_scope: Option<Affine3A>,
+}
+
+impl Frustum {
+    fn reaches(&self, &Aabb { min, max }: &Aabb) -> bool {
+        let depth = |plane: &Vec4| {
+            (min * plane.truncate()).max(max * plane.truncate()).element_sum() + plane.w
+        };
+        !self.planes.iter().any(|plane| depth(plane) < 0.0)
+    }
 }
 
 impl<F: FnMut(Found<Frustum>), const LISTED: bool> Cull<F, LISTED> {

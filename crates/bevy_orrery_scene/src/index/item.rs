@@ -5,7 +5,7 @@ use glam::{Affine3A, Vec3};
 
 use super::ScopeId;
 use crate::nodes::Look;
-use crate::{Aabb, Light, Shape};
+use crate::{Aabb, Light, Shape, Strokes};
 
 #[derive(Clone, Copy)]
 pub(super) struct Slot {
@@ -39,11 +39,12 @@ impl Slot {
     }
 }
 
-/// A node with a shape, a light or a use, or several of them.
+/// A node with a shape, strokes, a light or a use, or several of them.
 #[derive(Default)]
 pub(crate) struct Item {
     /// Of a finite size.
     pub(super) shape: Option<Shape>,
+    pub(super) strokes: Option<Strokes>,
     pub(super) look: Option<Look>,
     pub(super) light: Option<Box<Light>>,
     /// The scope that it uses.
@@ -54,14 +55,19 @@ pub(crate) struct Item {
 }
 
 impl Item {
-    pub fn new(shape: Option<&Shape>, look: Option<Look>, light: Option<&Light>) -> Self {
+    pub fn new(
+        shape: Option<&Shape>,
+        strokes: Option<&Strokes>,
+        look: Option<Look>,
+        light: Option<&Light>,
+    ) -> Self {
         let is_finite = |shape: &&Shape| shape.bounds().max.is_finite();
         let (shape, light) = (shape.filter(is_finite).cloned(), light.copied().map(Box::new));
-        Self { shape, look, light, ..Self::default() }
+        Self { shape, strokes: strokes.cloned(), look, light, ..Self::default() }
     }
 
     /// Whether it has something that no box stands for, and that searches find by a list.
     pub(super) fn is_listed(&self) -> bool {
-        self.light.is_some()
+        self.light.is_some() || self.strokes.is_some()
     }
 }

@@ -5,6 +5,7 @@
 //! expanded. This module knows no queries of the world: [`upkeep`](crate::upkeep) feeds it.
 
 mod draw;
+mod draw_list;
 mod edits;
 mod grouping;
 mod item;
@@ -23,7 +24,7 @@ use bevy_ecs::entity::EntityHashMap;
 use bevy_ecs::prelude::*;
 
 use crate::{Aabb, Shared};
-pub use draw::{Batch, DrawList, Instance, PlacedLight};
+pub use draw_list::{Batch, DrawList, Instance, PlacedLight, StrokeBatch};
 pub(crate) use edits::Description;
 pub(crate) use item::Item;
 use leaves::Leaves;

@@ -1,9 +1,10 @@
-//! The surface of a shape.
+//! The colour of a shape.
 
 use bevy_ecs::prelude::*;
 use glam::Vec4;
 
-/// The surface of a node's [`Shape`](super::Shape). A shape without one is white.
+/// The colour and the sides of a node's [`Shape`](super::Shape). A shape without one is white. A
+/// [`Surface`](super::Surface) beside it adds textures, metal and the like.
 #[derive(Component, Clone, Copy, Debug, PartialEq)]
 #[component(summary_tick, on_remove = crate::upkeep::note_removal)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]

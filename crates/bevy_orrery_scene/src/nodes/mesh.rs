@@ -5,13 +5,13 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use glam::Vec3;
 
+use super::VertexData;
 use crate::Aabb;
 use crate::cast::MeshTree;
 
 /// Triangles, counter-clockwise as seen from the front. A clone shares the data, which never
 /// changes; two meshes are equal if one is a clone of the other.
 #[derive(Clone)]
-#[cfg_attr(feature = "serde", derive(serde::Deserialize), serde(try_from = "Arrays"))]
 #[cfg_attr(
     feature = "bevy_reflect",
     derive(bevy_reflect::Reflect),
@@ -24,21 +24,23 @@ pub struct Mesh(Arc<Data>);
 #[cfg(all(feature = "bevy_reflect", feature = "serde"))]
 use bevy_reflect::{ReflectDeserialize, ReflectSerialize};
 
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-struct Arrays<Vectors = Vec<Vec3>, Triangles = Vec<[u32; 3]>> {
-    positions: Vectors,
-    normals: Option<Vectors>,
-    triangles: Triangles,
+#[derive(Clone)]
+struct Arrays {
+    positions: Vec<Vec3>,
+    normals: Option<Vec<Vec3>>,
+    /// In a `Vec`, as a large mesh must not be copied on its way in.
+    triangles: Arc<Vec<[u32; 3]>>,
+    vertex_data: VertexData,
 }
 
 struct Data {
     id: u64,
-    arrays: Arrays<Vec<Vec3>, Arc<[[u32; 3]]>>,
+    arrays: Arrays,
     bounds: Aabb,
     tree: MeshTree,
 }
 
-/// Why some arrays are no [`Mesh`].
+/// Why some arrays are no [`Mesh`], no [`Strokes`](super::Strokes) or no attribute.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
 pub enum MeshError {
@@ -74,12 +76,26 @@ pub enum MeshError {
         /// How many the mesh has.
         vertices: usize,
     },
+    /// An attribute's elements are not as many as the positions.
+    #[error("an attribute has {elements} elements for {positions} positions")]
+    AttributeCount {
+        /// How many elements it has.
+        elements: usize,
+        /// How many positions there are.
+        positions: usize,
+    },
+    /// Some bytes are not whole elements of their format, or that has no such width.
+    #[error("the bytes of an attribute do not fit its format")]
+    AttributeFormat,
+    /// The indices of points or lines have this fault.
+    #[error("the indices make no points or lines: {0}")]
+    BadStrokes(&'static str),
 }
 
 impl Mesh {
     /// A mesh with flat faces. Each triangle is three indices into `positions`.
     pub fn new(positions: Vec<Vec3>, triangles: Vec<[u32; 3]>) -> Result<Self, MeshError> {
-        Arrays { positions, normals: None, triangles }.try_into()
+        Self::of_arrays(positions, None, triangles)
     }
 
     /// A mesh with a normal for each position, for smooth shading.
@@ -88,10 +104,29 @@ impl Mesh {
         normals: Vec<Vec3>,
         triangles: Vec<[u32; 3]>,
     ) -> Result<Self, MeshError> {
-        Arrays { positions, normals: Some(normals), triangles }.try_into()
+        Self::of_arrays(positions, Some(normals), triangles)
     }
 
-    /// A mesh with the same triangles on other vertices. Without `normals` its faces are flat.
+    /// A mesh like this one, with these attributes and morph targets in the place of its own.
+    ///
+    /// ```
+    /// # use bevy_orrery_scene::{Attribute, Mesh, VertexData};
+    /// # use glam::Vec3;
+    /// let uvs = Attribute::new(&[[0.0, 0.0], [1.0, 0.0], [0.0, 1.0]]);
+    /// let sail = Mesh::new(Vec3::AXES.into(), vec![[0, 1, 2]])?
+    ///     .with_vertex_data(VertexData::default().with("TEXCOORD_0", uvs))?;
+    /// assert_eq!(sail.vertex_data().attributes["TEXCOORD_0"].get(1), [1.0, 0.0]);
+    /// # Ok::<(), bevy_orrery_scene::MeshError>(())
+    /// ```
+    pub fn with_vertex_data(self, vertex_data: VertexData) -> Result<Self, MeshError> {
+        vertex_data.check(self.positions().len())?;
+        let (bounds, tree) = (self.bounds(), self.tree().moved());
+        let arrays = Arc::try_unwrap(self.0).map_or_else(|it| it.arrays.clone(), |it| it.arrays);
+        Ok(Self::numbered(Arrays { vertex_data, ..arrays }, bounds, tree))
+    }
+
+    /// A mesh with the same triangles and vertex data, at other positions. Without `normals` its
+    /// faces are flat.
     ///
     /// The two share their triangles and the layout of the tree that picks use, so this suits a mesh
     /// that bends in each frame. If triangles lose their neighbours, a new mesh is faster to pick.
@@ -104,8 +139,9 @@ impl Mesh {
         if positions.len() != vertices {
             return Err(MeshError::VertexCount { positions: positions.len(), vertices });
         }
-        let triangles = self.0.arrays.triangles.clone();
-        Self::checked(Arrays { positions, normals, triangles }, self.0.tree.moved())
+        let (triangles, vertex_data) =
+            (self.0.arrays.triangles.clone(), self.vertex_data().clone());
+        Self::checked(Arrays { positions, normals, triangles, vertex_data }, self.0.tree.moved())
     }
 
     /// A number that this mesh and its clones alone have while the program runs. Key a renderer's
@@ -129,6 +165,11 @@ impl Mesh {
         &self.0.arrays.triangles
     }
 
+    /// The other attributes of the vertices, and the morph targets.
+    pub fn vertex_data(&self) -> &VertexData {
+        &self.0.arrays.vertex_data
+    }
+
     /// The least box around the triangles.
     pub fn bounds(&self) -> Aabb {
         self.0.bounds
@@ -143,12 +184,17 @@ impl Mesh {
         &self.0.tree
     }
 
-    fn checked(
-        arrays: Arrays<Vec<Vec3>, Arc<[[u32; 3]]>>,
-        tree: MeshTree,
+    pub(super) fn of_arrays(
+        positions: Vec<Vec3>,
+        normals: Option<Vec<Vec3>>,
+        triangles: Vec<[u32; 3]>,
     ) -> Result<Self, MeshError> {
-        static NEXT_ID: AtomicU64 = AtomicU64::new(0);
-        let Arrays { positions, normals, triangles } = &arrays;
+        let (triangles, vertex_data) = (Arc::new(triangles), VertexData::default());
+        Self::checked(Arrays { positions, normals, triangles, vertex_data }, MeshTree::default())
+    }
+
+    fn checked(arrays: Arrays, tree: MeshTree) -> Result<Self, MeshError> {
+        let Arrays { positions, normals, triangles, .. } = &arrays;
         let vertices = positions.len();
         if let Some(normals) = normals.as_ref().filter(|normals| normals.len() != vertices) {
             return Err(MeshError::NormalCount { normals: normals.len(), positions: vertices });
@@ -163,27 +209,12 @@ impl Mesh {
             return Err(MeshError::BadIndex { triangle: at / 3, vertex: indices[at], vertices });
         }
         let bounds = Aabb::around(indices.iter().map(|&vertex| positions[vertex as usize]));
-        let (id, bounds) = (NEXT_ID.fetch_add(1, Relaxed), bounds.ok_or(MeshError::Empty)?);
-        Ok(Self(Arc::new(Data { id, arrays, bounds, tree })))
+        Ok(Self::numbered(arrays, bounds.ok_or(MeshError::Empty)?, tree))
     }
-}
 
-impl TryFrom<Arrays> for Mesh {
-    type Error = MeshError;
-
-    fn try_from(Arrays { positions, normals, triangles }: Arrays) -> Result<Self, MeshError> {
-        Self::checked(
-            Arrays { positions, normals, triangles: triangles.into() },
-            MeshTree::default(),
-        )
-    }
-}
-
-#[cfg(feature = "serde")]
-impl serde::Serialize for Mesh {
-    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let (positions, normals) = (self.positions(), self.normals());
-        Arrays { positions, normals, triangles: self.triangles() }.serialize(serializer)
+    fn numbered(arrays: Arrays, bounds: Aabb, tree: MeshTree) -> Self {
+        static NEXT_ID: AtomicU64 = AtomicU64::new(0);
+        Self(Arc::new(Data { id: NEXT_ID.fetch_add(1, Relaxed), arrays, bounds, tree }))
     }
 }
 

@@ -1,6 +1,8 @@
 //! The components that make a node more than a group.
 
+mod attribute;
 mod camera;
+mod image;
 mod light;
 mod look;
 mod material;
@@ -8,13 +10,25 @@ mod mesh;
 mod primitives;
 mod shape;
 mod sharing;
+#[cfg(feature = "serde")]
+mod stored_mesh;
+mod strokes;
+mod surface;
+mod texture;
+mod vertex_data;
 mod visibility;
 
+pub use attribute::{Attribute, AttributeFormat, NumberType};
 pub use camera::{ActiveCamera, Camera, Lens, Viewport};
+pub use image::Image;
 pub use light::{Light, LightKind};
-pub(crate) use look::{HasLook, Look, LookBundle, LookData, LookKey};
+pub(crate) use look::{HasLook, Look, LookBundle, LookData};
 pub use material::Material;
 pub use mesh::{Mesh, MeshError};
 pub use shape::Shape;
 pub use sharing::{Shared, SharedRoot, Use};
+pub use strokes::{StrokeKind, Strokes};
+pub use surface::{AlphaMode, Surface, SurfaceData};
+pub use texture::{Filter, Sampler, Texture, Wrap};
+pub use vertex_data::VertexData;
 pub use visibility::{InheritedVisibility, Visibility};

@@ -5,11 +5,12 @@ use bevy_ecs::prelude::*;
 use bevy_ecs::world::DeferredWorld;
 use bevy_orrery_propagate::{ModifierSet, Modifiers, Propagate};
 
-use super::{Light, Shape, SharedRoot, Use};
+use super::{Light, Shape, SharedRoot, Strokes, Use};
 
 /// Whether an entity and all below it are left out of bounds, picks and draw lists.
 ///
-/// A shape, a light, a use or a shared root always has one: to remove it makes it `Inherited`.
+/// A node with a shape, strokes, a light or a use always has one, and so has a shared root: to
+/// remove it makes it `Inherited`.
 #[derive(Component, Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[require(InheritedVisibility)]
 #[component(summary_tick, on_remove = restore)]
@@ -61,6 +62,7 @@ fn restore(mut world: DeferredWorld, HookContext { entity, .. }: HookContext) {
     world.commands().queue(move |world: &mut World| {
         if let Ok(mut node) = world.get_entity_mut(entity)
             && (node.contains::<Shape>()
+                || node.contains::<Strokes>()
                 || node.contains::<Light>()
                 || node.contains::<Use>()
                 || node.contains::<SharedRoot>())

@@ -1,4 +1,4 @@
-//! Reads the entities that have a shape, a light or a use.
+//! Reads the entities that have a shape, strokes, a light or a use.
 
 use bevy_ecs::entity::Entities;
 use bevy_ecs::prelude::*;
@@ -11,9 +11,11 @@ use super::Journal;
 use super::scan::{Watched, changed, changed_up_to, reader};
 use crate::index::{Description, Item};
 use crate::nodes::{HasLook, Look, LookData};
-use crate::{InheritedVisibility, Light, Material, SceneError, SceneIndex, Shape, Use};
+use crate::{
+    InheritedVisibility, Light, Material, SceneError, SceneIndex, Shape, Strokes, Surface, Use,
+};
 
-type IsItem = (Or<(With<Shape>, With<Light>, With<Use>)>, Unfiltered);
+type IsItem = (Or<(With<Shape>, With<Strokes>, With<Light>, With<Use>)>, Unfiltered);
 type IsUnplaced = (Or<(Without<Transform>, Without<GlobalTransform>)>, IsItem);
 
 #[derive(QueryData)]
@@ -23,6 +25,7 @@ struct Node {
     pose: Option<&'static GlobalTransform>,
     visibility: Option<&'static InheritedVisibility>,
     shape: Option<&'static Shape>,
+    strokes: Option<&'static Strokes>,
     look: LookData<'static>,
     has_look: HasLook,
     light: Option<&'static Light>,
@@ -39,6 +42,8 @@ pub(crate) struct Items<'w, 's> {
     visibilities: Watched<'w, 's, InheritedVisibility, IsItem>,
     shapes: Watched<'w, 's, Shape, IsItem>,
     materials: Watched<'w, 's, Material, IsItem>,
+    surfaces: Watched<'w, 's, Surface, IsItem>,
+    strokes: Watched<'w, 's, Strokes, IsItem>,
     lights: Watched<'w, 's, Light, IsItem>,
     uses: Watched<'w, 's, Use, IsItem>,
     entities: &'w Entities,
@@ -63,6 +68,8 @@ impl Items<'_, '_> {
         edited.extend(entities(&self.visibilities));
         edited.extend(entities(&self.shapes));
         edited.extend(entities(&self.materials));
+        edited.extend(entities(&self.surfaces));
+        edited.extend(entities(&self.strokes));
         edited.extend(entities(&self.lights));
         edited.extend(entities(&self.uses));
         in_order(edited)
@@ -87,7 +94,8 @@ impl Items<'_, '_> {
         for is_last in [false, true] {
             let is_new_use = |node: &NodeItem| node.used.as_ref().is_some_and(Ref::is_changed);
             for (now, node) in present.iter().filter(|(_, node)| is_new_use(node) == is_last) {
-                let item = Item::new(node.shape, Look::from_data(node.look), node.light);
+                let item =
+                    Item::new(node.shape, node.strokes, Look::from_data(node.look), node.light);
                 if !index.assert(node.entity, now, item) {
                     log::warn!("{}", SceneError::UseCycle(node.entity));
                     commands.entity(node.entity).try_remove::<Use>();

@@ -73,7 +73,8 @@ fn check_visit(world: &World, all: &[Shown]) {
             }
             // A bare entity is no part of the scene.
             None => assert!(
-                shown.ball.is_none() && shown.light.is_none() && shown.path.uses().is_empty()
+                (shown.ball, shown.light, &shown.strokes) == (None, None, &None)
+                    && shown.path.uses().is_empty()
             ),
         }
     }
@@ -134,26 +135,54 @@ fn check_draw_lists(index: &SceneIndex, all: &[Shown]) {
     let everything = View::new(&Camera::new(lens), &GlobalTransform::IDENTITY, WINDOW).unwrap();
     let mut list = index.draw_list(&everything).unwrap();
     let all: BTreeMap<_, _> = all.iter().map(|it| (&it.path, it)).collect();
-    let balls = || all.values().filter_map(|it| Some((&it.path, it.ball?)));
+    let unmasked = || all.values().filter(|it| !it.is_masked_out());
+    let balls = || unmasked().filter_map(|it| Some((&it.path, it.ball?)));
+    let strokes = unmasked().filter(|it| it.strokes.is_some()).map(|it| &it.path);
+    assert_eq!(drawn_strokes(&list, &all), strokes.collect());
     assert_eq!(drawn(&list, &all), balls().map(|(path, _)| path.clone()).collect());
 
     index.draw_list_into(&front(), &mut list).unwrap();
     assert_eq!(list, index.draw_list(&front()).unwrap());
+    let strokes = drawn_strokes(&list, &all);
+    for Shown { path, pose, .. } in unmasked().filter(|it| it.strokes.is_some()) {
+        assert!(strokes.contains(path) || !is_in_front(pose.translation.into()));
+    }
     let drawn = drawn(&list, &all);
     for (path, ball) in balls() {
-        let pixel =
-            front().world_to_window(ball.translation.into()).filter(|_| ball.translation.z < 9.0);
-        assert!(drawn.contains(path) || !pixel.is_some_and(|it| front().viewport().contains(it)));
+        assert!(drawn.contains(path) || !is_in_front(ball.translation.into()));
         let is_behind = ball.translation.z - ball.matrix3.row(2).abs().element_sum() > 10.0;
         let is_own_box = path.uses().is_empty() && !all.keys().any(|it| it.uses() == [path.node()]);
         assert!(!(is_behind && drawn.contains(path) && is_own_box));
     }
 }
 
-/// Checks all that is in a list, and returns the paths of its shapes.
+fn is_in_front(point: Vec3) -> bool {
+    let pixel = front().world_to_window(point).filter(|_| point.z < 9.0);
+    pixel.is_some_and(|pixel| front().viewport().contains(pixel))
+}
+
+/// Checks the points and lines of a list, and returns their paths.
+fn drawn_strokes<'a>(
+    list: &'a DrawList,
+    all: &BTreeMap<&NodePath, &Shown>,
+) -> BTreeSet<&'a NodePath> {
+    let mut drawn = BTreeSet::new();
+    for batch in &list.strokes {
+        for instance in &batch.instances {
+            let shown = all[&instance.path];
+            assert_same_pose(instance.world_from_mesh, shown.pose);
+            assert_eq!(Some(&batch.strokes), shown.strokes.as_ref());
+            assert_eq!((batch.material, &*batch.surface), (shown.material, &*shown.surface));
+            assert!(!shown.is_masked_out() && drawn.insert(&instance.path));
+        }
+    }
+    drawn
+}
+
+/// Checks all else that is in a list, and returns the paths of its shapes.
 fn drawn(list: &DrawList, all: &BTreeMap<&NodePath, &Shown>) -> BTreeSet<NodePath> {
     let mut drawn = BTreeSet::new();
-    assert!(list.batches.len() <= 6);
+    assert!(list.batches.len() <= 12);
     for batch in &list.batches {
         assert!(!batch.instances.is_empty());
         for instance in &batch.instances {
@@ -163,7 +192,8 @@ fn drawn(list: &DrawList, all: &BTreeMap<&NodePath, &Shown>) -> BTreeSet<NodePat
                 (batch.material, batch.flipped),
                 (shown.material, ball.matrix3.as_dmat3().determinant() < 0.0)
             );
-            assert!(drawn.insert(instance.path.clone()));
+            assert_eq!(*batch.surface, *shown.surface);
+            assert!(!shown.is_masked_out() && drawn.insert(instance.path.clone()));
         }
     }
     let mut lights: Vec<_> = list.lights.iter().collect();

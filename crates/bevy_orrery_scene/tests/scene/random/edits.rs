@@ -52,6 +52,18 @@ impl Editor {
         Light::new(LightKind::Point, self.rng.f32())
     }
 
+    fn strokes(&mut self) -> Strokes {
+        let ends = vec![Vec3::ZERO, Vec3::X * self.rng.f32()];
+        Strokes::new(StrokeKind::Lines, ends, vec![0, 1], Default::default()).unwrap()
+    }
+
+    /// Plain, metal, or masked so that nothing is left.
+    fn change(&mut self, surface: &mut Surface) {
+        surface.metallic = self.rng.f32().round();
+        let mask = (self.rng.u8(..4) == 0).then_some(AlphaMode::Mask { cutoff: 2.0 });
+        surface.alpha_mode = mask.unwrap_or_default();
+    }
+
     fn spawn(&mut self, world: &mut World, parent: Option<Entity>) {
         let (mut node, local) = (world.spawn_empty(), any_transform(&mut self.rng));
         match (self.rng.u8(..10), self.rng.choice(&self.shared)) {
@@ -59,6 +71,7 @@ impl Editor {
             (1, _) => node.insert(local),
             (2, _) => node.insert((local, self.light())),
             (3 | 4, Some(shared)) => node.insert((local, Use::new(shared))),
+            (5, _) => node.insert((local, self.strokes())),
             _ => node.insert((local, self.ball())),
         };
         parent.into_iter().for_each(|parent| _ = node.insert(Parent(parent)));
@@ -133,7 +146,7 @@ impl Editor {
                 None => _ = node.insert(new),
             }
         }
-        match self.rng.u8(..24) {
+        match self.rng.u8(..28) {
             0 | 1 => write(node, self.ball()),
             2 => _ = node.insert(self.ball()),
             3 | 4 => write(node, self.light()),
@@ -145,12 +158,14 @@ impl Editor {
             14 => _ = node.insert(Transform::IDENTITY),
             15 if self.rng.bool() => write(node, at(f32::NAN, 0.0, 0.0)),
             15 => write(node, Shape::Sphere { radius: f32::INFINITY }),
+            16 => write(node, self.strokes()),
+            17..20 => self.change(&mut node.entry().or_default().into_mut()),
             _ => write(node, local),
         }
     }
 
     fn remove(&mut self, mut node: EntityWorldMut) {
-        match self.rng.u8(..20) {
+        match self.rng.u8(..23) {
             0 | 1 => node.remove::<Shape>(),
             2 | 3 => node.remove::<Light>(),
             4 | 5 => node.remove::<Material>(),
@@ -162,7 +177,9 @@ impl Editor {
             15 => node.remove::<(Disabled, Hidden)>(),
             16 => node.remove_with_requires::<Transform>(),
             17 => node.remove_with_requires::<Visibility>(),
-            18 => node.retain::<(Shape, Use, Parent)>(),
+            18 => node.retain::<(Shape, Strokes, Use, Parent)>(),
+            19 => node.remove::<Strokes>(),
+            20 | 21 => node.remove::<Surface>(),
             _ => node.clear(),
         };
     }

@@ -9,6 +9,7 @@ mod plain;
 use bevy_app::App;
 use bevy_ecs::prelude::*;
 use bevy_orrery_scene::prelude::*;
+use bevy_orrery_scene::{AlphaMode, StrokeKind, Strokes, Surface};
 use bevy_orrery_transform::prelude::*;
 use fastrand::Rng;
 use orrery_testkit::{Hidden, any_pose, for_all};

@@ -12,9 +12,17 @@ pub struct Shown {
     /// Takes the unit ball to its own, if that is finite.
     pub ball: Option<Affine3A>,
     pub light: Option<Light>,
+    pub strokes: Option<Strokes>,
     pub material: Material,
+    pub surface: Surface,
     /// False if it, or a use on the way, lacks a component that the passes write.
     pub is_indexed: bool,
+}
+
+impl Shown {
+    pub fn is_masked_out(&self) -> bool {
+        self.surface.alpha_mode != AlphaMode::Opaque
+    }
 }
 
 fn parent(world: &World, node: Entity) -> Option<Entity> {
@@ -88,18 +96,18 @@ pub fn walk(world: &World, path: &NodePath, found: &mut Vec<Shown>) -> Option<()
             steps().map(|step| pose(world, step)).fold(Affine3A::IDENTITY, |a, b| a * b);
         let ball =
             radius(world, node).map(|radius| pose * Affine3A::from_scale(Vec3::splat(radius)));
-        let bare_uses =
-            path.uses().iter().copied().filter(|&user| world.get::<Shape>(user).is_none());
+        let is_bare = |it: &EntityRef| !(it.contains::<Shape>() || it.contains::<Strokes>());
+        let mut bare_uses = path.uses().iter().map(|&user| world.entity(user)).filter(is_bare);
+        let look = bare_uses.find(|it| it.contains::<Material>() || it.contains::<Surface>());
+        let look = look.unwrap_or(world.entity(node));
         found.push(Shown {
             path: path.clone(),
             pose,
             ball: ball.filter(Affine3A::is_finite),
             light: world.get(node).copied().filter(|_| pose.is_finite()),
-            material: bare_uses
-                .chain([node])
-                .find_map(|it| world.get(it))
-                .copied()
-                .unwrap_or_default(),
+            strokes: world.get(node).cloned().filter(|_| pose.is_finite()),
+            material: look.get().copied().unwrap_or_default(),
+            surface: look.get().cloned().unwrap_or_default(),
             is_indexed: steps().all(|step| is_indexed(world, step)),
         });
     }

@@ -1,0 +1,161 @@
+//! What a renderer is given, in batches.
+
+use bevy_platform::collections::{Equivalent, HashMap};
+use glam::{Affine3A, Vec3};
+
+use crate::nodes::Look;
+use crate::{Light, Material, Mesh, NodePath, Strokes, Surface};
+
+/// What a renderer needs to draw one view.
+#[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct DrawList {
+    /// The shapes whose boxes reach into the view.
+    pub batches: Vec<Batch>,
+    /// The points and lines whose boxes do.
+    pub strokes: Vec<StrokeBatch>,
+    /// All lights that are not hidden, in the view or not.
+    pub lights: Vec<PlacedLight>,
+    spare: Spare,
+}
+
+/// Occurrences that can be drawn in one instanced call.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Batch {
+    /// Their triangles. The simple shapes come as meshes too.
+    pub mesh: Mesh,
+    /// Their colour and their sides.
+    pub material: Material,
+    /// Their textures, and all else of their material.
+    pub surface: Surface,
+    /// Whether they are mirrored, so that clockwise triangles are the front ones.
+    pub flipped: bool,
+    /// At least one.
+    pub instances: Vec<Instance>,
+}
+
+/// Occurrences of points or lines that can be drawn in one instanced call.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct StrokeBatch {
+    /// Their points or lines.
+    pub strokes: Strokes,
+    /// Their colour.
+    pub material: Material,
+    /// Their textures, and all else of their material.
+    pub surface: Surface,
+    /// At least one.
+    pub instances: Vec<Instance>,
+}
+
+/// One occurrence in a [`Batch`] or a [`StrokeBatch`].
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Instance {
+    /// Takes the mesh's positions to the world. It includes the size of a simple shape.
+    pub world_from_mesh: Affine3A,
+    /// Which occurrence it is.
+    pub path: NodePath,
+}
+
+/// One occurrence of a light.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct PlacedLight {
+    /// The light, as on its node.
+    pub light: Light,
+    /// Where it is in the world.
+    pub position: Vec3,
+    /// Where it shines in the world, of unit length.
+    pub direction: Vec3,
+    /// Which occurrence it is.
+    pub path: NodePath,
+}
+
+/// The memory that a list keeps from one filling to the next. It is no part of the list's value.
+#[derive(Clone, Debug, Default)]
+struct Spare {
+    /// The position of each batch in its list.
+    positions: HashMap<(Key, Surface), usize>,
+    /// Empty lists. The first batch takes the last.
+    instances: Vec<Vec<Instance>>,
+}
+
+/// With a surface, this is equal for what can be drawn together.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+struct Key {
+    /// The id of the mesh or of the strokes.
+    geometry: u64,
+    material: ([u32; 4], bool),
+    /// `None` for strokes.
+    flipped: Option<bool>,
+}
+
+/// Finds a batch with no clone of its surface.
+#[derive(Hash)]
+struct Wanted<'a>(Key, &'a Surface);
+
+impl Equivalent<(Key, Surface)> for Wanted<'_> {
+    #[inline]
+    fn equivalent(&self, (key, surface): &(Key, Surface)) -> bool {
+        (self.0, self.1) == (*key, surface)
+    }
+}
+
+impl PartialEq for Spare {
+    fn eq(&self, _: &Self) -> bool {
+        true
+    }
+}
+
+impl Spare {
+    /// The batch for this geometry and look. A `new` one is made from an empty list of instances.
+    #[inline]
+    fn batch<'a, B>(
+        &mut self,
+        batches: &'a mut Vec<B>,
+        (geometry, flipped): (u64, Option<bool>),
+        look: &Look,
+        new: impl FnOnce(Vec<Instance>) -> B,
+    ) -> &'a mut B {
+        let (key, surface) =
+            (Key { geometry, material: look.material.key(), flipped }, look.surface());
+        let position = self.positions.get(&Wanted(key, surface)).copied().unwrap_or_else(|| {
+            self.positions.insert((key, surface.clone()), batches.len());
+            batches.push(new(self.instances.pop().unwrap_or_default()));
+            batches.len() - 1
+        });
+        &mut batches[position]
+    }
+}
+
+impl DrawList {
+    pub(super) fn clear(&mut self) {
+        let shapes = self.batches.drain(..).map(|batch| batch.instances);
+        for mut instances in shapes.chain(self.strokes.drain(..).map(|it| it.instances)).rev() {
+            instances.clear();
+            self.spare.instances.push(instances);
+        }
+        self.spare.positions.clear();
+        self.lights.clear();
+    }
+
+    #[inline]
+    pub(super) fn add_mesh(&mut self, mesh: &Mesh, look: &Look, flipped: bool, instance: Instance) {
+        let batch =
+            self.spare.batch(&mut self.batches, (mesh.id(), Some(flipped)), look, |instances| {
+                let (material, surface) = (look.material, look.surface().clone());
+                Batch { mesh: mesh.clone(), material, surface, flipped, instances }
+            });
+        batch.instances.push(instance);
+    }
+
+    pub(super) fn add_strokes(&mut self, strokes: &Strokes, look: &Look, instance: Instance) {
+        let batch = self.spare.batch(&mut self.strokes, (strokes.id(), None), look, |instances| {
+            let (material, surface) = (look.material, look.surface().clone());
+            StrokeBatch { strokes: strokes.clone(), material, surface, instances }
+        });
+        batch.instances.push(instance);
+    }
+}
