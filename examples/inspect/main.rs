@@ -1,14 +1,15 @@
-//! Prints the nodes of a glTF file with their world positions, and casts rays at it.
+//! Prints the nodes of a glTF file with their world positions, casts rays at it, and exports it.
 
-#[cfg(test)]
-mod expected;
 mod report;
+#[cfg(test)]
+mod tests;
 
 use std::io::{ErrorKind, Write};
 use std::path::PathBuf;
 use std::process::ExitCode;
 
 use bevy_ecs::prelude::*;
+use bevy_orrery::gltf::{MAX_BYTES, MAX_NODES, MAX_NUMBERS, Omission, ReadOptions};
 use bevy_orrery::prelude::*;
 use clap::Parser;
 
@@ -17,7 +18,7 @@ use clap::Parser;
 struct Arguments {
     /// A .gltf or .glb file
     file: PathBuf,
-    /// Print JSON: world matrices, bounds, rays and cameras
+    /// Print JSON: world matrices, bounds, rays, cameras and omissions
     #[arg(long)]
     json: bool,
     /// Find what a ray hits first; may be given many times
@@ -26,9 +27,27 @@ struct Arguments {
     /// The scene to show, in place of the default one
     #[arg(long, value_name = "INDEX")]
     scene: Option<usize>,
-    /// Read no geometry or cameras for the JSON, as for a compressed file
+    /// Read no geometry or cameras for the JSON or the export
     #[arg(long, conflicts_with = "ray")]
     nodes_only: bool,
+    /// Write all that was imported to this .glb or .gltf file
+    #[arg(long, value_name = "OUT")]
+    export: Option<PathBuf>,
+    /// Give an exported .gltf its buffer and images as files beside it
+    #[arg(long, requires = "export")]
+    with_files: bool,
+    /// Let the model's buffers and images lie anywhere within this folder
+    #[arg(long, value_name = "FOLDER")]
+    within: Option<PathBuf>,
+    /// Refuse a file, or its buffers and images together, of more bytes
+    #[arg(long, value_name = "COUNT", default_value_t = MAX_BYTES)]
+    max_bytes: u64,
+    /// Refuse a file of more nodes, counting each primitive of each instance
+    #[arg(long, value_name = "COUNT", default_value_t = MAX_NODES)]
+    max_nodes: usize,
+    /// Refuse a file with more numbers of geometry
+    #[arg(long, value_name = "COUNT", default_value_t = MAX_NUMBERS)]
+    max_numbers: usize,
 }
 
 fn ray(text: &str) -> Result<Ray, String> {
@@ -43,25 +62,42 @@ fn ray(text: &str) -> Result<Ray, String> {
     }
 }
 
+fn open(arguments: &Arguments) -> Result<Gltf, GltfError> {
+    let mut options = ReadOptions::default()
+        .max_bytes(arguments.max_bytes)
+        .max_nodes(arguments.max_nodes)
+        .max_numbers(arguments.max_numbers);
+    if let Some(folder) = &arguments.within {
+        options = options.within(folder);
+    }
+    Gltf::open_with(&arguments.file, &options)
+}
+
 fn run(arguments: &Arguments) -> Result<String, Box<dyn std::error::Error>> {
     let mut import =
         arguments.scene.map_or(Import::default(), |scene| Import::default().scene(scene));
-    if arguments.nodes_only || !arguments.json && arguments.ray.is_empty() {
+    let is_tree_enough = !arguments.json && arguments.ray.is_empty() && arguments.export.is_none();
+    if arguments.nodes_only || is_tree_enough {
         import = import.nodes_only();
     }
     let mut world = World::new();
-    let imported = Gltf::open(&arguments.file)?.spawn(&mut world, &import)?;
-    update_scene(&mut world);
-    let text = if arguments.json {
-        report::json(&world, &arguments.ray)?.to_string() + "\n"
-    } else {
-        report::text(&world, &arguments.ray)?
-    };
-    if !arguments.json && !imported.omissions.is_empty() {
-        let omissions: Vec<_> = imported.omissions.iter().map(ToString::to_string).collect();
-        eprintln!("not imported: {}", omissions.join(", "));
+    let mut omissions = open(arguments)?.spawn(&mut world, &import)?.omissions;
+    omissions.retain(|omission| !is_tree_enough || matches!(omission, Omission::Repaired { .. }));
+    if !arguments.json {
+        omissions.iter().for_each(|omission| eprintln!("on import: {omission}"));
     }
-    Ok(text)
+    if let Some(out) = &arguments.export {
+        let export = Export::of_scene(&world)?;
+        if arguments.with_files { export.save_with_files(out) } else { export.save(out) }?;
+        export.losses().iter().for_each(|loss| eprintln!("on export: {loss}"));
+    }
+    update_scene(&mut world);
+    if !arguments.json {
+        return report::text(&world, &arguments.ray);
+    }
+    let mut json = report::json(&world, &arguments.ray)?;
+    json["omissions"] = omissions.iter().map(ToString::to_string).collect();
+    Ok(json.to_string() + "\n")
 }
 
 fn main() -> ExitCode {

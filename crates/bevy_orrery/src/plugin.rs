@@ -48,7 +48,10 @@ impl Plugin for OrreryPlugin {
         #[cfg(feature = "bevy_reflect")]
         bevy_orrery_transform::internals::register_types(app);
         #[cfg(all(feature = "bevy_reflect", feature = "gltf"))]
-        app.register_type::<bevy_orrery_gltf::GltfNode>();
+        {
+            use bevy_orrery_gltf::{Extras, GltfNode, MaterialLabel, MeshLabel};
+            app.register_type::<(GltfNode, Extras, MeshLabel, MaterialLabel)>();
+        }
     }
 }
 

@@ -1,15 +1,10 @@
-//! Why a file was not read or written, and the limits.
+//! Why a file was not read or written.
 
 use std::path::PathBuf;
 
 use bevy_orrery_scene::SceneError;
 
-/// The most bytes of a file, and of all the buffers that it names together: what a `.glb` can hold.
-pub const MAX_BYTES: u64 = u32::MAX as u64;
-/// The most entities that one import spawns, and the most nodes that one export writes.
-pub const MAX_NODES: usize = 1 << 24;
-/// The most numbers of geometry that one import decodes. That is some 40 million triangles.
-pub const MAX_NUMBERS: usize = 1 << 29;
+use crate::list::List;
 
 /// Why a file was not read or written. An import that fails spawns nothing, and an export that
 /// fails leaves any old file as it was.
@@ -37,7 +32,11 @@ pub enum GltfError {
         problem: String,
     },
     /// A buffer is outside the file's folder, or on the network.
-    #[error("{place}: the URI {uri:?} is not a file within the model's folder")]
+    /// [`ReadOptions::within`](crate::ReadOptions::within) allows a wider folder.
+    #[error(
+        "{place}: the URI {uri:?} is not a file within the model's folder; \
+         the option `within` allows a wider one"
+    )]
     #[non_exhaustive]
     ForeignUri {
         /// The buffer.
@@ -93,14 +92,28 @@ pub(crate) fn too_large(place: impl ToString, limit: u64, unit: &'static str) ->
     GltfError::TooLarge { place: place.to_string(), limit, unit }
 }
 
-/// The item of the file's list `name` that something at `place` refers to.
-pub(crate) fn item<'a, T>(
-    list: &'a [T],
-    name: &str,
+/// Something at `place` refers to an item that a list of `len` lacks.
+pub(crate) fn no_item(list: List, index: usize, len: usize, place: impl ToString) -> GltfError {
+    invalid(place, format!("there is no {}: the file has {len}", list.at(index)))
+}
+
+/// The outcome of reading the item of `list` that something at `place` refers to.
+pub(crate) fn item<T>(
+    items: &[Result<T, GltfError>],
+    list: List,
     index: usize,
     place: impl ToString,
-) -> Result<&'a T, GltfError> {
-    list.get(index).ok_or_else(|| {
-        invalid(place, format!("there is no {name}[{index}]: the file has {}", list.len()))
+) -> Result<&T, GltfError> {
+    let item = items.get(index).ok_or_else(|| no_item(list, index, items.len(), place))?;
+    item.as_ref().map_err(|error| match error {
+        GltfError::Io { path, cause } => {
+            let cause = std::io::Error::new(cause.kind(), cause.to_string());
+            GltfError::Io { path: path.clone(), cause }
+        }
+        GltfError::ForeignUri { place, uri } => {
+            GltfError::ForeignUri { place: place.clone(), uri: uri.clone() }
+        }
+        GltfError::Invalid { place, problem } => invalid(place, problem),
+        other => invalid(list.at(index), other),
     })
 }

@@ -18,10 +18,18 @@
 //! ```
 
 mod error;
+mod json;
+mod labels;
+mod list;
+mod options;
+mod origin;
 mod read;
 mod schema;
 mod write;
 
-pub use error::{GltfError, MAX_BYTES, MAX_NODES, MAX_NUMBERS};
-pub use read::{Gltf, GltfNode, Import, Imported, Omission};
-pub use write::Export;
+pub use error::GltfError;
+pub use labels::{Extras, MaterialLabel, MeshLabel};
+pub use options::{MAX_BYTES, MAX_NODES, MAX_NUMBERS, MAX_VERTICES, ReadOptions};
+pub use origin::{GltfNode, GltfSource};
+pub use read::{Gltf, Import, Imported, Omission};
+pub use write::{Export, Loss};

@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Result, anyhow, bail, ensure};
 use bevy_ecs::prelude::*;
-use bevy_orrery::gltf::Omission;
+use bevy_orrery::gltf::{Loss, Omission};
 use bevy_orrery::prelude::*;
 
 use crate::history::{History, NodeState};
@@ -27,9 +27,8 @@ pub struct Document {
 /// The file that a document came from.
 pub struct Source {
     pub path: PathBuf,
-    /// What it holds that a save leaves out.
+    /// What could not be read of it, or had to be mended.
     pub omissions: Vec<Omission>,
-    copyright: Option<String>,
 }
 
 /// What only a visit of the whole scene tells.
@@ -62,8 +61,7 @@ impl Document {
         let read = || {
             let (file, mut world) = (Gltf::open(path)?, World::new());
             let omissions = file.spawn(&mut world, &Import::default())?.omissions;
-            let copyright = file.copyright().map(str::to_owned);
-            let source = Some(Source { path: path.into(), omissions, copyright });
+            let source = Some(Source { path: path.into(), omissions });
             anyhow::Ok(Self { source, ..Self::new(world)? })
         };
         read().map_err(|error| match error.downcast_ref() {
@@ -72,14 +70,12 @@ impl Document {
         })
     }
 
-    pub fn save(&mut self, path: &Path) -> Result<()> {
-        let mut export = Export::of_scene(&self.world)?;
-        if let Some(notice) = self.source.as_ref().and_then(|source| source.copyright.as_ref()) {
-            export = export.with_copyright(notice);
-        }
+    /// Returns what the file could not hold.
+    pub fn save(&mut self, path: &Path) -> Result<Vec<Loss>> {
+        let export = Export::of_scene(&self.world)?;
         export.save(path)?;
         self.history.mark_saved();
-        Ok(())
+        Ok(export.losses().to_vec())
     }
 
     /// Lets `seconds` pass, and brings poses and the index up to date.

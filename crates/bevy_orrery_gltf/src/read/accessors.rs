@@ -1,187 +1,185 @@
-//! Decodes accessors: interleaved, sparse and quantized.
+//! Finds the data of accessors: interleaved, sparse, quantized and compressed. Plain data is not
+//! copied.
 
-use gltf::json::accessor::{Accessor, ComponentType, GenericComponentType};
-use gltf::json::validation::{Checked, USize64};
+use std::collections::HashMap;
+use std::fmt::Display;
 
-use super::Gltf;
+use bevy_orrery_scene::{Attribute, AttributeFormat, NumberType};
+use byteorder::{ByteOrder, LittleEndian};
+use bytes::Bytes;
+
 use super::buffers::Buffers;
-use crate::error::{invalid, item, too_large};
-use crate::{GltfError, MAX_NUMBERS};
+use super::catalog::{Catalog, Layout, SIGNED_INT};
+use super::report::Notes;
+use crate::GltfError;
+use crate::error::{invalid, item};
+use crate::list::{List, Place};
+use crate::options::Budget;
+use crate::schema::{NUMBER_TYPES, Sparse, meaning};
 
-/// An accessor with no buffer view takes no room in the file, so it counts this many times.
-const UNBACKED_COST: usize = 32;
+/// What had to be made, and is kept for the next use.
+#[derive(Default)]
+pub struct Made {
+    #[cfg(feature = "meshopt")]
+    views: HashMap<usize, Result<Bytes, String>>,
+    sparse: HashMap<usize, Attribute>,
+}
 
 pub struct Accessors<'a> {
-    all: &'a [Accessor],
-    buffers: Buffers<'a>,
-    numbers: usize,
+    pub catalog: &'a Catalog,
+    pub buffers: &'a Buffers,
+    pub made: &'a mut Made,
+    pub notes: &'a mut Notes,
+    /// How many more numbers may be made.
+    pub numbers: Budget,
 }
 
-/// Where the elements of an accessor, or of a part of a sparse one, are.
-struct Layout {
-    view: usize,
-    offset: USize64,
-    count: usize,
-    kind: ComponentType,
-}
-
-impl<'a> Accessors<'a> {
-    pub fn new(file: &'a Gltf) -> Self {
-        Self { all: &file.document.accessors, buffers: Buffers::new(file), numbers: 0 }
+/// One element of an attribute of unsigned integers.
+#[inline]
+pub fn integer(indices: &Attribute, position: usize) -> u32 {
+    match *indices.element(position) {
+        [byte] => byte.into(),
+        ref bytes @ [_, _] => LittleEndian::read_u16(bytes).into(),
+        ref bytes => LittleEndian::read_u32(bytes),
     }
+}
 
-    /// Counts `numbers` against the limit.
-    pub fn spend(&mut self, numbers: usize, place: &str) -> Result<(), GltfError> {
-        self.numbers = self.numbers.saturating_add(numbers);
-        if self.numbers > MAX_NUMBERS {
-            Err(too_large(place, MAX_NUMBERS as u64, "numbers"))
-        } else {
-            Ok(())
+impl Accessors<'_> {
+    /// The elements of the accessor that something at `referrer` names. If `width` is given, they
+    /// must have so many numbers.
+    pub fn vectors(
+        &mut self,
+        index: usize,
+        width: Option<u8>,
+        referrer: impl Display,
+    ) -> Result<Attribute, GltfError> {
+        let (accessor, format) = self.catalog.accessor(index, referrer)?;
+        let place = List::Accessors.at(index);
+        match width {
+            _ if accessor.component_type == SIGNED_INT => {
+                Err(invalid(place, "its component type is unknown"))
+            }
+            Some(width) if width != format.width => {
+                Err(invalid(place, format!("its type must have {width} components here")))
+            }
+            _ => self.elements(index),
         }
     }
 
-    /// The vectors of the accessor that something at `place` refers to.
-    pub fn vectors<const N: usize>(
+    /// The indices in the accessor that something at `referrer` names. Read them with [`integer`].
+    pub fn indices(
         &mut self,
         index: usize,
-        place: &str,
-    ) -> Result<Vec<[f32; N]>, GltfError> {
-        let normalized = item(self.all, "accessors", index, place)?.normalized;
-        self.decode(index, |kind, number| {
-            let unit = match kind {
-                ComponentType::I8 => i8::MAX.into(),
-                ComponentType::U8 => u8::MAX.into(),
-                ComponentType::I16 => i16::MAX.into(),
-                ComponentType::U16 => u16::MAX.into(),
-                ComponentType::U32 => f64::from(u32::MAX),
-                ComponentType::F32 => return number as f32,
-            };
-            (if normalized { (number / unit).max(-1.0) } else { number }) as f32
+        referrer: impl Display,
+    ) -> Result<Attribute, GltfError> {
+        let (accessor, format) = self.catalog.accessor(index, referrer)?;
+        let place = List::Accessors.at(index);
+        if format.number == NumberType::F32 || format.width != 1 {
+            return Err(invalid(place, "indices must be unsigned integers"));
+        }
+        let is_signed = matches!(format.number, NumberType::I8 | NumberType::I16);
+        if is_signed || accessor.component_type == SIGNED_INT {
+            self.notes.repaired(place, "its signed indices are taken as unsigned");
+        }
+        self.elements(index)
+    }
+
+    fn elements(&mut self, index: usize) -> Result<Attribute, GltfError> {
+        if let Some(known) = self.made.sparse.get(&index) {
+            return Ok(known.clone());
+        }
+        let place = List::Accessors.at(index);
+        let (accessor, format) = self.catalog.accessor(index, place)?;
+        let (offset, count) = (accessor.byte_offset, accessor.count);
+        let plain = match accessor.buffer_view {
+            Some(view) => self.laid_out(Layout { view, offset, count, format }, place)?,
+            None => {
+                let zeros = |len| Attribute::within(format, Bytes::from_static(&[0; 64]), 0, len);
+                count.try_into().ok().and_then(zeros).ok_or_else(|| self.numbers.exceeded(place))?
+            }
+        };
+        let Some(sparse) = &accessor.sparse else { return Ok(plain) };
+        let filled = self.fill_in(&plain, sparse, place)?;
+        Ok(self.made.sparse.entry(index).or_insert(filled).clone())
+    }
+
+    fn fill_in(
+        &mut self,
+        plain: &Attribute,
+        sparse: &Sparse,
+        place: Place,
+    ) -> Result<Attribute, GltfError> {
+        let (format, len, size) = (plain.format(), plain.len(), plain.format().size());
+        let touched = (len as u64).saturating_add(sparse.count);
+        self.numbers.spend(touched.saturating_mul(format.width.into()), place)?;
+        let place = &format!("{place}.sparse");
+        let number = meaning(&NUMBER_TYPES, sparse.indices.component_type)
+            .filter(|number| matches!(number, NumberType::U8 | NumberType::U16 | NumberType::U32))
+            .ok_or_else(|| invalid(place, "its indices must be unsigned integers"))?;
+        let scalars = AttributeFormat { number, width: 1, normalized: false };
+        let [positions, values] =
+            [(&sparse.indices, scalars), (&sparse.values, format)].map(|(part, format)| {
+                let (view, offset) = (part.buffer_view, part.byte_offset);
+                self.laid_out(Layout { view, offset, count: sparse.count, format }, place)
+            });
+        let (positions, values) = (positions?, values?);
+        let mut bytes = Vec::with_capacity(len * size);
+        (0..len).for_each(|vertex| bytes.extend_from_slice(plain.element(vertex)));
+        for entry in 0..positions.len() {
+            let position = integer(&positions, entry) as usize;
+            if position >= len {
+                return Err(invalid(place, format!("it replaces element {position} of {len}")));
+            }
+            bytes[position * size..][..size].copy_from_slice(values.element(entry));
+        }
+        Attribute::from_bytes(format, bytes).map_err(|error| invalid(place, error))
+    }
+
+    fn laid_out(&mut self, layout: Layout, place: impl Display) -> Result<Attribute, GltfError> {
+        let stride = self.catalog.stride(layout, &place)?;
+        let bytes = self.view(layout.view, &place)?;
+        let fitted = || {
+            let start = usize::try_from(layout.offset).ok().filter(|&it| it <= bytes.len())?;
+            let (stride, len) = (stride.try_into().ok()?, layout.count.try_into().ok()?);
+            Attribute::within(layout.format, bytes.slice(start..), stride, len)
+        };
+        fitted().ok_or_else(|| {
+            invalid(place, format!("it does not fit in what bufferViews[{}] holds", layout.view))
         })
     }
 
-    /// The indices of the accessor that something at `place` refers to.
-    pub fn indices(&mut self, index: usize, place: &str) -> Result<Vec<u32>, GltfError> {
-        if !matches!(item(self.all, "accessors", index, place)?.component_type, Checked::Valid(kind) if is_unsigned(kind.0))
-        {
-            return Err(invalid(
-                format!("accessors[{index}]"),
-                "indices must be unsigned integers",
-            ));
+    /// The bytes of the buffer view that something at `referrer` names, decompressed.
+    pub fn view(&mut self, index: usize, referrer: impl Display) -> Result<Bytes, GltfError> {
+        let view = item(&self.catalog.views, List::BufferViews, index, referrer)?;
+        let plain = self.buffers.window(index, view.buffer, view.byte_offset, view.byte_length);
+        match &view.extensions.meshopt {
+            Some(meshopt) if plain.is_err() => self.decompressed(index, meshopt),
+            _ => plain,
         }
-        Ok(self.decode::<_, 1>(index, |_, number| number as u32)?.into_flattened())
     }
 
-    fn decode<T: Copy + Default, const N: usize>(
+    #[cfg(feature = "meshopt")]
+    fn decompressed(
         &mut self,
-        index: usize,
-        convert: impl Fn(ComponentType, f64) -> T,
-    ) -> Result<Vec<[T; N]>, GltfError> {
-        let (accessor, place) = (&self.all[index], &format!("accessors[{index}]"));
-        let Checked::Valid(GenericComponentType(kind)) = accessor.component_type else {
-            return Err(invalid(place, "its component type is unknown"));
-        };
-        if !matches!(accessor.type_, Checked::Valid(shape) if shape.multiplicity() == N) {
-            return Err(invalid(place, format!("its type must have {N} components here")));
+        view: usize,
+        meshopt: &crate::schema::Meshopt,
+    ) -> Result<Bytes, GltfError> {
+        let place = List::BufferViews.at(view);
+        if !self.made.views.contains_key(&view) {
+            let packed = self.buffers.window(
+                view,
+                meshopt.buffer,
+                meshopt.byte_offset,
+                meshopt.byte_length,
+            )?;
+            self.numbers.spend(meshopt.count.saturating_mul(meshopt.byte_stride) / 4, place)?;
+            self.made.views.insert(view, super::meshopt::decode(meshopt, &packed).map(Bytes::from));
         }
-        let convert = |number| convert(kind, number);
-        let count = usize::try_from(accessor.count.0).unwrap_or(usize::MAX);
-        let mut elements = match accessor.buffer_view {
-            Some(view) => self.read(
-                Layout {
-                    view: view.value(),
-                    offset: accessor.byte_offset.unwrap_or_default(),
-                    count,
-                    kind,
-                },
-                place,
-                convert,
-            )?,
-            None => {
-                self.spend(count.saturating_mul(N * UNBACKED_COST), place)?;
-                vec![[T::default(); N]; count]
-            }
-        };
-        let Some(sparse) = &accessor.sparse else { return Ok(elements) };
-        let (place, count) =
-            (&format!("{place}.sparse"), usize::try_from(sparse.count.0).unwrap_or(usize::MAX));
-        let positions = match sparse.indices.component_type {
-            Checked::Valid(kind) if is_unsigned(kind.0) => Layout {
-                view: sparse.indices.buffer_view.value(),
-                offset: sparse.indices.byte_offset,
-                count,
-                kind: kind.0,
-            },
-            _ => return Err(invalid(place, "its indices must be unsigned integers")),
-        };
-        let values = Layout {
-            view: sparse.values.buffer_view.value(),
-            offset: sparse.values.byte_offset,
-            count,
-            kind,
-        };
-        let positions = self.read(positions, place, |number| number as usize)?;
-        for ([position], value) in positions.into_iter().zip(self.read(values, place, convert)?) {
-            *elements.get_mut(position).ok_or_else(|| {
-                invalid(place, format!("it replaces element {position} of {}", accessor.count.0))
-            })? = value;
-        }
-        Ok(elements)
+        self.made.views[&view].clone().map_err(|problem| invalid(place, problem))
     }
 
-    fn read<T, const N: usize>(
-        &mut self,
-        Layout { view, offset, count, kind }: Layout,
-        place: &str,
-        convert: impl Fn(f64) -> T,
-    ) -> Result<Vec<[T; N]>, GltfError> {
-        let (bytes, stride) = self.buffers.view(view, place)?;
-        let (size, available) = (kind.size(), bytes.len());
-        let stride = stride.unwrap_or(N * size);
-        if stride < N * size {
-            return Err(invalid(
-                place,
-                format!(
-                    "its elements have {} bytes, but bufferViews[{view}] has a stride of {stride}",
-                    N * size
-                ),
-            ));
-        }
-        let span = count
-            .checked_sub(1)
-            .map_or(0, |last| last as u128 * stride as u128 + (N * size) as u128);
-        if span.saturating_add(offset.0.into()) > available as u128 {
-            return Err(invalid(
-                place,
-                format!(
-                    "its {count} elements do not fit in the {available} bytes of bufferViews[{view}]"
-                ),
-            ));
-        }
-        self.spend(count * N, place)?;
-        let bytes = &self.buffers.view(view, place)?.0[offset.0 as usize..];
-        let element = |index: usize| {
-            std::array::from_fn(|part| {
-                convert(number(kind, &bytes[index * stride + part * size..]))
-            })
-        };
-        Ok((0..count).map(element).collect())
-    }
-}
-
-fn is_unsigned(kind: ComponentType) -> bool {
-    matches!(kind, ComponentType::U8 | ComponentType::U16 | ComponentType::U32)
-}
-
-/// The number at the start of `bytes`.
-fn number(kind: ComponentType, bytes: &[u8]) -> f64 {
-    let (two, four) = (|| [bytes[0], bytes[1]], || [bytes[0], bytes[1], bytes[2], bytes[3]]);
-    match kind {
-        ComponentType::I8 => bytes[0].cast_signed().into(),
-        ComponentType::U8 => bytes[0].into(),
-        ComponentType::I16 => i16::from_le_bytes(two()).into(),
-        ComponentType::U16 => u16::from_le_bytes(two()).into(),
-        ComponentType::U32 => u32::from_le_bytes(four()).into(),
-        ComponentType::F32 => f32::from_le_bytes(four()).into(),
+    #[cfg(not(feature = "meshopt"))]
+    fn decompressed(&mut self, _: usize, _: &crate::schema::Meshopt) -> Result<Bytes, GltfError> {
+        Err(GltfError::Unsupported(crate::schema::MESHOPT[0].into()))
     }
 }

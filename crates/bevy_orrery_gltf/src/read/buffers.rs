@@ -1,131 +1,122 @@
-//! Fetches the bytes of buffers, from within the model's folder and from nowhere else.
+//! Fetches the bytes of buffers.
 
-use std::borrow::Cow;
-use std::collections::HashMap;
-use std::io::Read;
-use std::path::{Component, Path};
+use bytes::Bytes;
 
-use base64::Engine;
-use percent_encoding::percent_decode_str;
+use super::report::{Notes, problem_at};
+use super::{File, container, uris};
+use crate::GltfError;
+use crate::error::{invalid, item};
+use crate::list::List;
+use crate::options::Budget;
+use crate::schema::{Buffer, MESHOPT};
 
-use super::Gltf;
-use crate::error::{invalid, item, too_large};
-use crate::{GltfError, MAX_BYTES};
+/// Enough of a file to tell whether it stands in for another.
+const HEAD: u64 = 32;
 
-/// The buffers that have been read so far.
-pub struct Buffers<'a> {
-    file: &'a Gltf,
-    read: HashMap<usize, Cow<'a, [u8]>>,
-    bytes: u64,
+/// The buffers as the JSON describes them.
+pub struct Declared(Vec<Result<Buffer, GltfError>>);
+
+/// The bytes of each buffer. One that could not be read is an error only where it is needed.
+pub struct Buffers {
+    bytes: Vec<Result<Bytes, GltfError>>,
+    /// Whether each only gives compressed buffer views a place, and has no data.
+    pub is_placeholder: Vec<bool>,
 }
 
-impl<'a> Buffers<'a> {
-    pub fn new(file: &'a Gltf) -> Self {
-        Self { file, read: HashMap::new(), bytes: 0 }
+impl Declared {
+    /// Counts all against `bytes` before any is read.
+    pub fn new(file: &File, bytes: &mut Budget, notes: &mut Notes) -> Result<Self, GltfError> {
+        let buffers: Vec<Result<Buffer, _>> = file.document.all(List::Buffers, notes).collect();
+        for (index, buffer) in buffers.iter().enumerate() {
+            bytes.spend(buffer.as_ref().map_or(0, |it| it.byte_length), List::Buffers.at(index))?;
+        }
+        Ok(Self(buffers))
     }
 
-    /// The bytes and the stride of the buffer view that something at `place` refers to.
-    pub fn view(&mut self, index: usize, place: &str) -> Result<(&[u8], Option<usize>), GltfError> {
-        let view = item(&self.file.document.buffer_views, "bufferViews", index, place)?;
-        let (place, buffer) = (format!("bufferViews[{index}]"), view.buffer.value());
-        if !self.read.contains_key(&buffer) {
-            let bytes = self.fetch(buffer, &place)?;
-            self.read.insert(buffer, bytes);
+    pub fn read(self, file: &File, notes: &mut Notes) -> Buffers {
+        let mut buffers = Buffers { bytes: Vec::new(), is_placeholder: Vec::new() };
+        for (index, buffer) in self.0.into_iter().enumerate() {
+            let may_be_absent = buffer.as_ref().is_ok_and(|buffer| {
+                MESHOPT.iter().any(|name| buffer.extensions[name]["fallback"] == true)
+                    || buffer.uri.is_none()
+                        && file.document.extension_names("extensionsUsed").any(is_meshopt)
+            });
+            let bytes = buffer.and_then(|buffer| fetch(file, index, &buffer, notes));
+            if let Some(error) = bytes.as_ref().err().filter(|_| !may_be_absent) {
+                let place = List::Buffers.at(index);
+                notes.dropped(place, problem_at(place, error));
+            }
+            buffers.is_placeholder.push(may_be_absent && bytes.is_err());
+            buffers.bytes.push(bytes);
         }
-        let (bytes, start, length) = (
-            &self.read[&buffer],
-            view.byte_offset.map_or(0, |offset| offset.0),
-            view.byte_length.0,
-        );
-        let window =
-            || bytes.get(usize::try_from(start).ok()?..)?.get(..usize::try_from(length).ok()?);
-        let outside = || {
-            invalid(
+        buffers
+    }
+}
+
+fn is_meshopt(name: &str) -> bool {
+    MESHOPT.contains(&name)
+}
+
+fn fetch(
+    file: &File,
+    index: usize,
+    buffer: &Buffer,
+    notes: &mut Notes,
+) -> Result<Bytes, GltfError> {
+    let (place, length) = (List::Buffers.at(index), buffer.byte_length);
+    let bytes = match (&buffer.uri, &file.binary) {
+        (Some(uri), _) => match uris::embedded(uri, place) {
+            Some(embedded) => embedded?.0,
+            None => {
+                let path = file.folders.resolve(uri, place, notes)?;
+                let bytes = uris::read_file(&path, uris::file_size(&path)?.min(length.max(HEAD)))?;
+                if let Some(problem) = container::stand_in(&bytes).filter(|_| length > 0) {
+                    return Err(invalid(place, format!("{uri:?}: {problem}")));
+                }
+                bytes
+            }
+        },
+        (None, Some(binary)) if index == 0 => binary.clone(),
+        (None, _) => {
+            return Err(invalid(place, "it has no URI, and is not the binary chunk of a .glb"));
+        }
+    };
+    match length.saturating_sub(bytes.len() as u64) {
+        0 => {}
+        1..4 => notes.repaired(place, "its length counts padding that it does not have"),
+        _ => {
+            let problem = format!("it should have {length} bytes, but has {}", bytes.len());
+            return Err(invalid(place, problem));
+        }
+    }
+    Ok(bytes)
+}
+
+impl Buffers {
+    /// The part of a buffer that bufferViews[`view`] names.
+    pub fn window(
+        &self,
+        view: usize,
+        buffer: usize,
+        start: u64,
+        length: u64,
+    ) -> Result<Bytes, GltfError> {
+        let place = List::BufferViews.at(view);
+        let bytes = item(&self.bytes, List::Buffers, buffer, place)?;
+        match start.checked_add(length) {
+            Some(end) if end <= bytes.len() as u64 => Ok(bytes.slice(start as usize..end as usize)),
+            _ => Err(invalid(
                 place,
                 format!(
                     "its {length} bytes from {start} on are not within the {} of buffers[{buffer}]",
                     bytes.len()
                 ),
-            )
-        };
-        Ok((window().ok_or_else(outside)?, view.byte_stride.map(|stride| stride.0)))
-    }
-
-    fn fetch(&mut self, index: usize, referrer: &str) -> Result<Cow<'a, [u8]>, GltfError> {
-        let buffer = item(&self.file.document.buffers, "buffers", index, referrer)?;
-        let (place, length) = (format!("buffers[{index}]"), buffer.byte_length.0);
-        self.bytes = self.bytes.saturating_add(length);
-        if self.bytes > MAX_BYTES {
-            return Err(too_large(place, MAX_BYTES, "bytes"));
+            )),
         }
-        let bytes: Cow<[u8]> = match (&buffer.uri, &self.file.binary) {
-            (Some(uri), _) if uri.starts_with("data:") => {
-                let (_, text) = uri
-                    .split_once(";base64,")
-                    .ok_or_else(|| invalid(&place, "its data URI is not base64"))?;
-                let base64 = base64::engine::general_purpose::STANDARD_NO_PAD;
-                base64
-                    .decode(text.trim_end_matches('='))
-                    .map_err(|error| invalid(&place, format!("bad base64: {error}")))?
-                    .into()
-            }
-            (Some(uri), _) => read_file(&self.resolve(uri, &place)?, Some(length))?.into(),
-            (None, Some(binary)) if index == 0 => binary.into(),
-            (None, _) => {
-                return Err(invalid(place, "it has no URI, and is not the binary chunk of a .glb"));
-            }
-        };
-        if (bytes.len() as u64) < length {
-            return Err(invalid(
-                place,
-                format!("it should have {length} bytes, but has {}", bytes.len()),
-            ));
-        }
-        Ok(bytes)
     }
 
-    fn resolve(&self, uri: &str, place: &str) -> Result<std::path::PathBuf, GltfError> {
-        let foreign = || GltfError::ForeignUri { place: place.to_owned(), uri: uri.to_owned() };
-        let name = percent_decode_str(uri)
-            .decode_utf8()
-            .map_err(|_| invalid(place, "its URI is not UTF-8"))?;
-        let depth = Path::new(&*name).components().try_fold(0_usize, |depth, part| match part {
-            Component::Normal(_) => Some(depth + 1),
-            Component::CurDir => Some(depth),
-            Component::ParentDir => depth.checked_sub(1),
-            Component::RootDir | Component::Prefix(_) => None,
-        });
-        let has_scheme = uri.split('/').next().is_some_and(|first| first.contains(':'));
-        let folder = self
-            .file
-            .folder
-            .as_ref()
-            .filter(|_| depth.is_some() && !has_scheme)
-            .ok_or_else(foreign)?;
-        // A symbolic link can lead out too.
-        let real = |path: &Path| {
-            path.canonicalize().map_err(|cause| GltfError::Io { path: path.into(), cause })
-        };
-        let path = real(&folder.join(&*name))?;
-        if path.starts_with(real(folder)?) { Ok(path) } else { Err(foreign()) }
+    /// All of a buffer, if it was read.
+    pub fn get(&self, buffer: usize) -> Option<&Bytes> {
+        self.bytes.get(buffer)?.as_ref().ok()
     }
-}
-
-/// Reads all of a file, or up to `most` bytes of it.
-pub fn read_file(path: &Path, most: Option<u64>) -> Result<Vec<u8>, GltfError> {
-    let failed = |cause| GltfError::Io { path: path.into(), cause };
-    let metadata = path.metadata().map_err(failed)?;
-    // A pipe or a device might never end.
-    if !metadata.is_file() {
-        return Err(failed(std::io::Error::other("it is not a regular file")));
-    }
-    let length = most.unwrap_or(metadata.len());
-    if length > MAX_BYTES {
-        return Err(too_large(format!("{path:?}"), MAX_BYTES, "bytes"));
-    }
-    let mut bytes = Vec::new();
-    std::fs::File::open(path)
-        .and_then(|file| file.take(length).read_to_end(&mut bytes))
-        .map_err(failed)?;
-    Ok(bytes)
 }

@@ -1,73 +1,102 @@
-//! A node's pose, camera and light, in our terms.
+//! All of a file beyond its nodes, which its spawns share and an export starts from.
 
-use bevy_orrery_scene::{Camera, Lens, Light, LightKind};
-use bevy_orrery_transform::{RestPose, Shear, Transform, decompose};
-use glam::{DAffine3, DMat4, DVec3, Quat, Vec3};
-use gltf::json::camera::Type as CameraType;
-use gltf::json::extensions::scene::khr_lights_punctual::Type as LightType;
-use gltf::json::validation::Checked::Valid;
+use std::fmt::Display;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
+use bevy_orrery_scene::{Attribute, Camera, Image, Light};
+use serde::de::DeserializeOwned;
+use serde_json::Value;
+
+use super::accessors::Accessors;
+use super::buffers::{Buffers, Declared};
+use super::catalog::{Catalog, index};
+use super::images::Located;
+use super::materials::{self, Look};
+use super::meshes::Decoded;
+use super::report::{Notes, problem_at};
+use super::{File, fittings};
 use crate::GltfError;
-use crate::error::{invalid, item};
-use crate::schema::{Document, Node};
+use crate::error::no_item;
+use crate::list::{List, Place};
 
-pub fn pose(node: &Node) -> Result<RestPose, &'static str> {
-    let mut pose = RestPose {
-        transform: Transform {
-            translation: node.translation.map_or(Vec3::ZERO, Vec3::from),
-            rotation: node.rotation.map_or(Quat::IDENTITY, Quat::from_array),
-            scale: node.scale.map_or(Vec3::ONE, Vec3::from),
-        },
-        shear: Shear::NONE,
-    };
-    if let Some(matrix) = node.matrix.as_deref().map(DMat4::from_cols_array) {
-        if !matrix.row(3).truncate().abs_diff_eq(DVec3::ZERO, 1e-4) {
-            return Err("its matrix has perspective");
-        }
-        (pose.transform, pose.shear) = decompose(&DAffine3::from_mat4(matrix));
+/// Where an item is `None`, it was bad or missing, and is listed.
+pub struct Content {
+    pub file: Arc<File>,
+    pub catalog: Catalog,
+    pub buffers: Buffers,
+    pub images: Vec<Option<Image>>,
+    pub looks: Vec<Look>,
+    /// That of a primitive with no material.
+    pub plain_look: Look,
+    pub cameras: Vec<Option<Camera>>,
+    pub lights: Vec<Option<Light>>,
+    decoded: Mutex<Decoded>,
+}
+
+impl Content {
+    /// Reads every buffer and image, so that no later step depends on the disk.
+    pub fn read(file: Arc<File>, catalog: Catalog, mut notes: Notes) -> Result<Self, GltfError> {
+        let mut bytes = file.options.bytes;
+        let buffers = Declared::new(&file, &mut bytes, &mut notes)?;
+        let images = Located::new(&file, &mut bytes, &mut notes)?;
+        let buffers = buffers.read(&file, &mut notes);
+        let images = images.read(&catalog, &buffers, &mut notes);
+        let looks = materials::read(&file.document, &images, &mut notes)?;
+        let cameras = sound_ones(&file, List::Cameras, &mut notes, fittings::camera)?;
+        let lights = sound_ones(&file, List::Lights, &mut notes, fittings::light)?;
+        let mut decoded = Decoded::default();
+        decoded.notes = notes;
+        let (plain_look, decoded) = (Look::of_nothing(), Mutex::new(decoded));
+        Ok(Self { file, catalog, buffers, images, looks, plain_look, cameras, lights, decoded })
     }
-    if pose.transform.is_finite() { Ok(pose) } else { Err("its transform is not finite") }
+
+    pub fn decoded(&self) -> MutexGuard<'_, Decoded> {
+        self.decoded.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// The elements of an accessor that no spawn needed.
+    pub fn elements(&self, index: usize) -> Option<Attribute> {
+        let (catalog, buffers, numbers) = (&self.catalog, &self.buffers, self.file.options.numbers);
+        let (made, notes) = (&mut self.decoded().made, &mut Notes::default());
+        Accessors { catalog, buffers, made, notes, numbers }.vectors(index, None, "").ok()
+    }
+
+    pub fn look(&self, material: Option<usize>) -> &Look {
+        material.map_or(&self.plain_look, |material| &self.looks[material])
+    }
+
+    /// The item that the member at `place` names, if it names one. The model can do without it.
+    pub fn link(
+        &self,
+        list: List,
+        member: &Value,
+        place: impl Display,
+        notes: &mut Notes,
+    ) -> Option<usize> {
+        if member.is_null() {
+            return None;
+        }
+        let len = self.file.document.len(list);
+        let error = match index(member, &place) {
+            Ok(index) if index < len => return Some(index),
+            Ok(index) => no_item(list, index, len, &place),
+            Err(error) => error,
+        };
+        notes.dropped(&place, problem_at(&place, &error));
+        None
+    }
 }
 
-pub fn camera(document: &Document, index: usize, referrer: &str) -> Result<Camera, GltfError> {
-    let (camera, place) =
-        (item(&document.cameras, "cameras", index, referrer)?, format!("cameras[{index}]"));
-    let (lens, aspect) = match (camera.type_, &camera.perspective, &camera.orthographic) {
-        (Valid(CameraType::Perspective), Some(lens), _) => (
-            Lens::Perspective { fov_y: lens.yfov, near: lens.znear, far: lens.zfar },
-            lens.aspect_ratio,
-        ),
-        (Valid(CameraType::Orthographic), _, Some(lens)) => {
-            let height = 2.0 * lens.ymag.abs();
-            (
-                Lens::Orthographic { height, near: lens.znear, far: lens.zfar },
-                Some((lens.xmag / lens.ymag).abs()),
-            )
-        }
-        _ => {
-            return Err(invalid(place, "its type is unknown, or it lacks the numbers of its type"));
-        }
+fn sound_ones<J: DeserializeOwned, T>(
+    file: &File,
+    list: List,
+    notes: &mut Notes,
+    read: fn(J, Place, &mut Notes) -> Result<T, GltfError>,
+) -> Result<Vec<Option<T>>, GltfError> {
+    let items: Vec<Result<J, _>> = file.document.all(list, notes).collect();
+    let sound = |(index, json): (usize, Result<J, _>)| {
+        let item = json.and_then(|json| read(json, list.at(index), notes));
+        notes.optional(list.at(index), item)
     };
-    let mut camera = Camera::new(lens);
-    camera.aspect = aspect;
-    camera.check().map_err(|error| invalid(place, error))?;
-    Ok(camera)
-}
-
-pub fn light(document: &Document, index: usize, referrer: &str) -> Result<Light, GltfError> {
-    let lights =
-        document.extensions.khr_lights_punctual.as_ref().map_or(&[][..], |all| &all.lights);
-    let (found, place) = (item(lights, "lights", index, referrer)?, format!("lights[{index}]"));
-    let kind = match (found.type_, &found.spot) {
-        (Valid(LightType::Directional), _) => LightKind::Directional,
-        (Valid(LightType::Point), _) => LightKind::Point,
-        (Valid(LightType::Spot), Some(spot)) => LightKind::Spot {
-            inner_angle: spot.inner_cone_angle,
-            outer_angle: spot.outer_cone_angle,
-        },
-        _ => return Err(invalid(place, "its type is unknown, or it is a spot light with no cone")),
-    };
-    let mut light = Light::new(kind, found.intensity).with_color(found.color.into());
-    light.range = found.range.filter(|&range| range > 0.0);
-    Ok(light)
+    items.into_iter().enumerate().map(sound).collect()
 }

@@ -1,205 +1,138 @@
-//! Turns a file's meshes into ours, each once.
+//! Turns a file's meshes and instances into ours, each once.
 
-use std::collections::{BTreeSet, HashMap};
-use std::rc::Rc;
+use std::collections::HashMap;
+use std::collections::hash_map::Entry;
+use std::fmt::Display;
+use std::sync::Arc;
 
-use bevy_orrery_scene::{Material, Mesh};
 use bevy_orrery_transform::Transform;
 use glam::{Quat, Vec3};
-use gltf::json::material::AlphaMode;
-use gltf::json::mesh::{Mode, Primitive, Semantic};
-use gltf::json::validation::Checked::{self, Valid};
 
-use super::accessors::Accessors;
-use super::{Gltf, Omission};
-use crate::GltfError;
+use super::Content;
+use super::accessors::{Accessors, Made};
+use super::catalog::{index, instance_accessors};
+use super::geometry::Geometry;
+use super::report::Notes;
 use crate::error::{invalid, item};
-use crate::schema::{Document, InstanceAttributes};
+use crate::list::List;
+use crate::options::Budget;
+use crate::schema::{Node, Primitive};
+use crate::{Extras, GltfError, MeshLabel};
 
-/// The primitives of one mesh that have triangles.
-pub type Parts = Rc<[(Mesh, Option<Material>)]>;
-
-pub struct Meshes<'a> {
-    document: &'a Document,
-    accessors: Accessors<'a>,
-    parts: HashMap<usize, Parts>,
-    /// By the accessors of positions, normals and indices, and the mode.
-    geometry: HashMap<([Option<usize>; 3], u32), Option<Mesh>>,
-    /// By accessor: many primitives may take their vertices from one.
-    vectors: HashMap<usize, Rc<[[f32; 3]]>>,
-    pub omissions: BTreeSet<Omission>,
+/// One mesh of the file.
+pub struct Parts {
+    pub label: MeshLabel,
+    /// The primitives that draw something.
+    pub parts: Vec<Part>,
+    /// The part that a node without instances shows itself. The others get children.
+    pub own: Option<usize>,
 }
 
-impl<'a> Meshes<'a> {
-    pub fn new(file: &'a Gltf) -> Self {
-        let (parts, geometry, vectors, omissions) = Default::default();
-        Self {
-            document: &file.document,
-            accessors: Accessors::new(file),
-            parts,
-            geometry,
-            vectors,
-            omissions,
-        }
-    }
+pub struct Part {
+    /// Its position in the file's mesh.
+    pub primitive: usize,
+    pub geometry: Geometry,
+    /// A material that the file has.
+    pub material: Option<usize>,
+}
 
-    /// The mesh that the node at `place` refers to.
-    pub fn parts(&mut self, index: usize, place: &str) -> Result<Parts, GltfError> {
-        if let Some(parts) = self.parts.get(&index) {
-            return Ok(parts.clone());
+/// What the spawns of one file have decoded so far, and share.
+#[derive(Default)]
+pub struct Decoded {
+    pub meshes: HashMap<usize, Arc<Parts>>,
+    /// By node.
+    pub instances: HashMap<usize, Arc<[Transform]>>,
+    geometry: HashMap<Primitive, Option<Geometry>>,
+    pub made: Made,
+    pub notes: Notes,
+}
+
+impl Decoded {
+    /// Decodes the mesh and the instances of a node, unless that has been done.
+    pub fn add(
+        &mut self,
+        content: &Content,
+        node: usize,
+        numbers: &mut Budget,
+    ) -> Result<(), GltfError> {
+        let (tree, Self { meshes, instances, geometry, made, notes }) = (&content.file.tree, self);
+        let (Some(mesh), place) = (tree.nodes[node].mesh, tree.place(node)) else { return Ok(()) };
+        let (catalog, buffers) = (&content.catalog, &content.buffers);
+        let mut accessors = Accessors { catalog, buffers, made, notes, numbers: *numbers };
+        if let Entry::Vacant(new) = meshes.entry(mesh) {
+            new.insert(Arc::new(accessors.parts(content, mesh, geometry, place)?));
         }
-        let mut parts = Vec::new();
-        for (position, primitive) in
-            item(&self.document.meshes, "meshes", index, place)?.primitives.iter().enumerate()
+        if !meshes[&mesh].parts.is_empty()
+            && !instances.contains_key(&node)
+            && let Some(poses) = accessors.instances(&tree.nodes[node], place)?
         {
-            let place = &format!("meshes[{index}].primitives[{position}]");
-            let material =
-                primitive.material.map(|index| self.material(index.value(), place)).transpose()?;
-            parts.extend(self.primitive(primitive, place)?.map(|mesh| (mesh, material)));
+            instances.insert(node, poses);
         }
-        Ok(self.parts.entry(index).or_insert(parts.into()).clone())
+        *numbers = accessors.numbers;
+        Ok(())
+    }
+}
+
+impl Accessors<'_> {
+    fn parts(
+        &mut self,
+        content: &Content,
+        mesh: usize,
+        known: &mut HashMap<Primitive, Option<Geometry>>,
+        referrer: impl Display,
+    ) -> Result<Parts, GltfError> {
+        let found = item(&self.catalog.meshes, List::Meshes, mesh, referrer)?;
+        let mut parts = Vec::new();
+        for (position, primitive) in found.primitives.iter().enumerate() {
+            let place = &format!("meshes[{mesh}].primitives[{position}]");
+            let key = primitive.geometry();
+            let geometry = match known.get(&key) {
+                Some(geometry) => geometry.clone(),
+                None => {
+                    let mut geometry = self.geometry(primitive, place);
+                    if primitive.is_optional() {
+                        geometry = self.notes.optional(place, geometry).map(Option::flatten);
+                    }
+                    known.entry(key).or_insert(geometry?).clone()
+                }
+            };
+            let place = format_args!("{place}.material");
+            let material = content.link(List::Materials, &primitive.material, place, self.notes);
+            parts.extend(geometry.map(|geometry| Part { primitive: position, geometry, material }));
+        }
+        let is_solid = |&part: &usize| matches!(parts[part].geometry, Geometry::Mesh(_));
+        let solid: Vec<_> = (0..parts.len()).filter(is_solid).take(2).collect();
+        let own = match solid[..] {
+            [only] => Some(only),
+            _ => (parts.len() == 1).then_some(0),
+        };
+        let extras = Extras::of_member(found.extras.as_deref());
+        Ok(Parts { label: MeshLabel { name: found.name.clone(), extras }, parts, own })
     }
 
     /// The poses of the instances of the node at `place`, unless it gives none.
-    pub fn instances(
+    fn instances(
         &mut self,
-        attributes: &InstanceAttributes,
-        place: &str,
-    ) -> Result<Option<Vec<Transform>>, GltfError> {
-        let translations =
-            attributes.translation.map(|index| self.accessors.vectors(index, place)).transpose()?;
-        let rotations =
-            attributes.rotation.map(|index| self.accessors.vectors(index, place)).transpose()?;
-        let scales =
-            attributes.scale.map(|index| self.accessors.vectors(index, place)).transpose()?;
-        let counts = [
-            translations.as_ref().map(Vec::len),
-            rotations.as_ref().map(Vec::len),
-            scales.as_ref().map(Vec::len),
-        ];
-        let Some(count) = counts.into_iter().flatten().next() else { return Ok(None) };
-        if counts.into_iter().flatten().any(|other| other != count) {
+        node: &Node,
+        place: impl Display + Copy,
+    ) -> Result<Option<Arc<[Transform]>>, GltfError> {
+        let [translations, rotations, scales] = instance_accessors(node).map(|named| {
+            named.map(|(it, width)| self.vectors(index(it, place)?, Some(width), place)).transpose()
+        });
+        let all = [translations?, rotations?, scales?];
+        let Some(count) = all.iter().flatten().map(|it| it.len()).next() else { return Ok(None) };
+        if all.iter().flatten().any(|other| other.len() != count) {
             return Err(invalid(place, "its instance attributes differ in count"));
         }
+        let [translations, rotations, scales] = all.each_ref().map(Option::as_ref);
         let instance = |index: usize| Transform {
-            translation: translations.as_ref().map_or(Vec3::ZERO, |all| all[index].into()),
-            rotation: rotations.as_ref().map_or(Quat::IDENTITY, |all| Quat::from_array(all[index])),
-            scale: scales.as_ref().map_or(Vec3::ONE, |all| all[index].into()),
+            translation: translations.map_or(Vec3::ZERO, |all| Vec3::from_array(all.get(index))),
+            rotation: rotations.map_or(Quat::IDENTITY, |all| Quat::from_array(all.get(index))),
+            scale: scales.map_or(Vec3::ONE, |all| Vec3::from_array(all.get(index))),
         };
         match (0..count).find(|&index| !instance(index).is_finite()) {
             Some(index) => Err(invalid(place, format!("its instance {index} is not finite"))),
             None => Ok(Some((0..count).map(instance).collect())),
         }
-    }
-
-    fn material(&self, index: usize, place: &str) -> Result<Material, GltfError> {
-        let material = item(&self.document.materials, "materials", index, place)?;
-        let [red, green, blue, alpha] =
-            material.pbr_metallic_roughness.base_color_factor.0.map(|part| part.clamp(0.0, 1.0));
-        let alpha = if material.alpha_mode == Valid(AlphaMode::Blend) { alpha } else { 1.0 };
-        Ok(Material::rgba(red, green, blue, alpha).with_double_sided(material.double_sided))
-    }
-
-    fn primitive(&mut self, primitive: &Primitive, place: &str) -> Result<Option<Mesh>, GltfError> {
-        let attribute =
-            |semantic| primitive.attributes.get(&Valid(semantic)).map(|index| index.value());
-        self.omissions.extend(attribute(Semantic::Colors(0)).map(|_| Omission::VertexColors));
-        self.omissions.extend(primitive.targets.as_ref().map(|_| Omission::MorphTargets));
-        let mode = match primitive.mode {
-            Valid(mode @ (Mode::Triangles | Mode::TriangleStrip | Mode::TriangleFan)) => mode,
-            Valid(_) => {
-                self.omissions.insert(Omission::PointsAndLines);
-                return Ok(None);
-            }
-            Checked::Invalid => return Err(invalid(place, "its mode is unknown")),
-        };
-        let accessors = [
-            attribute(Semantic::Positions),
-            attribute(Semantic::Normals),
-            primitive.indices.map(|index| index.value()),
-        ];
-        let key = (accessors, mode.as_gl_enum());
-        if !self.geometry.contains_key(&key) {
-            let mesh = self.geometry(accessors, mode, place)?;
-            self.geometry.insert(key, mesh);
-        }
-        Ok(self.geometry[&key].clone())
-    }
-
-    fn geometry(
-        &mut self,
-        [positions, normals, indices]: [Option<usize>; 3],
-        mode: Mode,
-        place: &str,
-    ) -> Result<Option<Mesh>, GltfError> {
-        let Some(positions) = positions.map(|index| self.vectors(index, place)).transpose()? else {
-            return Ok(None);
-        };
-        let normals = normals.map(|index| self.vectors(index, place)).transpose()?;
-        if let Some(normals) = normals.as_ref().filter(|normals| normals.len() != positions.len()) {
-            return Err(invalid(
-                place,
-                format!("it has {} normals for {} positions", normals.len(), positions.len()),
-            ));
-        }
-        let indices = match indices {
-            Some(index) => self.accessors.indices(index, place)?,
-            None => (0..positions.len() as u32).collect(),
-        };
-        if let Some(index) = indices.iter().find(|&&index| index as usize >= positions.len()) {
-            return Err(invalid(
-                place,
-                format!("it names vertex {index}, but there are {}", positions.len()),
-            ));
-        }
-        self.accessors.spend(indices.len() * if mode == Mode::Triangles { 1 } else { 3 }, place)?;
-        let mut triangles = triangles(&indices, mode);
-        if triangles.is_empty() {
-            return Ok(None);
-        }
-
-        // Only the vertices that are used are kept.
-        let mut used = indices;
-        used.sort_unstable();
-        used.dedup();
-        self.accessors.spend(used.len() * 3, place)?;
-        if used.len() < positions.len() {
-            triangles
-                .as_flattened_mut()
-                .iter_mut()
-                .for_each(|index| *index = used.partition_point(|other| other < index) as u32);
-        }
-        let kept = |all: &[[f32; 3]]| {
-            used.iter().map(|&index| Vec3::from(all[index as usize])).collect::<Vec<_>>()
-        };
-        let mesh = match normals.map(|normals| kept(&normals)) {
-            Some(normals) if normals.iter().all(|normal| normal.is_finite()) => {
-                Mesh::new_smooth(kept(&positions), normals, triangles)
-            }
-            broken => {
-                self.omissions.extend(broken.map(|_| Omission::BrokenNormals));
-                Mesh::new(kept(&positions), triangles)
-            }
-        };
-        mesh.map(Some).map_err(|_| invalid(place, "one of its positions is not finite"))
-    }
-
-    fn vectors(&mut self, index: usize, place: &str) -> Result<Rc<[[f32; 3]]>, GltfError> {
-        if !self.vectors.contains_key(&index) {
-            self.vectors.insert(index, self.accessors.vectors(index, place)?.into());
-        }
-        Ok(self.vectors[&index].clone())
-    }
-}
-
-fn triangles(indices: &[u32], mode: Mode) -> Vec<[u32; 3]> {
-    let windows = indices.array_windows();
-    match mode {
-        Mode::TriangleStrip => windows
-            .enumerate()
-            .map(|(n, &[a, b, c])| if n % 2 == 0 { [a, b, c] } else { [a, c, b] })
-            .collect(),
-        Mode::TriangleFan => windows.map(|&[_, b, c]| [b, c, indices[0]]).collect(),
-        _ => indices.as_chunks().0.to_vec(),
     }
 }

@@ -2,32 +2,64 @@
 
 mod accessors;
 mod buffers;
+mod catalog;
 mod container;
 mod content;
+mod document;
+#[cfg(feature = "draco")]
+mod draco;
+mod fittings;
+mod geometry;
+mod images;
+mod materials;
 mod meshes;
+#[cfg(feature = "meshopt")]
+mod meshopt;
 mod report;
 mod spawn;
 mod tree;
+mod uris;
 
 use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex};
 
 use bevy_ecs::prelude::*;
 use bevy_orrery_scene::{SceneEdits, SceneError, Shared};
 use bevy_orrery_transform::{NodeError, Transform};
+use bytes::Bytes;
 
-use crate::GltfError;
-use crate::schema::Document;
+use crate::{GltfError, ReadOptions};
+pub(crate) use catalog::INSTANCE_POSE;
+pub(crate) use content::Content;
+use document::Document;
+pub(crate) use fittings::pose;
+pub(crate) use geometry::Geometry;
+pub(crate) use materials::Look;
+pub(crate) use meshes::Parts;
+pub(crate) use report::Notes;
 pub use report::Omission;
 use spawn::Blueprint;
+use tree::Tree;
+use uris::Folders;
 
-/// A parsed `.gltf` or `.glb` file, whose node tree is checked. Its buffers are read when a spawn
-/// needs them, and its images never.
+/// A parsed `.gltf` or `.glb` file, whose node tree is checked.
+///
+/// Its buffers and images are read at the first spawn of more than nodes. All spawns share its
+/// meshes, materials and images.
 pub struct Gltf {
-    document: Document,
+    file: Arc<File>,
+    content: Mutex<Option<Arc<Content>>>,
+}
+
+/// What is known of a file once it is open.
+pub(crate) struct File {
+    pub document: Document,
+    pub tree: Tree,
     /// The binary chunk of a `.glb`.
-    binary: Option<Vec<u8>>,
-    /// Where other files may be read from.
-    folder: Option<PathBuf>,
+    binary: Option<Bytes>,
+    folders: Folders,
+    options: ReadOptions,
+    notes: Notes,
 }
 
 /// What to spawn of a file, and where. By default that is all of its default scene, as roots.
@@ -46,22 +78,9 @@ pub struct Imported {
     pub roots: Vec<Entity>,
     /// For each node of the file, its entity, if it is in the scene.
     pub nodes: Vec<Option<Entity>>,
-    /// What the file holds that was not imported.
+    /// What the file holds that was not imported, or had to be mended.
     pub omissions: Vec<Omission>,
 }
-
-/// The index that a node had in its file.
-///
-/// A mesh with several primitives or instances gets a child for each, and those have none.
-#[derive(Component, Clone, Copy, Debug, PartialEq, Eq)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-#[cfg_attr(
-    feature = "bevy_reflect",
-    derive(bevy_reflect::Reflect),
-    type_path = "bevy_orrery",
-    reflect(Component, Clone, Debug, PartialEq)
-)]
-pub struct GltfNode(pub usize);
 
 impl Import {
     /// Spawns the scene with this index.
@@ -76,7 +95,8 @@ impl Import {
         Self { parent: Some(parent), ..self }
     }
 
-    /// Spawns only names and transforms. No buffer is read, and no extension is required.
+    /// Spawns only names and transforms. No buffer is read, no extension is required, and an export
+    /// holds nothing else of the file.
     #[must_use]
     pub fn nodes_only(self) -> Self {
         Self { nodes_only: true, ..self }
@@ -86,26 +106,51 @@ impl Import {
 impl Gltf {
     /// Reads a file. Its content says which of the two formats it has, not its name.
     pub fn open(path: impl AsRef<Path>) -> Result<Self, GltfError> {
-        let path = path.as_ref();
-        let folder = path.parent().map(|folder| Path::new(".").join(folder));
-        Ok(Self { folder, ..Self::from_slice(&buffers::read_file(path, None)?)? })
+        Self::open_with(path, &ReadOptions::default())
     }
 
-    /// Parses a file that is in memory. It can have no buffer in another file.
+    /// Like [`open`](Self::open), with lower limits or a wider folder.
+    pub fn open_with(path: impl AsRef<Path>, options: &ReadOptions) -> Result<Self, GltfError> {
+        let (path, size) = (path.as_ref(), uris::file_size(path.as_ref())?);
+        options.bytes.allows(size, format_args!("{path:?}"))?;
+        let folder = path.parent().map(|folder| Path::new(".").join(folder));
+        Self::new(uris::read_file(path, size)?, folder, options)
+    }
+
+    /// Parses a file that is in memory. It can have no buffer or image in another file.
     pub fn from_slice(bytes: &[u8]) -> Result<Self, GltfError> {
-        let (document, binary) = container::parse(bytes)?;
-        tree::check(&document)?;
-        Ok(Self { document, binary, folder: None })
+        Self::from_slice_with(bytes, &ReadOptions::default())
+    }
+
+    /// Like [`from_slice`](Self::from_slice), with lower limits or a folder for its other files.
+    pub fn from_slice_with(bytes: &[u8], options: &ReadOptions) -> Result<Self, GltfError> {
+        options.bytes.allows(bytes.len() as u64, "the file")?;
+        Self::new(Bytes::copy_from_slice(bytes), None, options)
+    }
+
+    fn new(
+        bytes: Bytes,
+        folder: Option<PathBuf>,
+        options: &ReadOptions,
+    ) -> Result<Self, GltfError> {
+        let mut notes = Notes::default();
+        let (text, binary) = container::split(&bytes, &mut notes)?;
+        drop(bytes);
+        let document = Document::parse(text, options.nodes, &mut notes)?;
+        let tree = Tree::new(&document, &mut notes)?;
+        let folders = Folders { own: folder, wider: options.within.clone() };
+        let file = File { document, tree, binary, folders, options: options.clone(), notes };
+        Ok(Self { file: Arc::new(file), content: Mutex::default() })
     }
 
     /// How many scenes the file has. One with none is taken to have a scene of all its nodes.
     pub fn scene_count(&self) -> usize {
-        self.document.scenes.len().max(1)
+        self.file.tree.scenes.len().max(1)
     }
 
     /// The file's copyright notice.
     pub fn copyright(&self) -> Option<&str> {
-        self.document.asset.copyright.as_deref()
+        self.file.document.root["asset"]["copyright"].as_str()
     }
 
     /// Spawns a scene of the file. Each node's pose is its `RestPose` too.
@@ -131,6 +176,6 @@ impl Gltf {
 
 impl std::fmt::Debug for Gltf {
     fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
-        f.debug_struct("Gltf").field("nodes", &self.document.nodes.len()).finish_non_exhaustive()
+        f.debug_struct("Gltf").field("nodes", &self.file.tree.nodes.len()).finish_non_exhaustive()
     }
 }

@@ -1,14 +1,32 @@
-//! What an import leaves out, and what it cannot do without.
+//! What an import leaves out or mends, and what it cannot do without.
 
+use std::collections::BTreeSet;
 use std::fmt;
 
+use super::File;
+use super::document::Document;
 use crate::GltfError;
-use crate::schema::{Document, LIGHTS, VISIBILITY};
+use crate::list::List;
+use crate::schema::{DRACO, INSTANCING, MESHOPT, POINTER, QUANTIZATION};
 
-const SUPPORTED: [&str; 4] =
-    [LIGHTS, VISIBILITY, "EXT_mesh_gpu_instancing", "KHR_mesh_quantization"];
+/// Parts of the names of extensions that change no geometry and no pose.
+const HARMLESS: [&str; 10] = [
+    "_materials_",
+    "_texture_",
+    "_lights_",
+    "KHR_node_",
+    "KHR_xmp",
+    "KHR_audio",
+    "KHR_interactivity",
+    "KHR_techniques_webgl",
+    "KHR_physics_",
+    "KHR_implicit_shapes",
+];
 
-/// Something that a file holds and an import leaves out.
+/// Something that a file holds and an import leaves out, or has to mend.
+///
+/// What no component holds but an export keeps, such as an animation, is no omission. So the counts
+/// and extensions are listed only by an import of [`nodes_only`](super::Import::nodes_only).
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[non_exhaustive]
 pub enum Omission {
@@ -16,87 +34,134 @@ pub enum Omission {
     Textures(usize),
     /// This many animations. Nodes have the pose that they have without them.
     Animations(usize),
-    /// This many skins. A skinned mesh is placed by its own node.
+    /// This many skins.
     Skins(usize),
     /// This many scenes beside the one that was spawned.
     OtherScenes(usize),
-    /// Morph targets.
+    /// Morph targets. No import lists this.
     MorphTargets,
-    /// Colours of single vertices.
+    /// Colours of single vertices. No import lists this.
     VertexColors,
-    /// Primitives that are points or lines.
+    /// Primitives that are points or lines. No import lists this.
     PointsAndLines,
     /// Normals that are not finite. Their mesh has flat faces.
     BrokenNormals,
-    /// All of a material but its base colour and its sides.
+    /// Materials.
     MaterialDetails,
     /// The `extras` in which programs keep data of their own.
     Extras,
     /// An extension with this name.
     Extension(String),
+    /// An image that could not be read. Its textures are left out.
+    #[non_exhaustive]
+    MissingImage {
+        /// Its index in the file.
+        index: usize,
+        /// Why.
+        problem: String,
+    },
+    /// A bad part that the model can do without.
+    #[non_exhaustive]
+    Dropped {
+        /// Where it is in the JSON.
+        place: String,
+        /// What is wrong with it.
+        problem: String,
+    },
+    /// A slip of the file's exporter, whose meaning is plain.
+    #[non_exhaustive]
+    Repaired {
+        /// Where it is in the JSON.
+        place: String,
+        /// What was made of it.
+        repair: String,
+    },
 }
 
 impl fmt::Display for Omission {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         let mut counted =
             |count: usize, what| write!(f, "{count} {what}{}", if count == 1 { "" } else { "s" });
-        match *self {
-            Self::Textures(count) => counted(count, "texture"),
-            Self::Animations(count) => counted(count, "animation"),
-            Self::Skins(count) => counted(count, "skin"),
-            Self::OtherScenes(count) => counted(count, "other scene"),
+        match self {
+            Self::Textures(count) => counted(*count, "texture"),
+            Self::Animations(count) => counted(*count, "animation"),
+            Self::Skins(count) => counted(*count, "skin"),
+            Self::OtherScenes(count) => counted(*count, "other scene"),
             Self::MorphTargets => f.write_str("morph targets"),
             Self::VertexColors => f.write_str("vertex colours"),
             Self::PointsAndLines => f.write_str("points and lines"),
             Self::BrokenNormals => f.write_str("normals that are not finite"),
             Self::MaterialDetails => f.write_str("metalness, roughness and glow"),
             Self::Extras => f.write_str("custom properties"),
-            Self::Extension(ref name) => write!(f, "the extension {name:?}"),
+            Self::Extension(name) => write!(f, "the extension {name:?}"),
+            Self::MissingImage { index, problem } => {
+                write!(f, "images[{index}] is missing: {problem}")
+            }
+            Self::Dropped { place, problem } => write!(f, "{place} is left out: {problem}"),
+            Self::Repaired { place, repair } => write!(f, "{place} is repaired: {repair}"),
         }
     }
 }
 
-/// Fails if the geometry depends on an extension that we lack. Those for surfaces do not count.
-pub fn check_required(document: &Document) -> Result<(), GltfError> {
-    let is_needed = |name: &&String| {
-        !(SUPPORTED.contains(&name.as_str())
-            || name.contains("_materials_")
-            || name.contains("_texture_"))
-    };
-    document
-        .extensions_required
-        .iter()
-        .find(is_needed)
-        .map_or(Ok(()), |name| Err(GltfError::Unsupported(name.clone())))
+/// The omissions so far, each once.
+#[derive(Clone, Default)]
+pub struct Notes(pub BTreeSet<Omission>);
+
+impl Notes {
+    pub fn repaired(&mut self, place: impl ToString, repair: impl ToString) {
+        self.0.insert(Omission::Repaired { place: place.to_string(), repair: repair.to_string() });
+    }
+
+    pub fn dropped(&mut self, place: impl ToString, problem: impl ToString) {
+        self.0.insert(Omission::Dropped { place: place.to_string(), problem: problem.to_string() });
+    }
+
+    /// The part at `place`, if it could be read. Only a limit fails the import.
+    pub fn optional<T>(
+        &mut self,
+        place: impl fmt::Display,
+        part: Result<T, GltfError>,
+    ) -> Result<Option<T>, GltfError> {
+        match part {
+            Ok(part) => return Ok(Some(part)),
+            Err(error @ GltfError::TooLarge { .. }) => return Err(error),
+            Err(error) => self.dropped(&place, problem_at(&place, &error)),
+        }
+        Ok(None)
+    }
 }
 
-/// What is left out of the file as a whole.
-pub fn omissions(document: &Document) -> impl Iterator<Item = Omission> {
+/// The message of `error`, without its place if that is `place`.
+pub fn problem_at(place: impl fmt::Display, error: &GltfError) -> String {
+    let message = error.to_string();
+    message.strip_prefix(&format!("{place}: ")).unwrap_or(&message).to_owned()
+}
+
+/// Fails if the geometry may depend on an extension that we lack.
+pub fn check_required(document: &Document) -> Result<(), GltfError> {
+    let is_met = |name: &str| {
+        [INSTANCING, QUANTIZATION, POINTER].contains(&name)
+            || cfg!(feature = "draco") && name == DRACO
+            || cfg!(feature = "meshopt") && MESHOPT.contains(&name)
+            || HARMLESS.iter().any(|part| name.contains(part))
+    };
+    let unmet = document.extension_names("extensionsRequired").find(|name| !is_met(name));
+    unmet.map_or(Ok(()), |name| Err(GltfError::Unsupported(name.into())))
+}
+
+/// What an import of nodes alone leaves out.
+pub fn all_but_nodes(File { document, tree, .. }: &File) -> impl Iterator<Item = Omission> {
     let some = |count: usize| Some(count).filter(|&count| count > 0);
-    let extensions =
-        document.extensions_used.iter().filter(|name| !SUPPORTED.contains(&name.as_str()));
+    let extensions = document.extension_names("extensionsUsed");
     [
-        some(document.textures.len()).map(Omission::Textures),
-        some(document.animations.len()).map(Omission::Animations),
-        some(document.skins.len()).map(Omission::Skins),
-        some(document.scenes.len().saturating_sub(1)).map(Omission::OtherScenes),
-        document.materials.iter().any(has_details).then_some(Omission::MaterialDetails),
-        has_extras(document).then_some(Omission::Extras),
+        some(document.len(List::Textures)).map(Omission::Textures),
+        some(document.len(List::Animations)).map(Omission::Animations),
+        some(document.len(List::Skins)).map(Omission::Skins),
+        some(tree.scenes.len().saturating_sub(1)).map(Omission::OtherScenes),
+        some(document.len(List::Materials)).map(|_| Omission::MaterialDetails),
+        tree.nodes.iter().any(|node| node.extras.is_some()).then_some(Omission::Extras),
     ]
     .into_iter()
     .flatten()
-    .chain(extensions.cloned().map(Omission::Extension))
-}
-
-fn has_extras(document: &Document) -> bool {
-    document.nodes.iter().any(|node| node.extras.is_some())
-        || document.scenes.iter().any(|scene| scene.extras.is_some())
-        || document.meshes.iter().any(|mesh| mesh.extras.is_some())
-        || document.materials.iter().any(|material| material.extras.is_some())
-}
-
-fn has_details(material: &gltf::json::Material) -> bool {
-    let pbr = &material.pbr_metallic_roughness;
-    (pbr.metallic_factor.0, pbr.roughness_factor.0, material.emissive_factor.0)
-        != (0.0, 1.0, [0.0; 3])
+    .chain(extensions.map(|name| Omission::Extension(name.into())))
 }

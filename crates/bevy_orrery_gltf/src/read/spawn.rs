@@ -1,142 +1,179 @@
 //! A scene that is fully checked, and so cannot fail to spawn.
 
+use std::sync::{Arc, PoisonError};
+
 use bevy_ecs::prelude::*;
 use bevy_orrery_scene::{Camera, Light, Shape, Visibility};
 use bevy_orrery_transform::{RestPose, Shear, Transform};
 
-use super::meshes::{Meshes, Parts};
-use super::{Gltf, GltfNode, Import, Imported, Omission, content, report, tree};
-use crate::error::{invalid, too_large};
-use crate::schema::Document;
-use crate::{GltfError, MAX_NODES};
+use super::catalog::Catalog;
+use super::geometry::Geometry;
+use super::meshes::{Part, Parts};
+use super::report::Notes;
+use super::tree::{Link, Tree};
+use super::{Content, Gltf, Import, Imported, fittings, report};
+use crate::error::invalid;
+use crate::list::List;
+use crate::origin::{PartId, Spawn};
+use crate::schema::LIGHTS;
+use crate::{Extras, GltfError, GltfNode, GltfSource, MaterialLabel, MeshLabel};
 
 pub struct Blueprint<'a> {
-    document: &'a Document,
+    tree: &'a Tree,
+    spawn: Arc<Spawn>,
     /// Depth-first.
-    nodes: Vec<Planned>,
-    omissions: Vec<Omission>,
+    nodes: Vec<(Link, RestPose)>,
+    /// For those nodes that have anything. It is in their order.
+    fitted: Vec<Fitted>,
+    notes: Notes,
 }
 
-#[derive(Default)]
-struct Planned {
-    index: usize,
-    parent: Option<usize>,
-    pose: RestPose,
-    hidden: bool,
+struct Fitted {
+    /// The node's position in the blueprint.
+    order: usize,
     camera: Option<Camera>,
     light: Option<Light>,
-    parts: Option<Parts>,
-    instances: Option<Vec<Transform>>,
+    parts: Option<Arc<Parts>>,
+    instances: Option<Arc<[Transform]>>,
 }
 
 impl<'a> Blueprint<'a> {
-    pub fn new(file: &'a Gltf, import: &Import) -> Result<Self, GltfError> {
-        let document = &file.document;
-        if !import.nodes_only {
-            report::check_required(document)?;
-        }
-        let mut waiting: Vec<_> = tree::roots(document, import.scene)?
-            .into_iter()
-            .rev()
-            .map(|root| (root, None))
-            .collect();
-        let (mut meshes, mut nodes, mut entities) = (Meshes::new(file), Vec::new(), 0_usize);
-        while let Some((index, parent)) = waiting.pop() {
-            let (node, place) = (&document.nodes[index], || tree::place(document, index));
-            waiting.extend(node.children.iter().rev().map(|&child| (child, Some(index))));
-            let pose = content::pose(node).map_err(|problem| invalid(place(), problem))?;
-            let mut planned = Planned { index, parent, pose, ..Planned::default() };
-            if !import.nodes_only {
-                planned.fill(document, &mut meshes, &place())?;
-            }
-            let shapes = planned.parts.as_ref().map_or(0, |parts| parts.len());
-            let children =
-                planned.instances.as_ref().map_or(if shapes > 1 { shapes } else { 0 }, |all| {
-                    all.len().saturating_mul(shapes)
-                });
-            entities = entities.saturating_add(children).saturating_add(1);
-            if entities > MAX_NODES {
-                return Err(too_large(place(), MAX_NODES as u64, "nodes"));
-            }
-            nodes.push(planned);
-        }
-        meshes.omissions.extend(report::omissions(document));
-        Ok(Self { document, nodes, omissions: meshes.omissions.into_iter().collect() })
+    pub fn new(gltf: &'a Gltf, import: &Import) -> Result<Self, GltfError> {
+        let (file, tree, mut notes) = (&gltf.file, &gltf.file.tree, gltf.file.notes.clone());
+        let scene = tree.scene(import.scene)?;
+        let links = tree.walk(scene, &mut notes)?;
+        let (content, fitted) = if import.nodes_only {
+            notes.0.extend(report::all_but_nodes(file));
+            (None, Vec::new())
+        } else {
+            report::check_required(&file.document)?;
+            let (content, fitted) = fit(gltf, &links, &mut notes)?;
+            (Some(content), fitted)
+        };
+        let posed = |link: Link| match fittings::pose(&tree.nodes[link.0]) {
+            Ok(pose) => Ok((link, pose)),
+            Err(problem) => Err(invalid(tree.place(link.0), problem)),
+        };
+        let nodes = links.into_iter().map(posed).collect::<Result<_, _>>()?;
+        Ok(Self { tree, spawn: Spawn::new(content, scene), nodes, fitted, notes })
     }
 
     pub fn spawn(self, world: &mut World, top: Option<Entity>) -> Imported {
-        let mut imported = Imported {
-            roots: Vec::new(),
-            nodes: vec![None; self.document.nodes.len()],
-            omissions: self.omissions,
-        };
-        for planned in &self.nodes {
-            let own = (planned.pose.transform, planned.pose, GltfNode(planned.index));
-            let mut node = match planned.parent.map_or(top, |parent| imported.nodes[parent]) {
+        let (mut roots, mut entities) = (Vec::new(), vec![None; self.tree.nodes.len()]);
+        let (is_whole, mut fitted) = (self.spawn.content.is_some(), self.fitted.iter().peekable());
+        for (order, &((index, parent), pose)) in self.nodes.iter().enumerate() {
+            let (json, own) = (&self.tree.nodes[index], (pose.transform, pose, GltfNode(index)));
+            let mut node = match parent.map_or(top, |parent| entities[parent]) {
+                Some(parent) if is_whole => world.spawn((own, self.source(order), ChildOf(parent))),
                 Some(parent) => world.spawn((own, ChildOf(parent))),
-                None => world.spawn(own),
+                None => world.spawn((own, self.source(order))),
             };
-            add(&mut node, self.document.nodes[planned.index].name.clone().map(Name::new));
-            add(&mut node, Some(planned.pose.shear).filter(|&shear| shear != Shear::NONE));
-            add(&mut node, planned.hidden.then_some(Visibility::Hidden));
-            add(&mut node, planned.camera);
-            add(&mut node, planned.light);
-            imported.nodes[planned.index] = Some(node.id());
-            imported.roots.extend(planned.parent.is_none().then_some(node.id()));
+            add(&mut node, json.name.clone().map(Name::new));
+            add(&mut node, Some(pose.shear).filter(|&shear| shear != Shear::NONE));
+            if is_whole {
+                add(&mut node, Extras::of_member(json.extras.as_deref()));
+                add(&mut node, json.is_hidden().then_some(Visibility::Hidden));
+            }
+            if let Some(fitted) = fitted.next_if(|fitted| fitted.order == order) {
+                add(&mut node, fitted.camera);
+                add(&mut node, fitted.light);
+                let label = fitted.parts.as_ref().map(|parts| parts.label.clone());
+                add(&mut node, label.filter(|label| *label != MeshLabel::default()));
+            }
+            entities[index] = Some(node.id());
+            roots.extend(parent.is_none().then_some(node.id()));
         }
         // After the file's own children, so that those keep their positions.
-        for planned in &self.nodes {
-            let Some((node, parts)) = imported.nodes[planned.index].zip(planned.parts.as_ref())
-            else {
-                continue;
-            };
-            let is_alone = parts.len() == 1 && planned.instances.is_none();
-            for &transform in planned.instances.as_deref().unwrap_or(&[Transform::IDENTITY]) {
-                for (mesh, material) in parts.iter() {
-                    let rest = RestPose { transform, shear: Shear::NONE };
-                    let mut shape = if is_alone {
-                        world.entity_mut(node)
-                    } else {
-                        world.spawn((transform, rest, ChildOf(node)))
-                    };
-                    add(shape.insert(Shape::Mesh(mesh.clone())), *material);
-                }
+        for fitted in &self.fitted {
+            if let Some(node) = entities[self.nodes[fitted.order].0.0] {
+                self.show_mesh(world, node, fitted);
             }
         }
-        imported
+        if is_whole {
+            self.spawn.entities.get_or_init(|| entities.clone());
+        }
+        Imported { roots, nodes: entities, omissions: self.notes.0.into_iter().collect() }
+    }
+
+    fn source(&self, order: usize) -> GltfSource {
+        let node = self.nodes[order].0.0 as u32;
+        GltfSource { spawn: self.spawn.clone(), node, order: order as u32, part: None }
+    }
+
+    fn show_mesh(&self, world: &mut World, node: Entity, fitted: &Fitted) {
+        let Some((parts, content)) = fitted.parts.as_ref().zip(self.spawn.content.as_ref()) else {
+            return;
+        };
+        let own = parts.own.filter(|_| fitted.instances.is_none());
+        let poses = fitted.instances.as_deref().unwrap_or(&[Transform::IDENTITY]);
+        for (instance, &transform) in (0..).zip(poses) {
+            for (number, part) in parts.parts.iter().enumerate() {
+                let mut entity = if own == Some(number) {
+                    world.entity_mut(node)
+                } else {
+                    let part = Some(PartId { part: number as u32, instance });
+                    let source = GltfSource { part, ..self.source(fitted.order) };
+                    let rest = RestPose { transform, shear: Shear::NONE };
+                    world.spawn((transform, rest, source, ChildOf(node)))
+                };
+                show_part(&mut entity, part, content);
+            }
+        }
     }
 }
 
-impl Planned {
-    fn fill(
-        &mut self,
-        document: &Document,
-        meshes: &mut Meshes,
-        place: &str,
-    ) -> Result<(), GltfError> {
-        let node = &document.nodes[self.index];
-        self.camera =
-            node.camera.map(|index| content::camera(document, index, place)).transpose()?;
-        self.parts = node.mesh.map(|index| meshes.parts(index, place)).transpose()?;
-        let Some(extensions) = &node.extensions else { return Ok(()) };
-        self.hidden = extensions
-            .visibility
-            .as_ref()
-            .is_some_and(|visibility| visibility.visible == Some(false));
-        self.light = extensions
-            .light
-            .as_ref()
-            .map(|to| content::light(document, to.light, place))
-            .transpose()?;
-        if let Some(instancing) = extensions
-            .instancing
-            .as_ref()
-            .filter(|_| self.parts.as_ref().is_some_and(|parts| !parts.is_empty()))
-        {
-            self.instances = meshes.instances(&instancing.attributes, place)?;
+/// Reads and decodes what the nodes of a scene need, unless an earlier spawn has.
+fn fit(
+    gltf: &Gltf,
+    links: &[Link],
+    notes: &mut Notes,
+) -> Result<(Arc<Content>, Vec<Fitted>), GltfError> {
+    let (file, mut kept) =
+        (&gltf.file, gltf.content.lock().unwrap_or_else(PoisonError::into_inner));
+    let (mut numbers, content) = match kept.clone() {
+        Some(content) => (content.catalog.admit(file, links)?, content),
+        None => {
+            let mut notes = Notes::default();
+            let catalog = Catalog::new(file, &mut notes);
+            (catalog.admit(file, links)?, Arc::new(Content::read(file.clone(), catalog, notes)?))
         }
-        Ok(())
+    };
+    let (mut decoded, mut fitted) = (content.decoded(), Vec::new());
+    for (order, &(index, _)) in links.iter().enumerate() {
+        let (node, place) = (&file.tree.nodes[index], file.tree.place(index));
+        decoded.add(&content, index, &mut numbers)?;
+        let [camera, light] = [
+            (List::Cameras, "camera", &node.rest.0),
+            (List::Lights, "light", node.extension(LIGHTS)),
+        ]
+        .map(|(list, key, owner)| {
+            content.link(list, &owner[key], format_args!("the {key} of {place}"), notes)
+        });
+        if node.mesh.or(camera).or(light).is_some() {
+            fitted.push(Fitted {
+                order,
+                camera: camera.and_then(|camera| content.cameras[camera]),
+                light: light.and_then(|light| content.lights[light]),
+                parts: node.mesh.map(|mesh| decoded.meshes[&mesh].clone()),
+                instances: decoded.instances.get(&index).cloned(),
+            });
+        }
     }
+    notes.0.extend(decoded.notes.0.iter().cloned());
+    drop(decoded);
+    // Not before, so that a spawn that lacked a file looks for it again.
+    *kept = Some(content.clone());
+    Ok((content, fitted))
+}
+
+fn show_part(entity: &mut EntityWorldMut, part: &Part, content: &Content) {
+    let look = content.look(part.material);
+    match &part.geometry {
+        Geometry::Mesh(mesh) => entity.insert((Shape::Mesh(mesh.clone()), look.surface.clone())),
+        Geometry::Strokes(strokes) => entity.insert((strokes.clone(), look.surface.clone())),
+    };
+    add(entity, part.material.map(|_| look.material));
+    add(entity, (look.label != MaterialLabel::default()).then(|| look.label.clone()));
 }
 
 fn add(node: &mut EntityWorldMut, component: Option<impl Component>) {

@@ -1,97 +1,152 @@
-//! Checks that a file's nodes form trees.
+//! A file's nodes and scenes, checked to form trees.
 
+use std::fmt;
+
+use super::document::Document;
+use super::report::Notes;
 use crate::GltfError;
-use crate::error::{invalid, item};
-use crate::schema::Document;
+use crate::error::{invalid, no_item};
+use crate::json::as_index;
+use crate::list::List;
+use crate::schema::{Node, Scene};
+
+pub struct Tree {
+    pub nodes: Vec<Node>,
+    /// Of each node. The root of a scene may have one, outside that scene.
+    pub parents: Vec<Option<usize>>,
+    /// The roots of each scene.
+    pub scenes: Vec<Vec<usize>>,
+    default_scene: Option<usize>,
+}
 
 /// A node's place in the file, with its name if it has one.
-pub fn place(document: &Document, node: usize) -> String {
-    match &document.nodes[node].name {
-        Some(name) => format!("nodes[{node}] ({name:?})"),
-        None => format!("nodes[{node}]"),
-    }
-}
+#[derive(Clone, Copy)]
+pub struct NodePlace<'a>(usize, Option<&'a str>);
 
-pub fn check(document: &Document) -> Result<(), GltfError> {
-    let place = |node| place(document, node);
-    let mut parents = vec![None; document.nodes.len()];
-    for (parent, node) in document.nodes.iter().enumerate() {
-        for &child in &node.children {
-            if child >= parents.len() {
-                item(
-                    &document.nodes,
-                    "nodes",
-                    child,
-                    format!("the children of {}", place(parent)),
-                )?;
-            }
-            match parents[child].replace(parent) {
-                None => {}
-                Some(first) if first == parent => {
-                    return Err(invalid(
-                        place(child),
-                        format!("it is twice a child of {}", place(parent)),
-                    ));
-                }
-                Some(first) => {
-                    return Err(invalid(
-                        place(child),
-                        format!("it has two parents, {} and {}", place(first), place(parent)),
-                    ));
-                }
-            }
+/// A node of a scene, and its parent there.
+pub type Link = (usize, Option<usize>);
+
+impl Tree {
+    pub fn new(document: &Document, notes: &mut Notes) -> Result<Self, GltfError> {
+        let mut nodes = Vec::with_capacity(document.len(List::Nodes));
+        for node in document.all(List::Nodes, notes) {
+            nodes.push(node?);
         }
+        let scenes = document.all(List::Scenes, notes).map(|scene| scene.map(|it: Scene| it.nodes));
+        let scenes = scenes.collect::<Result<_, _>>()?;
+        let default_scene = (document.root.get("scene"))
+            .map(|index| as_index(index).ok_or_else(|| invalid("scene", "it is not an index")))
+            .transpose()?;
+        let mut tree = Self { parents: vec![None; nodes.len()], nodes, scenes, default_scene };
+        tree.find_parents(notes)?;
+        tree.check_for_cycles()?;
+        tree.check_scenes(notes)?;
+        Ok(tree)
     }
 
-    // Each climb signs the nodes that it passes. One that meets its own sign went round.
-    let mut signs = vec![None; parents.len()];
-    for start in 0..parents.len() {
-        let mut line = std::iter::successors(Some(start), |&node| parents[node]);
-        let met = line.find(|&node| signs[node].is_some() || signs[node].replace(start).is_some());
-        if let Some(node) = met.filter(|&node| signs[node] == Some(start)) {
-            return Err(invalid(place(node), "it is on a cycle: it is its own ancestor"));
-        }
+    pub fn place(&self, node: usize) -> NodePlace<'_> {
+        NodePlace(node, self.nodes[node].name.as_deref())
     }
 
-    let mut listed_in = vec![None; parents.len()];
-    for (index, scene) in document.scenes.iter().enumerate() {
-        for &root in &scene.nodes {
-            item(&document.nodes, "nodes", root, format_args!("scenes[{index}]"))?;
-            if let Some(parent) = parents[root] {
-                return Err(invalid(
-                    place(root),
-                    format!(
-                        "it is both a root of scenes[{index}] and a child of {}",
-                        place(parent)
+    fn find_parents(&mut self, notes: &mut Notes) -> Result<(), GltfError> {
+        for parent in 0..self.nodes.len() {
+            for child in std::mem::take(&mut self.nodes[parent].children) {
+                if child >= self.nodes.len() {
+                    let place = format!("the children of {}", self.place(parent));
+                    return Err(no_item(List::Nodes, child, self.nodes.len(), place));
+                }
+                match self.parents[child].replace(parent) {
+                    None => self.nodes[parent].children.push(child),
+                    Some(first) if first == parent => notes.repaired(
+                        List::Nodes.at(parent),
+                        "a child that it lists twice is taken once",
                     ),
-                ));
+                    Some(first) => {
+                        let [first, second] = [first, parent].map(|node| self.place(node));
+                        let problem = format!("it has two parents, {first} and {second}");
+                        return Err(invalid(self.place(child), problem));
+                    }
+                }
             }
-            if listed_in[root].replace(index) == Some(index) {
-                return Err(invalid(place(root), format!("it is twice a root of scenes[{index}]")));
+        }
+        Ok(())
+    }
+
+    fn check_for_cycles(&self) -> Result<(), GltfError> {
+        // Each climb signs the nodes that it passes. One that meets its own sign went round.
+        let mut signs = vec![None; self.nodes.len()];
+        for start in 0..self.nodes.len() {
+            let mut line = std::iter::successors(Some(start), |&node| self.parents[node]);
+            let met =
+                line.find(|&node| signs[node].is_some() || signs[node].replace(start).is_some());
+            if let Some(node) = met.filter(|&node| signs[node] == Some(start)) {
+                return Err(invalid(self.place(node), "it is on a cycle: it is its own ancestor"));
             }
+        }
+        Ok(())
+    }
+
+    fn check_scenes(&mut self, notes: &mut Notes) -> Result<(), GltfError> {
+        let mut listed_in = vec![None; self.nodes.len()];
+        for (scene, roots) in self.scenes.iter_mut().enumerate() {
+            let (place, listed) = (List::Scenes.at(scene), roots.len());
+            if let Some(&root) = roots.iter().find(|&&root| root >= listed_in.len()) {
+                return Err(no_item(List::Nodes, root, listed_in.len(), place));
+            }
+            roots.retain(|&root| listed_in[root].replace(scene) != Some(scene));
+            if roots.len() < listed {
+                notes.repaired(place, "a root that it lists twice is taken once");
+            }
+        }
+        Ok(())
+    }
+
+    /// The scene that is `wanted`, or the default one. `None` if the file has no scenes.
+    pub fn scene(&self, wanted: Option<usize>) -> Result<Option<usize>, GltfError> {
+        let scenes = self.scenes.len();
+        match (wanted, wanted.or(self.default_scene).unwrap_or(0)) {
+            (Some(wanted), _) if wanted >= scenes.max(1) => {
+                Err(GltfError::NoSuchScene { wanted, scenes })
+            }
+            (_, 0) if scenes == 0 => Ok(None),
+            (_, scene) if scene < scenes => Ok(Some(scene)),
+            (_, scene) => Err(no_item(List::Scenes, scene, scenes, "scene")),
         }
     }
-    Ok(())
+
+    /// The nodes of a scene, depth-first. With no scene, that is all of them.
+    pub fn walk(&self, scene: Option<usize>, notes: &mut Notes) -> Result<Vec<Link>, GltfError> {
+        let mut waiting: Vec<Link> = match scene {
+            Some(scene) => self.scenes[scene].iter().rev().map(|&root| (root, None)).collect(),
+            None => {
+                let all = (0..self.nodes.len()).rev();
+                all.filter(|&node| self.parents[node].is_none()).map(|root| (root, None)).collect()
+            }
+        };
+        let (mut links, mut is_met) = (Vec::new(), vec![false; self.nodes.len()]);
+        while let Some((node, parent)) = waiting.pop() {
+            if let Some((scene, parent)) = scene.zip(self.parents[node]).filter(|_| is_met[node]) {
+                let parent = self.place(parent);
+                let problem =
+                    format!("it is both a root of scenes[{scene}] and a child of {parent}");
+                return Err(invalid(self.place(node), problem));
+            }
+            if parent != self.parents[node] {
+                notes.repaired(self.place(node), "its parent is outside the scene, and is ignored");
+            }
+            is_met[node] = true;
+            links.push((node, parent));
+            waiting.extend(self.nodes[node].children.iter().rev().map(|&it| (it, Some(node))));
+        }
+        Ok(links)
+    }
 }
 
-/// The top nodes of the scene that is `wanted`, or of the default one.
-pub fn roots(document: &Document, wanted: Option<usize>) -> Result<Vec<usize>, GltfError> {
-    let scenes = &document.scenes;
-    match wanted {
-        Some(wanted) if wanted >= scenes.len().max(1) => {
-            Err(GltfError::NoSuchScene { wanted, scenes: scenes.len() })
+impl fmt::Display for NodePlace<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match *self {
+            Self(node, Some(name)) => write!(f, "nodes[{node}] ({name:?})"),
+            Self(node, None) => write!(f, "nodes[{node}]"),
         }
-        _ if scenes.is_empty() && document.scene.is_none() => {
-            let mut is_root = vec![true; document.nodes.len()];
-            document
-                .nodes
-                .iter()
-                .flat_map(|node| &node.children)
-                .for_each(|&child| is_root[child] = false);
-            Ok((0..is_root.len()).filter(|&node| is_root[node]).collect())
-        }
-        _ => Ok(item(scenes, "scenes", wanted.or(document.scene).unwrap_or(0), "scene")?
-            .nodes
-            .clone()),
     }
 }

@@ -1,144 +1,170 @@
-//! Exports a scene.
+//! Exports a scene. The files that it came from are the start, and the world's edits are patched in.
 
-mod content;
+mod animations;
+mod census;
+mod copies;
+mod draft;
+mod extensions;
+mod fittings;
 mod geometry;
+mod instances;
+mod layout;
+mod materials;
+mod meshes;
 mod nodes;
+mod packing;
+mod pieces;
 mod poses;
+mod prune;
+mod references;
+mod save;
+mod scenes;
+mod skins;
+mod sources;
+mod textures;
 
-use std::io::Write;
+use std::collections::HashMap;
+use std::fmt;
 use std::path::Path;
 
-use base64::Engine;
-use bevy_ecs::world::World;
-use bevy_orrery_scene::{NodePath, ReadScene};
-use serde::Serialize;
-use serde_json::{Value, json};
+use bevy_ecs::prelude::*;
+use bevy_orrery_scene::{NodePath, ReadScene, SceneError, Visit};
 
-use crate::error::too_large;
-use crate::schema::{LIGHTS, Node, VISIBILITY};
-use crate::{GltfError, MAX_BYTES};
-use geometry::Geometry;
+use crate::{GltfError, json};
+use census::Census;
+use copies::FileCopy;
+use draft::Draft;
+use layout::Finished;
+use sources::Source;
 
 /// A scene in the terms of glTF, ready to be written.
 ///
-/// Uses are expanded, though their meshes are stored once. The simple shapes become meshes, and a
-/// node with shear becomes two.
-#[derive(Default)]
+/// It holds all that the files of its imported nodes had, with the world's edits. Uses are expanded,
+/// though their meshes are stored once. The simple shapes become meshes, and a node with shear
+/// becomes two.
 pub struct Export {
-    roots: Vec<usize>,
-    nodes: Vec<Node>,
-    cameras: Vec<Value>,
-    lights: Vec<Value>,
-    hides: bool,
-    geometry: Geometry,
-    copyright: Option<String>,
+    file: Finished,
+    losses: Vec<Loss>,
 }
 
-#[derive(Serialize)]
-struct Root<'a> {
-    #[serde(flatten)]
-    rest: Value,
-    #[serde(skip_serializing_if = "<[_]>::is_empty")]
-    nodes: &'a [Node],
+/// Something of the world, or of a file that was imported, that an export does not hold as it was.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[non_exhaustive]
+pub struct Loss {
+    /// What it is: a place in the JSON of its file, or a component.
+    pub place: String,
+    /// What became of it, and why.
+    pub problem: String,
+}
+
+/// An export in the making.
+struct Builder<'w> {
+    world: &'w World,
+    draft: Draft,
+    sources: Vec<Source>,
+    /// The first copy of each source is at that source's position.
+    copies: Vec<FileCopy>,
+    /// The copies that are no clones, by their spawn's serial and the uses that lead to them.
+    originals: HashMap<(u64, Vec<Entity>), usize>,
+    geometry: geometry::Encoded,
+    materials: materials::Known,
+    meshes: HashMap<pieces::MeshKey, usize>,
+    /// The nodes whose `skin` is still an index into their file, each with its copy.
+    skinned: Vec<(usize, usize)>,
 }
 
 impl Export {
     /// All nodes of `world` that are in the scene, hidden ones too.
     pub fn of_scene(world: &World) -> Result<Self, GltfError> {
-        Self::of_visit(world, || Ok(world.visit()))
+        Self::of_visit(world, true, || Ok(world.visit()))
     }
 
     /// One occurrence and all below it, with the poses that they have in the world.
+    ///
+    /// Of an import that lies in it only in part, it holds what those nodes need.
     pub fn of_subtree(world: &World, top: impl Into<NodePath>) -> Result<Self, GltfError> {
         let top = top.into();
-        Self::of_visit(world, || world.visit_from(&top))
+        Self::of_visit(world, false, || world.visit_from(&top))
     }
 
-    /// Gives the file a copyright notice.
+    fn of_visit<'w>(
+        world: &'w World,
+        is_scene: bool,
+        visit: impl Fn() -> Result<Visit<'w, World>, SceneError>,
+    ) -> Result<Self, GltfError> {
+        let census = Census::take(world, visit()?)?;
+        let mut builder = Builder {
+            world,
+            draft: Draft::default(),
+            sources: Vec::new(),
+            copies: Vec::new(),
+            originals: HashMap::new(),
+            geometry: geometry::Encoded::new(census.sizes),
+            materials: materials::Known::default(),
+            meshes: HashMap::new(),
+            skinned: Vec::new(),
+        };
+        builder.add_sources(census.homes, is_scene);
+        builder.add_occurrences(visit()?)?;
+        builder.add_unspawned_nodes();
+        builder.add_skins();
+        builder.add_animations();
+        builder.add_scenes();
+        Ok(builder.draft.finish())
+    }
+
+    /// Gives the file a copyright notice, in the place of those of the files that were imported.
     #[must_use]
-    pub fn with_copyright(self, notice: impl Into<String>) -> Self {
-        Self { copyright: Some(notice.into()), ..self }
+    pub fn with_copyright(mut self, notice: impl Into<String>) -> Self {
+        json::set(&mut self.file.root, &["asset", "copyright"], Some(notice.into().into()));
+        self
+    }
+
+    /// What could not be carried over.
+    pub fn losses(&self) -> &[Loss] {
+        &self.losses
     }
 
     /// The bytes of a `.glb` file.
     pub fn to_glb(&self) -> Result<Vec<u8>, GltfError> {
-        let (json, binary) = (self.json(None), &self.geometry.bytes);
-        if json.len() as u64 + binary.len() as u64 + 32 > MAX_BYTES {
-            return Err(too_large("the file", MAX_BYTES, "bytes"));
-        }
-        let header = gltf::binary::Header { magic: *b"glTF", version: 2, length: 0 };
-        let glb = gltf::Glb {
-            header,
-            json: json.into_bytes().into(),
-            bin: (!binary.is_empty()).then(|| binary.into()),
-        };
-        Ok(glb.to_vec().expect("writing to memory does not fail"))
+        Ok(self.file.glb()?.concat())
     }
 
-    /// The text of a `.gltf` file, with its buffer embedded.
+    /// The text of a `.gltf` file, with its buffer and its images embedded.
     pub fn to_gltf(&self) -> String {
-        let data = base64::engine::general_purpose::STANDARD.encode(&self.geometry.bytes);
-        self.json(Some(format!("data:application/octet-stream;base64,{data}")))
+        self.file.embedded()
     }
 
-    /// Writes a `.glb` or a `.gltf` file, as the name says. It takes the place of any old one only
+    /// Writes one `.glb` or `.gltf` file, as the name says. It takes the place of any old one only
     /// once it is whole.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<(), GltfError> {
-        let path = path.as_ref();
-        let bytes = match path.extension() {
-            Some(ending) if ending.eq_ignore_ascii_case("glb") => self.to_glb()?,
-            Some(ending) if ending.eq_ignore_ascii_case("gltf") => self.to_gltf().into_bytes(),
-            _ => return Err(GltfError::UnknownFormat(path.into())),
-        };
-        let write = || {
-            let folder = Path::new(".").join(path.parent().unwrap_or(path));
-            // Made as any other file is, not private as a temporary one would be.
-            let mut file =
-                tempfile::Builder::new().make_in(folder, |path| std::fs::File::create_new(path))?;
-            file.write_all(&bytes)?;
-            file.as_file().sync_all()?;
-            file.persist(path).map(drop).map_err(|error| error.error)
-        };
-        write().map_err(|cause| GltfError::Io { path: path.into(), cause })
+        save::one_file(&self.file, path.as_ref())
     }
 
-    fn json(&self, uri: Option<String>) -> String {
-        let Geometry { meshes, materials, accessors, views, bytes, .. } = &self.geometry;
-        let used = [(!self.lights.is_empty()).then_some(LIGHTS), self.hides.then_some(VISIBILITY)];
-        let mut rest = json!({
-            "asset": { "version": "2.0", "generator": "bevy_orrery", "copyright": self.copyright },
-            "extensionsUsed": used.into_iter().flatten().collect::<Vec<_>>(),
-            "extensions": used[0].map(|name| json!({ name: { "lights": self.lights } })),
-            "scene": 0,
-            "scenes": [{ "nodes": self.roots }],
-            "cameras": self.cameras,
-            "meshes": meshes,
-            "materials": materials,
-            "accessors": accessors,
-            "bufferViews": views,
-            "buffers": (!bytes.is_empty()).then(|| json!([{ "byteLength": bytes.len(), "uri": uri }])),
-        });
-        drop_absent(&mut rest);
-        serde_json::to_string(&Root { rest, nodes: &self.nodes }).expect("all keys are strings")
+    /// Like [`save`](Self::save), but a `.gltf` gets its buffer and its images as files beside it.
+    ///
+    /// None of those replaces a file: where a name is taken by other bytes, it gets a number.
+    pub fn save_with_files(&self, path: impl AsRef<Path>) -> Result<(), GltfError> {
+        save::with_files(&self.file, path.as_ref())
     }
 }
 
-/// glTF allows neither a null nor an empty list.
-fn drop_absent(value: &mut Value) {
-    match value {
-        Value::Array(items) => items.iter_mut().for_each(drop_absent),
-        Value::Object(fields) => {
-            fields.retain(|_, value| {
-                !value.is_null() && !value.as_array().is_some_and(Vec::is_empty)
-            });
-            fields.values_mut().for_each(drop_absent);
-        }
-        _ => {}
+impl Default for Export {
+    fn default() -> Self {
+        let mut draft = Draft::default();
+        draft.add_main_scene(None, json::Object::new().into());
+        draft.finish()
     }
 }
 
-impl std::fmt::Debug for Export {
-    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
-        f.debug_struct("Export").field("nodes", &self.nodes.len()).finish_non_exhaustive()
+impl fmt::Debug for Export {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.debug_struct("Export").field("nodes", &self.file.node_count).finish_non_exhaustive()
+    }
+}
+
+impl fmt::Display for Loss {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "{}: {}", self.place, self.problem)
     }
 }

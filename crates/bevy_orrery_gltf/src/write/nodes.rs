@@ -1,107 +1,175 @@
 //! Gives each occurrence a node of the file.
 
+use bevy_ecs::entity::EntityHashSet;
 use bevy_ecs::prelude::*;
-use bevy_orrery_scene::{
-    Camera, Light, Material, Occurrence, ReadScene, SceneError, Shape, Visibility, Visit,
-};
+use bevy_orrery_scene::{Camera, Occurrence, ReadScene, Visibility, Visit};
 use bevy_orrery_transform::{
-    GlobalTransform, GlobalTransform64, PoseModifiers, Shear, Transform, compose,
+    GlobalTransform, GlobalTransform64, PoseModifiers, RestPose, Shear, Transform, Transform2d,
+    Transform64, compose,
 };
 
-use super::{Export, content, poses};
-use crate::error::too_large;
-use crate::schema::{self, LightReference, Node};
-use crate::{GltfError, MAX_NODES};
+use super::copies::Tie;
+use super::{Builder, poses};
+use crate::list::List;
+use crate::schema::{Node, VISIBILITY};
+use crate::{Extras, GltfError, GltfNode, GltfSource, json};
 
-impl Export {
-    pub(super) fn of_visit<'w>(
-        world: &'w World,
-        visit: impl Fn() -> Result<Visit<'w, World>, SceneError>,
-    ) -> Result<Self, GltfError> {
-        if visit()?.nth(MAX_NODES).is_some() {
-            return Err(too_large("the scene", MAX_NODES as u64, "nodes"));
-        }
-        let mut export = Self::default();
-        // For each depth down to the occurrence in hand, its node and its pose.
-        let mut line: Vec<(usize, GlobalTransform)> = Vec::new();
-        for occurrence in visit()? {
+/// An occurrence above the one in hand. The first stands for the scene.
+#[derive(Default)]
+struct Above {
+    node: Option<usize>,
+    pose: GlobalTransform,
+    tie: Option<Tie>,
+    /// The children that have become its mesh.
+    folded: EntityHashSet,
+    /// The copy of its last child that is a clone.
+    last_clone: Option<usize>,
+}
+
+impl<'w> Builder<'w> {
+    pub fn add_occurrences(&mut self, visit: Visit<'w, World>) -> Result<(), GltfError> {
+        // For each imported root: when it was imported, and its position among the roots.
+        let (mut line, mut imported) = (vec![Above::default()], Vec::new());
+        for occurrence in visit {
             let occurrence = occurrence?;
-            line.truncate(occurrence.depth);
-            match export.add(world.entity(occurrence.path.node()), &occurrence, line.last()) {
-                Ok(node) => line.push((node, occurrence.transform)),
+            let (entity, depth) = (self.world.entity(occurrence.path.node()), occurrence.depth);
+            line.truncate(depth + 1);
+            if line[depth].folded.contains(&entity.id()) {
+                continue;
+            }
+            if let Some(source) = entity.get::<GltfSource>().filter(|_| depth == 0) {
+                imported.push(((source.spawn.serial, source.order), self.draft.roots.len()));
+            }
+            self.note_losses(entity, depth);
+            match self.add(entity, &occurrence, &mut line[depth]) {
+                Ok(added) => line.push(added),
                 Err(problem) => {
-                    return Err(GltfError::Unexportable {
-                        node: world.format_path(occurrence.path)?,
-                        problem,
-                    });
+                    let node = self.world.format_path(occurrence.path)?;
+                    return Err(GltfError::Unexportable { node, problem });
                 }
             }
         }
-        Ok(export)
+        let roots = &mut self.draft.roots;
+        let mut sorted: Vec<_> = imported.iter().map(|&(key, at)| (key, roots[at])).collect();
+        sorted.sort_by_key(|&(key, _)| key);
+        imported.iter().zip(sorted).for_each(|(&(_, at), (_, root))| roots[at] = root);
+        Ok(())
+    }
+
+    fn note_losses(&mut self, entity: EntityRef, depth: usize) {
+        if entity.get::<Camera>().is_some_and(|camera| camera.viewport.is_some()) {
+            self.draft.lose("Viewport", "glTF has none");
+        }
+        if entity.contains::<Transform64>() || entity.contains::<Transform2d>() {
+            self.draft.lose("Transform64 or Transform2d", "only a `Transform` is exported");
+        }
+        if depth == 0 && entity.contains::<GltfNode>() && !entity.contains::<GltfSource>() {
+            let problem = "it is absent, so of that node's file only the components are exported";
+            self.draft.lose("GltfSource", problem);
+        }
     }
 
     fn add(
         &mut self,
-        entity: EntityRef,
-        occurrence: &Occurrence,
-        parent: Option<&(usize, GlobalTransform)>,
-    ) -> Result<usize, String> {
-        let transform = entity.get::<Transform>().copied().unwrap_or_default();
-        let modifiers = PoseModifiers::of(entity);
-        let stands_alone = !modifiers.follows_parent()
-            || parent.is_none()
-                && (entity.contains::<ChildOf>() || !occurrence.path.uses().is_empty());
-        let widen = |pose: GlobalTransform| GlobalTransform64::from(pose.affine().as_daffine3());
-        let parent_pose = parent.map_or(GlobalTransform64::IDENTITY, |&(_, pose)| widen(pose));
-        let (outer, inner) = if stands_alone
-            && let Some(local) = widen(occurrence.transform).seen_from(&parent_pose)
-        {
-            poses::split(&local.affine().as_daffine3())
-        } else if modifiers.shear == Shear::NONE && poses::is_allowed(transform.rotation) {
-            (transform, None)
-        } else {
-            poses::split(&compose(&transform, modifiers.shear))
-        };
-        let mut index = self.push(parent.map(|&(index, _)| index), outer)?;
-        if let Some(inner) = inner {
-            index = self.push(Some(index), inner)?;
+        entity: EntityRef<'w>,
+        at: &Occurrence,
+        above: &mut Above,
+    ) -> Result<Above, String> {
+        let tie = self.tie(entity, at.path.uses(), above.tie, &mut above.last_clone);
+        let own = tie.filter(|tie| tie.part.is_none());
+        let mut node =
+            own.map_or_else(Node::default, |own| self.sources[own.source].node(own.node));
+
+        let mut parent = above.node;
+        let is_animated = own.is_some_and(|it| self.sources[it.source].channels.moves(it.node));
+        let pose = crate::read::pose(&node).ok().filter(|_| own.is_some());
+        if let Some((outer, inner)) = changed_pose(entity, at, above, pose, is_animated) {
+            for pose in outer {
+                parent = Some(self.draft.push_node(poses::node(pose)?, parent, None));
+            }
+            let Node { translation, rotation, scale, .. } = poses::node(inner)?;
+            node = Node { matrix: None, translation, rotation, scale, ..node };
         }
 
-        let node = &mut self.nodes[index];
         node.name = entity.get::<Name>().map(Name::to_string);
-        if let Some(shape) = entity.get::<Shape>() {
-            node.mesh = Some(self.geometry.mesh(shape, entity.get::<Material>())?);
+        node.extras = entity.get::<Extras>().map(|extras| extras.as_json().into());
+        let is_hidden = entity.get() == Some(&Visibility::Hidden);
+        if is_hidden != node.is_hidden() {
+            let visible = Some((!is_hidden).into());
+            json::set(&mut node.rest.0, &["extensions", VISIBILITY, "visible"], visible);
         }
-        if let Some(camera) = entity.get::<Camera>() {
-            node.camera = Some(self.cameras.len());
-            self.cameras.push(content::camera(camera)?);
+        self.add_camera_and_light(entity, own, &mut node)?;
+        let shown = self.show(entity, self.world.entity(at.material_node), tie, &mut node)?;
+
+        let is_skinned = node.rest.0.get("skin").is_some();
+        let slot = own.filter(|own| self.is_home(own.copy));
+        let slot = slot.map(|own| self.sources[own.source].offsets[List::Nodes] + own.node);
+        let index = self.draft.push_node(node, parent, slot);
+        for child in shown.children {
+            self.draft.push_node(child, Some(index), None);
         }
-        if let Some(light) = entity.get::<Light>() {
-            node.extensions.get_or_insert_default().light =
-                Some(LightReference { light: self.lights.len() });
-            self.lights.push(content::light(light)?);
+        if let Some(tie) = tie {
+            self.skinned.extend(is_skinned.then_some((index, tie.copy)));
+            self.record(tie, index, parent, shown.is_rigged);
         }
-        if entity.get() == Some(&Visibility::Hidden) {
-            node.extensions.get_or_insert_default().visibility =
-                Some(schema::Visibility { visible: Some(false) });
-            self.hides = true;
-        }
-        Ok(index)
+        Ok(Above {
+            node: Some(index),
+            pose: at.transform,
+            tie,
+            folded: shown.folded,
+            last_clone: None,
+        })
     }
 
-    fn push(&mut self, parent: Option<usize>, local: Transform) -> Result<usize, String> {
-        if !local.is_finite() {
-            return Err("its transform is not finite".into());
+    /// Tells a copy which node of the draft an occurrence became.
+    fn record(&mut self, tie: Tie, index: usize, parent: Option<usize>, is_rigged: bool) {
+        let (copy, tree) =
+            (&mut self.copies[tie.copy], &self.sources[tie.source].content.file.tree);
+        if tie.part.is_some() {
+            copy.followers.entry(tie.node).or_default().extend(is_rigged.then_some(index));
+            return;
         }
-        let (index, plain) = (self.nodes.len(), Transform::IDENTITY);
-        self.nodes.push(Node {
-            translation: (local.translation != plain.translation).then(|| local.translation.into()),
-            rotation: (local.rotation != plain.rotation)
-                .then(|| local.rotation.to_array().map(|part| part.clamp(-1.0, 1.0))),
-            scale: (local.scale != plain.scale).then(|| local.scale.into()),
-            ..Node::default()
-        });
-        parent.map_or(&mut self.roots, |parent| &mut self.nodes[parent].children).push(index);
-        Ok(index)
+        copy.nodes.insert(tie.node, index);
+        copy.is_relinked |= match tree.parents[tie.node] {
+            Some(in_file) => parent.is_none() || parent != copy.nodes.get(&in_file).copied(),
+            None => parent.is_some(),
+        };
+        if !is_rigged && tree.nodes[tie.node].mesh.is_some() {
+            copy.unmorphed.insert(tie.node);
+        }
     }
+}
+
+/// The poses of the nodes to put above an occurrence's, and its own; unless that is still `in_file`.
+fn changed_pose(
+    entity: EntityRef,
+    at: &Occurrence,
+    above: &Above,
+    in_file: Option<RestPose>,
+    is_animated: bool,
+) -> Option<(Vec<Transform>, Transform)> {
+    let transform = entity.get::<Transform>().copied().unwrap_or_default();
+    let modifiers @ PoseModifiers { shear, .. } = PoseModifiers::of(entity);
+    let stands_alone = !modifiers.follows_parent()
+        || above.node.is_none() && (entity.contains::<ChildOf>() || !at.path.uses().is_empty());
+    let widen = |pose: GlobalTransform| GlobalTransform64::from(pose.affine().as_daffine3());
+    let is_plain = poses::is_allowed(transform.rotation);
+    let local =
+        if stands_alone && let Some(local) = widen(at.transform).seen_from(&widen(above.pose)) {
+            local.affine().as_daffine3()
+        } else if in_file == Some(RestPose { transform, shear }) {
+            return None;
+        } else if shear == Shear::NONE && is_plain {
+            return Some((Vec::new(), transform));
+        } else {
+            compose(&transform, shear)
+        };
+    // An animation replaces the node's own transform, so all the rest must be above it.
+    let rest = local * compose(&transform, Shear::NONE).inverse();
+    let mut poses = if is_animated && is_plain && rest.is_finite() {
+        [poses::split(&rest), vec![transform]].concat()
+    } else {
+        poses::split(&local)
+    };
+    poses.pop().map(|own| (poses, own))
 }

@@ -3,6 +3,9 @@
 use bevy_orrery_transform::{Shear, Transform, decompose};
 use glam::{DAffine3, DQuat, DVec3, Quat};
 
+use crate::json::short;
+use crate::schema::Node;
+
 /// Jacobi's method doubles its digits in each round.
 const ROUNDS: usize = 8;
 
@@ -12,11 +15,26 @@ pub fn is_allowed(rotation: Quat) -> bool {
         && rotation.to_array().iter().all(|part| part.abs() < 1.000_001)
 }
 
+/// A node with this pose.
+pub fn node(local: Transform) -> Result<Node, String> {
+    if !local.is_finite() {
+        return Err("its transform is not finite".into());
+    }
+    let (Transform { translation, rotation, scale }, plain) = (local, Transform::IDENTITY);
+    Ok(Node {
+        translation: (translation != plain.translation).then(|| translation.to_array().map(short)),
+        rotation: (rotation != plain.rotation)
+            .then(|| rotation.to_array().map(|part| short(part.clamp(-1.0, 1.0)))),
+        scale: (scale != plain.scale).then(|| scale.to_array().map(short)),
+        ..Node::default()
+    })
+}
+
 /// A transform that is `matrix`; or, if it has shear, one for a parent and one for its child.
-pub fn split(matrix: &DAffine3) -> (Transform, Option<Transform>) {
+pub fn split(matrix: &DAffine3) -> Vec<Transform> {
     let (plain, shear) = decompose(matrix);
     if shear == Shear::NONE {
-        return (plain, None);
+        return vec![plain];
     }
     // One-sided Jacobi: turn pairs of columns until all are at right angles. The child turns back.
     let (mut outer, mut turned) = (*matrix, DQuat::IDENTITY);
@@ -35,5 +53,5 @@ pub fn split(matrix: &DAffine3) -> (Transform, Option<Transform>) {
             *outer.matrix3.col_mut(axis) = DVec3::ZERO;
         }
     }
-    (decompose(&outer).0, Some(Transform::from_rotation(turned.inverse().normalize().as_quat())))
+    vec![decompose(&outer).0, Transform::from_rotation(turned.inverse().normalize().as_quat())]
 }

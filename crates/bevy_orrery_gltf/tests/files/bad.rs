@@ -1,10 +1,7 @@
 //! A bad file gets an error that names the place, and spawns nothing.
 
-use bevy_orrery_gltf::{Export, Gltf, GltfError, Import};
-use bevy_orrery_scene::prelude::*;
-use bevy_orrery_transform::prelude::*;
-use fastrand::Rng;
-use serde_json::{Value, json};
+use bevy_orrery_gltf::{Export, Gltf, GltfError, Import, Omission, ReadOptions};
+use serde_json::json;
 
 use crate::*;
 
@@ -39,16 +36,11 @@ fn each_fault_is_named_with_its_place() {
             json!({ "componentType": 5126, "type": "VEC3", "count": 1e9 as u64 }),
             "accessors[0]: over the limit",
         ),
-        ("/bufferViews/0/byteStride", json!(0), "a stride of 0"),
+        ("/bufferViews/0/byteStride", json!(8), "a stride of 8"),
         ("/bufferViews/0/byteOffset", json!(u64::MAX), "bufferViews[0]"),
         ("/buffers/0/byteLength", json!(1000), "buffers[0]: it should have 1000 bytes"),
         ("/buffers/0/uri", json!("data:;base64,*"), "buffers[0]: bad base64"),
-        ("/cameras/0/type", json!("orthographic"), "cameras[0]"),
-        (
-            "/extensionsRequired",
-            json!(["KHR_draco_mesh_compression"]),
-            r#"requires the extension "KHR_draco_mesh_compression""#,
-        ),
+        ("/extensionsRequired", json!(["ACME_voxels"]), r#"requires the extension "ACME_voxels""#),
     ] {
         let error = load(&sample_with(pointer, value), &Import::default()).unwrap_err().to_string();
         assert!(error.contains(message), "{pointer}: {error}");
@@ -60,12 +52,13 @@ fn each_fault_is_named_with_its_place() {
 }
 
 #[test]
-fn required_compression_does_not_matter_to_the_nodes() {
-    let file = sample_with("/extensionsRequired", json!(["EXT_meshopt_compression"]));
+fn a_required_extension_does_not_matter_to_the_nodes() {
+    let file = sample_with("/extensionsRequired", json!(["ACME_voxels"]));
     assert_eq!(load(&file, &Import::default().nodes_only()).unwrap().1.roots.len(), 1);
 }
 
 #[test]
+#[cfg_attr(target_family = "wasm", ignore = "needs files")]
 fn no_uri_leads_out_of_the_folder() {
     let outer = tempfile::tempdir().unwrap();
     let (secret, folder) = (outer.path().join("secret.bin"), outer.path().join("model"));
@@ -91,6 +84,15 @@ fn no_uri_leads_out_of_the_folder() {
         .unwrap();
         let error = load_with(Gltf::open(folder.join("a.gltf")), &Import::default()).unwrap_err();
         assert!(matches!(error, GltfError::ForeignUri { .. }), "{uri}: {error}");
+
+        std::fs::write(folder.join("a.gltf"), sample_with("/images/0/uri", json!(uri)).to_string())
+            .unwrap();
+        let (_, imported) =
+            load_with(Gltf::open(folder.join("a.gltf")), &Import::default()).unwrap();
+        let [Omission::MissingImage { problem, .. }] = &imported.omissions[..] else {
+            panic!("{uri}")
+        };
+        assert!(problem.contains("not a file within the model's folder"), "{problem}");
     }
 }
 
@@ -105,57 +107,66 @@ fn a_file_that_is_cut_anywhere_is_refused() {
     }
 }
 
-fn mutate(value: &mut Value, rng: &mut Rng) {
-    let odd = [
-        json!(0),
-        json!(1),
-        json!(2),
-        json!(4),
-        json!(-1),
-        json!(5123),
-        json!(1e38),
-        json!(1e-44),
-        json!(u32::MAX),
-        json!(u64::MAX),
-        json!(null),
-        json!([]),
-        json!({}),
-        json!(""),
-    ];
-    let mut parts: Vec<_> = match value {
-        Value::Array(items) => items.iter_mut().collect(),
-        Value::Object(fields) => fields.values_mut().collect(),
-        _ => Vec::new(),
+#[test]
+#[cfg_attr(target_family = "wasm", ignore = "needs files")]
+fn a_buffer_above_the_model_loads_once_its_folder_is_allowed() {
+    let outer = tempfile::tempdir().unwrap();
+    let (assets, model) = (outer.path().join("assets"), outer.path().join("assets/props/a.gltf"));
+    std::fs::create_dir_all(model.parent().unwrap()).unwrap();
+    let open = |uri: &str, options: &ReadOptions| {
+        std::fs::write(model.with_file_name(uri), buffer()).unwrap();
+        std::fs::write(&model, sample_with("/buffers/0/uri", json!(uri)).to_string()).unwrap();
+        load_with(Gltf::open_with(&model, options), &Import::default())
     };
-    if parts.is_empty() || rng.u8(..20) == 0 {
-        *value = rng.choice(odd).unwrap();
-    } else {
-        mutate(parts.swap_remove(rng.usize(..parts.len())), rng);
-    }
+    let refusal = open("../a.bin", &ReadOptions::default()).unwrap_err();
+    assert!(refusal.to_string().contains("the option `within`"), "{refusal}");
+    let wider = ReadOptions::default().within(&assets);
+    open("../a.bin", &wider).unwrap();
+    assert!(matches!(open("../../a.bin", &wider), Err(GltfError::ForeignUri { .. })));
+
+    let text = sample_with("/buffers/0/uri", json!("a.bin")).to_string();
+    load_with(Gltf::from_slice_with(text.as_bytes(), &wider), &Import::default()).unwrap();
 }
 
 #[test]
-fn no_mutation_causes_a_panic() {
-    let (mut rng, glb, mut loaded) = (Rng::with_seed(1), sample_glb(), 0);
-    for round in 0..6000 {
-        let bytes = if round % 3 == 0 {
-            let mut bytes = glb.clone();
-            (0..rng.u8(1..3)).for_each(|_| bytes[rng.usize(..glb.len())] = rng.u8(..));
-            bytes
-        } else {
-            let mut file = sample();
-            (0..rng.u8(1..3)).for_each(|_| mutate(&mut file, &mut rng));
-            file.to_string().into_bytes()
-        };
-        if let Ok((mut world, _)) =
-            load_with(Gltf::from_slice(&bytes), &Import::default().scene(round % 2))
-        {
-            update_scene(&mut world).pick(Ray::new(Vec3::new(0.2, 0.3, 5.0), Vec3::NEG_Z)).unwrap();
-            if let Ok(export) = Export::of_scene(&world) {
-                load_with(Gltf::from_slice(&export.to_glb().unwrap()), &Import::default()).unwrap();
-            }
-            loaded += 1;
-        }
+fn a_file_that_is_something_else_says_what_it_is() {
+    let text = triangle().to_string();
+    let wide = |bytes: fn(u16) -> [u8; 2], mark: &str| {
+        format!("{mark}{text}").encode_utf16().flat_map(bytes).collect::<Vec<_>>()
+    };
+    let needy = with(triangle(), "/asset", json!({ "version": "2.9", "minVersion": "2.9" }));
+    for (bytes, message) in [
+        (wide(u16::to_le_bytes, "\u{feff}"), "UTF-16"),
+        (wide(u16::to_be_bytes, "\u{feff}"), "UTF-16"),
+        (wide(u16::to_le_bytes, ""), "UTF-16"),
+        (LFS_POINTER.into(), "Git LFS pointer"),
+        (br#"{"nodes": {"top": {}}, "asset": {"version": "1.0"}}"#.into(), "glTF 1"),
+        (br#"{"asset": {"version": 1}}"#.into(), "glTF 1"),
+        (b"glTF\x01\0\0\0\x0c\0\0\0".into(), "glTF 1"),
+        (needy.to_string().into(), "it needs glTF 2.9"),
+        (b"\n<!DOCTYPE html>".into(), "web page"),
+        (br#"{"min": [NaN, 0]}"#.into(), r#"where it has "NaN, 0]}""#),
+        (b"{}".into(), "not glTF 2"),
+        (Vec::new(), "empty"),
+    ] {
+        let error = Gltf::from_slice(&bytes).unwrap_err().to_string();
+        assert!(error.contains(message), "{error}");
     }
-    assert!((500..5000).contains(&loaded), "{loaded} mutants loaded");
+}
+
+const LFS_POINTER: &str = "version https://git-lfs.github.com/spec/v1\noid sha256:0\nsize 64\n";
+
+#[test]
+#[cfg_attr(target_family = "wasm", ignore = "needs files")]
+fn a_spawn_that_lacked_its_buffer_succeeds_once_that_is_there() {
+    let folder = tempfile::tempdir().unwrap();
+    let [model, data] = ["a.gltf", "a.bin"].map(|name| folder.path().join(name));
+    std::fs::write(&model, sample_with("/buffers/0/uri", json!("a.bin")).to_string()).unwrap();
+    let file = Gltf::open(&model).unwrap();
+    let spawn = || file.spawn(&mut World::new(), &Import::default());
+    assert!(matches!(spawn(), Err(GltfError::Io { path, .. }) if path.ends_with("a.bin")));
+    std::fs::write(&data, LFS_POINTER).unwrap();
+    assert!(spawn().unwrap_err().to_string().contains("Git LFS pointer"));
+    std::fs::write(&data, buffer()).unwrap();
+    spawn().unwrap();
 }

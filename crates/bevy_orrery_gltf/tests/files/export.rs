@@ -1,8 +1,9 @@
 //! What is written comes back.
 
 use bevy_ecs::prelude::*;
-use bevy_orrery_gltf::{Export, Gltf, GltfError, Import};
+use bevy_orrery_gltf::{Export, Gltf, GltfError, GltfNode, Import};
 use bevy_orrery_scene::prelude::*;
+use bevy_orrery_scene::{Attribute, Image, Surface, Texture, VertexData};
 use bevy_orrery_transform::prelude::*;
 use orrery_testkit::any_pose;
 
@@ -84,6 +85,7 @@ fn assert_same(first: &[(String, Affine3A)], second: &[(String, Affine3A)]) {
 
 /// `ORRERY_EXPORTS` names a folder to keep the files in, for the validator.
 #[test]
+#[cfg_attr(target_family = "wasm", ignore = "needs files")]
 fn a_scene_comes_back_from_both_formats() {
     let temporary = tempfile::tempdir().unwrap();
     let folder = std::env::var_os("ORRERY_EXPORTS")
@@ -113,6 +115,7 @@ fn a_subtree_keeps_its_pose_in_the_world() {
 }
 
 #[test]
+#[cfg_attr(target_family = "wasm", ignore = "needs files")]
 fn an_export_that_fails_says_why_and_leaves_no_file() {
     let (folder, (mut world, top)) = (tempfile::tempdir().unwrap(), everything(1));
     let export = Export::of_scene(&world).unwrap();
@@ -135,4 +138,68 @@ fn an_export_stops_at_its_limit_of_nodes() {
         root = world.spawn(children![Use::new(&shared), Use::new(&shared)]).id();
     }
     assert!(matches!(Export::of_scene(&world), Err(GltfError::TooLarge { .. })));
+}
+
+#[test]
+fn a_thousand_sizes_of_a_shape_share_one_mesh() {
+    let mut world = World::new();
+    for n in 1..=1000 {
+        let (radius, pose) = (n as f32 / 1000.0, Transform::from_xyz(2.0 * n as f32, 0.0, 0.0));
+        world.spawn((Shape::Sphere { radius }, pose));
+    }
+    let export = Export::of_scene(&world).unwrap();
+    assert_eq!(list(&kept(&export, "spheres"), "meshes").len(), 1);
+    let bytes = export.to_glb().unwrap();
+    assert!(bytes.len() < 150_000, "{} bytes", bytes.len());
+    let (mut again, _) = load_with(Gltf::from_slice(&bytes), &Import::default()).unwrap();
+    let index = update_scene(&mut again);
+    for n in [1.0, 500.0, 1000.0] {
+        let hit = index.pick(Ray::new(Vec3::new(2.0 * n, 5.0, 0.0), Vec3::NEG_Y)).unwrap().unwrap();
+        assert!((hit.distance - (5.0 - n / 1000.0)).abs() < 1e-4, "{hit:?}");
+    }
+}
+
+#[test]
+fn roots_keep_the_order_in_which_they_were_imported() {
+    let nodes: Vec<_> = ["a", "b", "c", "d"].map(|name| json!({ "name": name })).into();
+    let file = json!({ "asset": { "version": "2.0" }, "nodes": nodes, "scenes": [{ "nodes": [2, 0, 3, 1] }] });
+    for import in [Import::default(), Import::default().nodes_only()] {
+        // The indices that are reused come in no useful order.
+        let (mut world, mut rng) = (World::new(), fastrand::Rng::with_seed(1));
+        let mut spent: Vec<_> = (0..1000).map(|_| world.spawn_empty().id()).collect();
+        rng.shuffle(&mut spent);
+        spent.into_iter().for_each(|entity| _ = world.despawn(entity));
+        let file = Gltf::from_slice(file.to_string().as_bytes()).unwrap();
+        let roots = [(); 2].map(|()| file.spawn(&mut world, &import).unwrap().roots).concat();
+        assert!(!roots.is_sorted_by_key(|root| root.index_u32()));
+        let out = exported(&world);
+        let names =
+            list(&out["scenes"][0], "nodes").iter().map(|root| &at(&out, "nodes", root)["name"]);
+        assert_eq!(names.collect::<Vec<_>>(), ["c", "a", "d", "b", "c", "a", "d", "b"]);
+    }
+}
+
+#[test]
+fn what_gltf_has_no_place_for_is_listed() {
+    let mut world = World::new();
+    let mut painted = Surface::default();
+    painted.color_texture = Some(Texture::new(Image::new("image/png", png())));
+    world.spawn((Shape::Sphere { radius: 1.0 }, painted));
+    world.spawn(Camera::perspective(1.0).with_viewport(Vec2::ZERO, Vec2::ONE));
+    world.spawn((Transform::IDENTITY, children![Transform64::IDENTITY]));
+    world.spawn((Transform::IDENTITY, GltfNode(0)));
+    let odd = VertexData::default().with("heat", Attribute::new(&[[0.0]; 3]));
+    let mesh = Mesh::new(Vec3::AXES.into(), vec![[0, 1, 2]]).unwrap();
+    world.spawn(Shape::Mesh(mesh.with_vertex_data(odd).unwrap()));
+    let export = Export::of_scene(&world).unwrap();
+    let places: Vec<_> = export.losses().iter().map(|loss| loss.place.as_str()).collect();
+    let wanted = [
+        "GltfSource",
+        "Surface",
+        "Transform64 or Transform2d",
+        "Viewport",
+        r#"the attribute "heat""#,
+    ];
+    assert_eq!(places, wanted);
+    kept(&export, "losses");
 }

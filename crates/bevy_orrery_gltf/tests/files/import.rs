@@ -2,6 +2,7 @@
 
 use bevy_ecs::prelude::*;
 use bevy_orrery_gltf::{Gltf, GltfNode, Import, Omission};
+use bevy_orrery_scene::Strokes;
 use bevy_orrery_scene::prelude::*;
 use bevy_orrery_transform::prelude::*;
 use serde_json::json;
@@ -28,6 +29,13 @@ fn nodes_keep_their_order_names_mirror_and_shear() {
     let pose = world.poses().current_global_transform(leaning).unwrap();
     assert!(pose.transform_point(Vec3::Y).abs_diff_eq(Vec3::new(11.0, 101.0, 5.0), 1e-4));
     assert_eq!(world.query::<&Shape>().iter(&world).count(), 0);
+    let left_out = [
+        Omission::Textures(1),
+        Omission::OtherScenes(2),
+        Omission::MaterialDetails,
+        Omission::Extras,
+    ];
+    assert_eq!(imported.omissions, left_out);
 }
 
 #[test]
@@ -42,15 +50,12 @@ fn meshes_materials_cameras_lights_and_visibility_come_along() {
         (others.get(), others.get(), others.get()),
         (Some(&Camera::perspective(1.0)), Some(&spot), Some(&Visibility::Hidden))
     );
-    assert_eq!(
-        imported.omissions,
-        [Omission::Textures(1), Omission::OtherScenes(2), Omission::Extras]
-    );
+    assert!(matches!(imported.omissions[..], [Omission::MissingImage { index: 0, .. }]));
 }
 
 #[test]
-fn a_sparse_fan_is_instanced_and_its_lines_are_reported() {
-    let (mut world, imported) = load(&sample(), &Import::default().scene(1)).unwrap();
+fn a_sparse_fan_is_instanced_and_so_are_its_lines() {
+    let (mut world, _) = load(&sample(), &Import::default().scene(1)).unwrap();
     let bounds = Aabb { min: Vec3::ZERO, max: Vec3::new(4.0, 4.0, 0.0) };
     assert_eq!(world.exact_bounds(None), Ok(Some(bounds)));
     let shapes: Vec<_> = world.query::<&Shape>().iter(&world).cloned().collect();
@@ -58,7 +63,7 @@ fn a_sparse_fan_is_instanced_and_its_lines_are_reported() {
         (shapes[0].mesh().0.triangles(), &shapes),
         (&[[1, 2, 0], [2, 3, 0]][..], &vec![shapes[0].clone(); 4])
     );
-    assert!(imported.omissions.contains(&Omission::PointsAndLines));
+    assert_eq!(world.query::<&Strokes>().iter(&world).count(), 4);
     assert_eq!(load(&sample(), &Import::default().scene(2)).unwrap().1.roots, []);
 }
 
@@ -90,6 +95,7 @@ fn a_file_is_imported_once_and_used_many_times() {
 }
 
 #[test]
+#[cfg_attr(target_family = "wasm", ignore = "needs files")]
 fn ordinary_variants_load() {
     let folder = tempfile::tempdir().unwrap();
     std::fs::create_dir(folder.path().join("my data")).unwrap();

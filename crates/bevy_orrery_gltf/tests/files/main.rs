@@ -1,13 +1,29 @@
 //! Files of our own making, read and written.
 
-mod bad;
-mod export;
-mod import;
+#[cfg(target_family = "wasm")]
+#[macro_use]
+extern crate orrery_testkit as wasm_bindgen_test;
 
-use base64::Engine;
+mod bad;
+#[cfg(all(feature = "draco", feature = "meshopt"))]
+mod compressed;
+mod content;
+mod edits;
+mod export;
+mod fuzz;
+mod import;
+mod limits;
+mod merges;
+mod models;
+mod random_edits;
+mod saving;
+mod slips;
+
 use bevy_ecs::prelude::*;
-use bevy_orrery_gltf::{Gltf, GltfError, Import, Imported};
+use bevy_orrery_gltf::{Export, Gltf, GltfError, Import, Imported};
 use serde_json::{Value, json};
+
+use models::*;
 
 /// The corners of a unit square as floats; indices as bytes; and a sparse index and value.
 fn buffer() -> Vec<u8> {
@@ -20,10 +36,7 @@ fn buffer() -> Vec<u8> {
 
 /// A file that uses most of what we read.
 fn sample() -> Value {
-    let uri = format!(
-        "data:application/gltf-buffer;base64,{}",
-        base64::engine::general_purpose::STANDARD.encode(buffer())
-    );
+    let uri = data_uri(&buffer());
     json!({
         "asset": { "version": "2.0" },
         "scenes": [{ "nodes": [0] }, { "nodes": [4] }, {}],
@@ -61,9 +74,13 @@ fn sample() -> Value {
     })
 }
 
-/// The sample, with the value at a JSON pointer replaced or added.
 fn sample_with(pointer: &str, value: Value) -> Value {
-    let (mut file, (parent, key)) = (sample(), pointer.rsplit_once('/').unwrap());
+    with(sample(), pointer, value)
+}
+
+/// `file`, with the value at a JSON pointer replaced or added.
+fn with(mut file: Value, pointer: &str, value: Value) -> Value {
+    let (parent, key) = pointer.rsplit_once('/').unwrap();
     match file.pointer_mut(pointer) {
         Some(old) => *old = value,
         None => file.pointer_mut(parent).unwrap()[key] = value,
@@ -86,4 +103,48 @@ fn load_with(
 
 fn load(file: &Value, import: &Import) -> Result<(World, Imported), GltfError> {
     load_with(Gltf::from_slice(file.to_string().as_bytes()), import)
+}
+
+fn spawn(file: &Value, world: &mut World) -> Imported {
+    let file = Gltf::from_slice(file.to_string().as_bytes()).unwrap();
+    file.spawn(world, &Import::default()).unwrap()
+}
+
+fn world_of(file: &Value) -> (World, Imported) {
+    load(file, &Import::default()).unwrap()
+}
+
+fn named(world: &World, name: &str) -> Entity {
+    let has_name = |entity: &EntityRef| entity.get::<Name>().is_some_and(|it| it.as_str() == name);
+    world.iter_entities().find(has_name).unwrap_or_else(|| panic!("there is no {name}")).id()
+}
+
+/// The JSON of an export. If `ORRERY_EXPORTS` names a folder, it is kept there for the validator.
+fn kept(export: &Export, name: &str) -> Value {
+    if let Some(folder) = std::env::var_os("ORRERY_EXPORTS") {
+        export.save(std::path::Path::new(&folder).join(format!("{name}.glb"))).unwrap();
+    }
+    serde_json::from_str(&export.to_gltf()).unwrap()
+}
+
+fn exported(world: &World) -> Value {
+    serde_json::from_str(&Export::of_scene(world).unwrap().to_gltf()).unwrap()
+}
+
+fn list<'a>(file: &'a Value, name: &str) -> &'a [Value] {
+    file[name].as_array().map_or(&[], Vec::as_slice)
+}
+
+/// The item of a list that `index` names.
+fn at<'a>(file: &'a Value, list: &str, index: &Value) -> &'a Value {
+    &file[list][index.as_u64().unwrap_or_else(|| panic!("{index} is no index of {list}")) as usize]
+}
+
+fn by_name<'a>(file: &'a Value, items: &str, name: &str) -> &'a Value {
+    let found = list(file, items).iter().find(|item| item["name"] == name);
+    found.unwrap_or_else(|| panic!("{items} has no {name}"))
+}
+
+fn texts(all: &[impl ToString]) -> Vec<String> {
+    all.iter().map(ToString::to_string).collect()
 }

@@ -261,7 +261,7 @@ fn the_camera_orbits_pans_dollies_flies_frames_and_switches() {
 fn edits_and_the_opened_file_are_never_lost_unasked() {
     let folder = tempfile::tempdir().unwrap();
     let [path, bad] = ["two scenes.gltf", "bad.glb"].map(|name| folder.path().join(name));
-    let text = r#"{"asset": {"version": "2.0"}, "nodes": [{"name": "pole"}], "scenes": [{"nodes": [0]}, {}]}"#;
+    let text = r#"{"asset": {"version": "2.0"}, "nodes": [{"name": "pole"}], "scenes": [{"nodes": [0]}, {}], "images": [{"uri": "gone.png"}]}"#;
     std::fs::write(&path, text).unwrap();
     std::fs::write(&bad, "glTF").unwrap();
     let mut user = User::of(yard());
@@ -269,7 +269,7 @@ fn edits_and_the_opened_file_are_never_lost_unasked() {
     user.press("Show pole");
 
     user.press("Save…");
-    assert!(user.reads("leaves out: 1 other scene"));
+    assert!(user.reads("images[0] is missing"));
     user.enter("File", path.to_str().unwrap());
     assert!(user.reads("Replace the file that you opened?"));
     user.key(Modifiers::NONE, Key::Escape);

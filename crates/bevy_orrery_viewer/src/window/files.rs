@@ -108,7 +108,7 @@ impl Viewer {
             }
             Dialog::Save { mut path, problem, then } => {
                 ui.heading("Save as .glb");
-                ui.label(self.losses());
+                self.warn_of_omissions(ui);
                 match ask_for_path(ui, "Save", &mut path, problem.as_deref()) {
                     None => Some(Dialog::Save { path, problem, then }),
                     Some(0) if Path::new(&path).exists() => Some(Dialog::Replace { path, then }),
@@ -123,7 +123,7 @@ impl Viewer {
                     false => "Replace this file?",
                 });
                 ui.label(&path);
-                ui.label(self.losses());
+                self.warn_of_omissions(ui);
                 match choice(ui, &["Replace", "Choose another name"]) {
                     None => Some(Dialog::Replace { path, then }),
                     Some(0) => self.save(path, then),
@@ -143,20 +143,23 @@ impl Viewer {
         }
     }
 
-    fn losses(&self) -> String {
+    fn warn_of_omissions(&self, ui: &mut Ui) {
         let omissions = self.document.source.iter().flat_map(|source| &source.omissions);
         let omissions: Vec<_> = omissions.map(ToString::to_string).collect();
-        match omissions.is_empty() {
-            true => "A save holds no textures and no animation.".to_owned(),
-            false => format!("A save leaves out: {}.", omissions.join("; ")),
+        if !omissions.is_empty() {
+            ui.label(format!("When the file was opened: {}.", omissions.join("; ")));
         }
     }
 
     fn save(&mut self, path: String, then: Option<Departure>) -> Option<Dialog> {
-        if let Err(error) = self.document.save(path.as_ref()) {
-            return Some(Dialog::Save { path, problem: Some(format!("{error:#}")), then });
-        }
-        self.notice = Some(Ok(format!("Saved {path}")));
+        let losses = match self.document.save(path.as_ref()) {
+            Ok(losses) => losses,
+            Err(error) => {
+                return Some(Dialog::Save { path, problem: Some(format!("{error:#}")), then });
+            }
+        };
+        let losses: String = losses.iter().map(|loss| format!("; {loss}")).collect();
+        self.notice = Some(Ok(format!("Saved {path}{losses}")));
         self.depart(then?)
     }
 

@@ -1,0 +1,124 @@
+//! Sorts imported entities into copies of their file's nodes. A second spawn, each use of a shared
+//! subtree and a cloned subtree are all copies, with skins and animations of their own.
+
+use std::collections::{HashMap, HashSet};
+use std::sync::Arc;
+
+use bevy_ecs::prelude::*;
+
+use super::Builder;
+use super::draft::Parent;
+use crate::GltfSource;
+use crate::origin::{PartId, Spawn};
+
+pub struct FileCopy {
+    pub source: usize,
+    pub spawn: Arc<Spawn>,
+    /// How many uses lead to it.
+    nesting: usize,
+    /// The copy that it is a clone of.
+    pub original: Option<usize>,
+    /// The draft's node for each of the file's that it has.
+    pub nodes: HashMap<usize, usize>,
+    /// The same, for the joints that it lacks.
+    pub stand_ins: HashMap<usize, usize>,
+    /// The file's nodes whose own node has lost its morph targets.
+    pub unmorphed: HashSet<usize>,
+    /// For a node of the file, the other nodes that show a part of its mesh.
+    pub followers: HashMap<usize, Vec<usize>>,
+    /// Whether any node has another parent than in the file.
+    pub is_relinked: bool,
+}
+
+/// What an occurrence is of a file.
+#[derive(Clone, Copy)]
+pub struct Tie {
+    pub source: usize,
+    pub copy: usize,
+    /// In the file.
+    pub node: usize,
+    pub part: Option<PartId>,
+}
+
+impl FileCopy {
+    pub fn new(source: usize, spawn: Arc<Spawn>, nesting: usize, original: Option<usize>) -> Self {
+        let (nodes, stand_ins, unmorphed, followers) = Default::default();
+        let is_relinked = false;
+        Self {
+            source,
+            spawn,
+            nesting,
+            original,
+            nodes,
+            stand_ins,
+            unmorphed,
+            followers,
+            is_relinked,
+        }
+    }
+}
+
+impl Builder<'_> {
+    /// Finds the copy of an occurrence. A clone joins that of its `parent`, or else that of its last
+    /// cloned sibling, if there is room.
+    pub fn tie(
+        &mut self,
+        entity: EntityRef,
+        uses: &[Entity],
+        parent: Option<Tie>,
+        last_clone: &mut Option<usize>,
+    ) -> Option<Tie> {
+        let &GltfSource { ref spawn, node, part, .. } = entity.get()?;
+        let (content, node) = (spawn.content.as_ref()?, node as usize);
+        let key = (spawn.serial, uses.to_vec());
+        let original = *self.originals.entry(key).or_insert(self.copies.len());
+        if original == self.copies.len() {
+            let source = self.sources.iter().position(|it| Arc::ptr_eq(&it.content, content))?;
+            self.copies.push(FileCopy::new(source, spawn.clone(), uses.len(), None));
+        }
+        let source = self.copies[original].source;
+        let has_room = |&copy: &usize| {
+            let copy = &self.copies[copy];
+            copy.original == Some(original)
+                && copy.nesting == uses.len()
+                && (part.is_some() || !copy.nodes.contains_key(&node))
+        };
+        let parents_copy = parent.map(|parent| parent.copy).filter(has_room);
+        let copy = if spawn.entity(node) == Some(entity.id()) {
+            original
+        } else if part.is_some() {
+            parents_copy.unwrap_or(original)
+        } else {
+            *last_clone = parents_copy.or(last_clone.filter(has_room));
+            *last_clone.get_or_insert_with(|| {
+                self.copies.push(FileCopy::new(source, spawn.clone(), uses.len(), Some(original)));
+                self.copies.len() - 1
+            })
+        };
+        Some(Tie { source, copy, node, part })
+    }
+
+    /// Whether a copy is the one that keeps its file's numbers, and holds the rest of that file.
+    pub fn is_home(&self, copy: usize) -> bool {
+        self.sources.get(copy).is_some_and(|source| source.is_whole)
+    }
+
+    /// Gives the nodes that were in no spawned scene their places.
+    pub fn add_unspawned_nodes(&mut self) {
+        for (index, source) in self.sources.iter().enumerate().filter(|(_, it)| it.is_whole) {
+            let (copy, first) = (&mut self.copies[index], source.offsets[crate::list::List::Nodes]);
+            let tree = &source.content.file.tree;
+            let is_unspawned = |node: &usize| copy.spawn.entity(*node).is_none();
+            for node in (0..tree.nodes.len()).filter(is_unspawned) {
+                let (mut json, children) = (source.node(node), tree.nodes[node].children.iter());
+                json.children =
+                    children.filter(|it| is_unspawned(it)).map(|it| first + it).collect();
+                self.skinned.extend(json.rest.0.get("skin").map(|_| (first + node, index)));
+                self.draft.nodes[first + node] = json;
+                self.draft.parents[first + node] =
+                    tree.parents[node].map_or(Parent::Nothing, |it| Parent::Node(first + it));
+                copy.nodes.insert(node, first + node);
+            }
+        }
+    }
+}

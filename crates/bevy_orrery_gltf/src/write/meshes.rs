@@ -1,0 +1,136 @@
+//! Gives a node its mesh. The children that an import made for its primitives are folded back in.
+
+use std::sync::Arc;
+
+use bevy_ecs::entity::EntityHashSet;
+use bevy_ecs::prelude::*;
+use bevy_orrery_scene::{Shape, Strokes};
+use bevy_orrery_transform::Transform;
+use glam::Vec3;
+
+use super::copies::Tie;
+use super::pieces::Role;
+use super::{Builder, poses};
+use crate::list::List;
+use crate::read::{Geometry, Parts};
+use crate::schema::{INSTANCING, Node};
+use crate::{MeshLabel, json};
+
+/// The mesh that a node had in its file.
+pub struct Base {
+    pub tie: Tie,
+    /// In the draft.
+    pub index: usize,
+    pub parts: Arc<Parts>,
+    is_skinned: bool,
+}
+
+#[derive(Default)]
+pub struct Shown {
+    /// Nodes to add below it, for what its own mesh cannot hold.
+    pub children: Vec<Node>,
+    pub folded: EntityHashSet,
+    /// Whether the file's skin and morph weights still apply to it.
+    pub is_rigged: bool,
+}
+
+/// What an entity draws, each with the size that it is given.
+pub fn drawn(entity: EntityRef<'_>) -> impl Iterator<Item = (Geometry, Vec3)> {
+    let shape =
+        entity.get().map(Shape::mesh).map(|(mesh, size)| (Geometry::Mesh(mesh.clone()), size));
+    shape
+        .into_iter()
+        .chain(entity.get::<Strokes>().map(|it| (Geometry::Strokes(it.clone()), Vec3::ONE)))
+}
+
+impl Base {
+    /// Whether `geometry` can be a primitive of this mesh, in the place of `part`.
+    pub fn fits(&self, geometry: &Geometry, part: Option<usize>) -> bool {
+        let Some(other) = self.parts.parts.get(part.unwrap_or(0)) else { return false };
+        let data = geometry.vertex_data();
+        let has_joints =
+            ["JOINTS_0", "WEIGHTS_0"].iter().all(|&it| data.attributes.contains_key(it));
+        part.is_some() && other.geometry == *geometry
+            || data.morph_targets.len() == other.geometry.vertex_data().morph_targets.len()
+                && (has_joints || !self.is_skinned)
+    }
+}
+
+impl<'w> Builder<'w> {
+    fn base(&self, tie: Tie) -> Option<Base> {
+        let source = &self.sources[tie.source];
+        let node = &source.content.file.tree.nodes[tie.node];
+        let (mesh, is_skinned) = (node.mesh?, node.rest.0.get("skin").is_some());
+        let (index, parts) =
+            (source.offsets[List::Meshes] + mesh, source.meshes.get(&mesh)?.clone());
+        Some(Base { tie, index, parts, is_skinned })
+    }
+
+    /// `look` has the material that `entity` is drawn with: it is that entity, or a use above it.
+    pub fn show(
+        &mut self,
+        entity: EntityRef<'w>,
+        look: EntityRef<'w>,
+        tie: Option<Tie>,
+        node: &mut Node,
+    ) -> Result<Shown, String> {
+        let (base, mut shown) = (tie.and_then(|tie| self.base(tie)), Shown::default());
+        let (base, stray) = (base.as_ref(), tie.and_then(|tie| tie.part));
+        let is_instanced = stray.is_none()
+            && tie.is_some_and(|tie| self.sources[tie.source].instances.contains_key(&tie.node));
+        let own_part = stray.map(|it| it.part as usize).or(base.and_then(|base| base.parts.own));
+        let label = entity.get().or(base.filter(|_| stray.is_some()).map(|base| &base.parts.label));
+        let label: MeshLabel = label.cloned().unwrap_or_default();
+
+        let (mut pieces, mut bare) = (Vec::new(), Vec::new());
+        let mut own_part = own_part.filter(|_| !is_instanced);
+        for (geometry, size) in drawn(entity) {
+            let (part, (size, stretch)) = (own_part.take(), self.geometry.divide(&geometry, size));
+            let piece = self.piece(look, &geometry, size, base.zip(part))?;
+            if stretch == Vec3::ONE
+                && !is_instanced
+                && base.is_none_or(|it| it.fits(&geometry, part))
+            {
+                pieces.push(piece);
+            } else {
+                bare.push((piece, stretch));
+            }
+        }
+        if let Some(base) = base.filter(|_| stray.is_none()) {
+            pieces.extend(self.fold(entity, look, base, is_instanced, node, &mut shown.folded)?);
+        }
+        pieces.sort_by_key(|piece| piece.part.unwrap_or(usize::MAX));
+
+        let has_mesh = !pieces.is_empty() || base.is_some_and(|base| base.parts.parts.is_empty());
+        let role = if stray.is_some() { Role::Stray } else { Role::Own };
+        node.mesh = has_mesh.then(|| self.mesh(base, role, pieces, label.clone()));
+        shown.is_rigged = has_mesh && base.is_some();
+        match base {
+            Some(base) if has_mesh && stray.is_some() => {
+                let owner = self.sources[base.tie.source].node(base.tie.node).rest.0;
+                for key in ["skin", "weights"] {
+                    json::set(&mut node.rest.0, &[key], owner.get(key).cloned());
+                }
+            }
+            Some(_) if !has_mesh => {
+                for path in [&["skin"][..], &["weights"], &["extensions", INSTANCING]] {
+                    json::set(&mut node.rest.0, path, None);
+                }
+            }
+            _ => {}
+        }
+        for (piece, stretch) in bare {
+            if let Some(base) = base.filter(|base| piece.part.is_some() && base.is_skinned) {
+                let place = self.sources[base.tie.source].content.file.tree.place(base.tie.node);
+                self.draft.lose(place, "its skin does not fit its new mesh, which is rigid");
+            }
+            let mesh = Some(self.mesh(base, Role::Bare, vec![piece], label.clone()));
+            if node.mesh.is_none() && stretch == Vec3::ONE {
+                node.mesh = mesh;
+            } else {
+                shown.children.push(Node { mesh, ..poses::node(Transform::from_scale(stretch))? });
+            }
+        }
+        Ok(shown)
+    }
+}

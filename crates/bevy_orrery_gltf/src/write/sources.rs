@@ -1,0 +1,268 @@
+//! Puts the lists of the imported files into the draft, one file after another.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use bevy_orrery_transform::Transform;
+use bytes::Bytes;
+use percent_encoding::percent_decode_str;
+use serde_json::Value;
+
+use super::animations::Channels;
+use super::census::Home;
+use super::copies::FileCopy;
+use super::draft::{Blob, Draft, Picture, merge, without};
+use super::extensions::Found;
+use super::{Builder, references};
+use crate::json::{self, Object};
+use crate::list::{List, Lists};
+use crate::read::{Content, Notes, Parts};
+use crate::schema::{MESHOPT, Node};
+
+pub const CLASH: &str = "an earlier import has another value there";
+
+/// A file that some of the exported nodes came from.
+pub struct Source {
+    pub content: Arc<Content>,
+    /// Whether all of it is carried over. If not, it is only what the exported nodes need.
+    pub is_whole: bool,
+    /// Where its items start in the draft's lists. The nodes are there only if it is whole.
+    pub offsets: Lists<usize>,
+    /// Its scenes, skins and animations, which still have its own numbers for nodes.
+    pub held: Lists<Vec<Value>>,
+    pub channels: Channels,
+    pub meshes: HashMap<usize, Arc<Parts>>,
+    pub instances: HashMap<usize, Arc<[Transform]>>,
+    /// Those to take out of it, as its numbers change.
+    doomed: Found,
+}
+
+/// A file's JSON, as values.
+struct Parsed {
+    home: Home,
+    is_whole: bool,
+    lists: Lists<Vec<Value>>,
+    extensions: Found,
+}
+
+impl Builder<'_> {
+    pub fn add_sources(&mut self, homes: Vec<Home>, is_scene: bool) {
+        let parse = |home| Parsed::new(home, is_scene, &mut self.draft);
+        let mut files: Vec<_> = homes.into_iter().map(parse).collect();
+        // Only the first file can keep its numbers, so that should be one that needs them.
+        let needs_numbers =
+            |file: &Parsed| file.is_whole && file.extensions.opaque().next().is_some();
+        let pinned =
+            files.iter().position(needs_numbers).inspect(|&at| files[..=at].rotate_right(1));
+        for (index, file) in files.into_iter().enumerate() {
+            let is_pinned = pinned.is_some() && index == 0;
+            let Home { spawn, uses, .. } = &file.home;
+            self.originals.insert((spawn.serial, uses.clone()), index);
+            self.copies.push(FileCopy::new(index, spawn.clone(), uses.len(), None));
+            let source = self.draft.append(file, is_pinned);
+            self.materials.learn(&source);
+            self.sources.push(source);
+        }
+    }
+}
+
+impl Parsed {
+    fn new(home: Home, is_scene: bool, draft: &mut Draft) -> Self {
+        let (file, mut extensions) = (&home.content.file, Found::default());
+        let mut item =
+            |list: List, index| match file.document.value(list, index, &mut Notes::default()) {
+                Ok(item) if item.is_object() || list == List::Packets => item,
+                _ => {
+                    draft.lose(list.at(index), "it cannot be read, and is left empty");
+                    Object::new().into()
+                }
+            };
+        let lists = Lists::new(|list| {
+            let len = if list == List::Nodes { 0 } else { file.document.len(list) };
+            (0..len).map(|index| item(list, index)).collect::<Vec<_>>()
+        });
+        let items = List::ALL.iter().flat_map(|&list| &lists[list]);
+        let nodes = file.tree.nodes.iter().map(|node| &node.rest.0);
+        items.chain(nodes).chain([&file.document.root]).for_each(|it| extensions.add(it));
+        Self { is_whole: is_scene || home.is_complete(), home, lists, extensions }
+    }
+}
+
+impl Source {
+    /// The number in the draft of one of its items, if it has that item.
+    fn shifted(&self, list: List, index: usize) -> Option<usize> {
+        let offset = if is_held(list) || list == List::Nodes { 0 } else { self.offsets[list] };
+        (index < self.content.file.document.len(list)).then(|| offset + index)
+    }
+
+    /// One of its nodes as the draft needs it, but with no children and with its own skin.
+    pub fn node(&self, index: usize) -> Node {
+        let json = &self.content.file.tree.nodes[index];
+        let Node { name, mesh, extras, rest, .. } = json;
+        let (name, extras, rest) = (name.clone(), extras.clone(), rest.clone());
+        let mut node = Node { name, mesh: *mesh, extras, rest, ..json.pose_alone() };
+        self.doomed.strip(&mut node.rest.0);
+        references::of_node(&mut node, &mut |list, index| self.shifted(list, index));
+        node
+    }
+}
+
+/// Whether a list is written anew for each copy of its file.
+fn is_held(list: List) -> bool {
+    matches!(list, List::Scenes | List::Skins | List::Animations)
+}
+
+impl Draft {
+    fn append(&mut self, file: Parsed, is_pinned: bool) -> Source {
+        let Parsed { home: Home { content, .. }, is_whole, mut lists, extensions } = file;
+        let (document, nodes) = (&content.file.document, &content.file.tree.nodes);
+        self.declare(&content, &extensions, is_pinned);
+        let (meshes, instances) = {
+            let decoded = content.decoded();
+            (decoded.meshes.clone(), decoded.instances.clone())
+        };
+        let mut source = Source {
+            content: content.clone(),
+            is_whole,
+            offsets: Lists::new(|list| self.len(list)),
+            held: Lists::default(),
+            channels: Channels::default(),
+            meshes,
+            instances,
+            doomed: if is_pinned { Found::default() } else { extensions },
+        };
+
+        let mut is_named = Lists::new(|list| vec![false; document.len(list)]);
+        let mut shift =
+            |list, index| source.shifted(list, index).inspect(|_| is_named[list][index] = true);
+        for list in List::ALL {
+            for item in &mut lists[list] {
+                source.doomed.strip(item);
+                references::of_item(list, item, &mut shift);
+            }
+        }
+        for node in nodes {
+            node.mesh.and_then(|mesh| shift(List::Meshes, mesh));
+            references::of_item(List::Nodes, &mut node.rest.0.clone(), &mut shift);
+        }
+        let mut root = own_members(&document.root);
+        source.doomed.strip(&mut root);
+        references::of_any_object(&mut root["asset"], &mut shift);
+        for path in merge(&mut self.root, root) {
+            self.lose(path, CLASH);
+        }
+
+        let buffers = std::mem::take(&mut lists[List::Buffers]);
+        self.take_data(&content, &mut lists[List::BufferViews], buffers);
+        self.take_pictures(&content, &mut lists[List::Images], is_pinned);
+        self.push_blanks(if is_whole { nodes.len() } else { 0 });
+        for list in List::ALL {
+            let items = std::mem::take(&mut lists[list]);
+            if is_held(list) {
+                source.held[list] = items;
+                continue;
+            }
+            let unnamed = (0..items.len()).filter(|&index| is_whole && !is_named[list][index]);
+            self.spare[list].extend(unnamed.map(|index| source.offsets[list] + index));
+            self.lists[list].extend(items);
+            if is_pinned {
+                self.pinned[list] = self.len(list);
+            }
+        }
+        source.channels = Channels::new(&mut source.held[List::Animations]);
+        source
+    }
+
+    fn declare(&mut self, content: &Content, extensions: &Found, is_pinned: bool) {
+        let names = |key| content.file.document.extension_names(key);
+        // Some extensions have no object. The others are declared if an object is left that has them.
+        let bodiless = names("extensionsUsed").filter(|&name| !extensions.0.contains_key(name));
+        self.used.extend(bodiless.map(Into::into));
+        self.required.extend(names("extensionsRequired").map(Into::into));
+        for name in extensions.opaque().filter(|_| !is_pinned) {
+            let problem =
+                "it is unknown and may hold indices, which have changed, so it is left out";
+            self.lose(format_args!("the extension {name:?}"), problem);
+        }
+    }
+
+    /// Gives each buffer view its blob.
+    fn take_data(&mut self, content: &Content, views: &mut [Value], buffers: Vec<Value>) {
+        let mut absent = HashMap::new();
+        for (index, buffer) in buffers.into_iter().enumerate() {
+            let place = List::Buffers.at(index);
+            if content.buffers.get(index).is_some() {
+                let mut members = without(&buffer, &["uri", "byteLength", "name"]);
+                MESHOPT
+                    .iter()
+                    .for_each(|name| json::set(&mut members, &["extensions", name], None));
+                for path in merge(&mut self.buffer, members) {
+                    self.lose(format_args!("{place}.{path}"), "all buffers become one");
+                }
+            } else if !content.buffers.is_placeholder[index] {
+                self.lose(place, "it could not be read, and only its URI is kept");
+                absent.insert(index, self.push(List::Buffers, buffer));
+            }
+        }
+        for (index, view) in views.iter_mut().enumerate() {
+            let compression = MESHOPT.into_iter().find(|name| view["extensions"][name].is_object());
+            let mut take = |window: &mut Value, compression: Option<&'static str>| {
+                let number = |key| window[key].as_u64();
+                let (start, buffer) =
+                    (number("byteOffset").unwrap_or(0), json::as_index(&window["buffer"]));
+                let bytes = buffer.zip(number("byteLength")).and_then(|(buffer, length)| {
+                    content.buffers.window(index, buffer, start, length).ok()
+                });
+                let blob = match (bytes, compression, buffer.and_then(|it| absent.get(&it))) {
+                    (Some(bytes), ..) => Blob::Data(bytes, start),
+                    (None, Some(name), _) => Blob::Placeholder(name),
+                    (None, None, Some(&buffer)) => Blob::Absent(buffer),
+                    (None, None, None) => {
+                        self.lose(List::BufferViews.at(index), "it is not within a buffer");
+                        Blob::Data(Bytes::from_static(&[0; 4]), 0)
+                    }
+                };
+                window["buffer"] = self.push_blob(blob).into();
+            };
+            take(view, compression);
+            compression.into_iter().for_each(|name| take(&mut view["extensions"][name], None));
+            if view["byteStride"] == 0 {
+                json::set(view, &["byteStride"], None);
+            }
+        }
+    }
+
+    /// Where an image's bytes go is decided last, unless its buffer view must keep its number.
+    fn take_pictures(&mut self, content: &Content, images: &mut [Value], is_pinned: bool) {
+        for (index, (json, image)) in images.iter_mut().zip(&content.images).enumerate() {
+            let uri = json.as_object_mut().and_then(|members| members.remove("uri"));
+            let uri = uri.as_ref().and_then(Value::as_str);
+            let Some(image) = image else {
+                self.lose(List::Images.at(index), "it is missing, and only its URI is kept");
+                json::set(json, &["uri"], uri.map(Value::from));
+                continue;
+            };
+            json["mimeType"] = image.media_type().into();
+            if !(is_pinned && json.get("bufferView").is_some()) {
+                let path = uri.filter(|uri| !uri.starts_with("data:")).map(percent_decode_str);
+                let path = path.map(|path| path.decode_utf8_lossy());
+                let file_name = path.and_then(|it| Some(it.rsplit(['/', '\\']).next()?.to_owned()));
+                json::set(json, &["bufferView"], None);
+                json["uri"] = self.push_picture(Picture { image: image.clone(), file_name });
+            }
+        }
+    }
+}
+
+/// The members of a root that are neither lists nor worked out anew.
+fn own_members(root: &Value) -> Value {
+    let mut own = without(root, &["scene", "extensionsUsed", "extensionsRequired"]);
+    own["asset"] = without(&root["asset"], &["version", "minVersion", "generator"]);
+    for (list, name) in List::ALL.iter().filter_map(|list| Some((list, list.extension()?))) {
+        json::set(&mut own, &["extensions", name, list.name()], None);
+        if json::is_empty_object(&own["extensions"][name]) {
+            json::set(&mut own, &["extensions", name], None);
+        }
+    }
+    own
+}

@@ -1,0 +1,170 @@
+//! A file past a limit is refused from what it declares, and one within them takes little memory.
+
+use std::path::Path;
+
+use bevy_orrery_gltf::{MAX_NODES, ReadOptions};
+
+use crate::*;
+
+const MEGABYTE: u64 = 1 << 20;
+
+/// The most bytes that `work` held at once.
+fn peak(work: impl FnOnce()) -> u64 {
+    allocation_counter::measure(work).bytes_max
+}
+
+/// A file of zeros, which most systems do not store.
+fn zeros(path: &Path, length: u64) {
+    std::fs::File::create(path).unwrap().set_len(length).unwrap();
+}
+
+/// Imports `file`, whose buffers are files of zeros.
+#[track_caller]
+fn assert_refused(mut file: Value, options: &ReadOptions, message: &str) {
+    let folder = tempfile::tempdir().unwrap();
+    for (index, buffer) in file["buffers"].as_array_mut().unwrap().iter_mut().enumerate() {
+        buffer["uri"] = format!("{index}.bin").into();
+        zeros(&folder.path().join(format!("{index}.bin")), buffer["byteLength"].as_u64().unwrap());
+    }
+    let path = folder.path().join("a.gltf");
+    std::fs::write(&path, file.to_string()).unwrap();
+    let bytes = peak(|| {
+        let error = load_with(Gltf::open_with(&path, options), &Import::default()).unwrap_err();
+        assert!(matches!(error, GltfError::TooLarge { .. }), "{error}");
+        assert!(error.to_string().ends_with(message), "{error}");
+    });
+    assert!(bytes < 16 * MEGABYTE, "{bytes} bytes");
+}
+
+/// The triangle, with a second buffer and these accessors on it.
+fn with_long_accessors(count: u64, component_type: u32, accessors: usize) -> Value {
+    let (mut file, length) = (triangle(), count * if component_type == 5126 { 12 } else { 3 });
+    file["buffers"].as_array_mut().unwrap().push(json!({ "byteLength": length }));
+    file["bufferViews"].as_array_mut().unwrap().push(json!({ "buffer": 1, "byteLength": length }));
+    let accessor =
+        json!({ "bufferView": 1, "componentType": component_type, "type": "VEC3", "count": count });
+    file["accessors"].as_array_mut().unwrap().extend(vec![accessor; accessors]);
+    file
+}
+
+#[test]
+#[cfg_attr(target_family = "wasm", ignore = "needs files")]
+fn a_hundred_million_instances_are_refused() {
+    let instancing = json!({ "EXT_mesh_gpu_instancing": { "attributes": { "TRANSLATION": 1 } } });
+    let file = with(with_long_accessors(100_000_000, 5120, 1), "/nodes/0/extensions", instancing);
+    assert_refused(
+        file,
+        &ReadOptions::default(),
+        r#"nodes[0] ("tri"): over the limit of 16777216 nodes"#,
+    );
+}
+
+#[test]
+#[cfg_attr(target_family = "wasm", ignore = "needs files")]
+fn a_primitive_of_seventy_million_vertices_is_refused() {
+    let file = with(
+        with_long_accessors(70_000_000, 5126, 1),
+        "/meshes/0/primitives/0/attributes/POSITION",
+        json!(1),
+    );
+    assert_refused(
+        file,
+        &ReadOptions::default(),
+        "primitives[0]: over the limit of 67108864 vertices",
+    );
+}
+
+#[test]
+#[cfg_attr(target_family = "wasm", ignore = "needs files")]
+fn a_thousand_large_primitives_on_one_view_are_refused() {
+    let primitives: Value =
+        (1..=1000).map(|it| json!({ "attributes": { "POSITION": it } })).collect();
+    let file = with(with_long_accessors(1_000_000, 5126, 1000), "/meshes/0/primitives", primitives);
+    assert_refused(file, &ReadOptions::default(), "over the limit of 536870912 numbers");
+}
+
+#[test]
+#[cfg_attr(target_family = "wasm", ignore = "needs files")]
+fn two_buffers_that_are_too_large_together_are_refused() {
+    let buffers = json!([{ "byteLength": 2253 * MEGABYTE }, { "byteLength": 2253 * MEGABYTE }]);
+    let message = "buffers[1]: over the limit of 4294967295 bytes";
+    assert_refused(with(triangle(), "/buffers", buffers), &ReadOptions::default(), message);
+}
+
+#[test]
+#[cfg_attr(target_family = "wasm", ignore = "needs files")]
+fn a_caller_can_lower_each_limit() {
+    let mut file = with(triangle(), "/nodes", vec![json!({ "mesh": 0 }); 4000].into());
+    file["scenes"][0]["nodes"] = (0..4000).collect();
+    file["meshes"][0]["primitives"] = vec![json!({ "attributes": { "POSITION": 0 } }); 4000].into();
+    let options = ReadOptions::default;
+    assert_refused(file, &options().max_nodes(1_000_000), "over the limit of 1000000 nodes");
+    assert_refused(
+        triangle(),
+        &options().max_numbers(8),
+        "accessors[0]: over the limit of 8 numbers",
+    );
+    assert_refused(triangle(), &options().max_bytes(100), "over the limit of 100 bytes");
+}
+
+#[test]
+#[cfg_attr(target_family = "wasm", ignore = "needs files")]
+fn images_count_against_the_limit_of_bytes_each_file_once() {
+    let folder = tempfile::tempdir().unwrap();
+    ["a.png", "b.png"].iter().for_each(|name| zeros(&folder.path().join(name), 2 * MEGABYTE));
+    let import = |second: &str| {
+        let text =
+            with(triangle(), "/images", json!([{ "uri": "a.png" }, { "uri": second }])).to_string();
+        let options = ReadOptions::default().within(folder.path()).max_bytes(3 * MEGABYTE);
+        load_with(Gltf::from_slice_with(text.as_bytes(), &options), &Import::default())
+    };
+    assert_eq!(import("./a.png").unwrap().1.omissions, []);
+    let refuse = || {
+        assert!(import("b.png").unwrap_err().to_string().starts_with("images[1]: over the limit"))
+    };
+    assert!(peak(refuse) < MEGABYTE);
+}
+
+#[test]
+fn one_node_too_many_is_refused_before_any_is_read() {
+    let text =
+        format!(r#"{{"asset":{{"version":"2.0"}},"nodes":[{}{{}}]}}"#, "{},".repeat(MAX_NODES));
+    let bytes = peak(|| {
+        let error = Gltf::from_slice(text.as_bytes()).unwrap_err();
+        assert_eq!(error.to_string(), "nodes: over the limit of 16777216 nodes");
+    });
+    assert!(bytes < 6 * text.len() as u64, "{bytes} bytes");
+}
+
+#[test]
+#[cfg_attr(target_family = "wasm", ignore = "needs files")]
+fn a_large_glb_is_imported_and_saved_in_less_than_four_times_its_size() {
+    // Short positions and indices grow the most on their way in.
+    let (vertices, meshes) = (60_000, 10);
+    let corners: Vec<_> =
+        (0..6 * vertices).flat_map(|it| ((it % vertices) as u16).to_le_bytes()).collect();
+    let (mut views, mut accessors, mut data) = (Vec::new(), Vec::new(), Vec::new());
+    for _ in 0..meshes {
+        for (bytes, kind, shape, count) in [
+            (&vec![1; 6 * vertices], 5122, "VEC3", vertices),
+            (&corners, 5123, "SCALAR", 6 * vertices),
+        ] {
+            accessors.push(json!({ "bufferView": views.len(), "componentType": kind, "type": shape, "count": count }));
+            views.push(json!({ "buffer": 0, "byteOffset": data.len(), "byteLength": bytes.len() }));
+            data.extend(bytes);
+        }
+    }
+    let mut file = with(triangle(), "/buffers/0", json!({ "byteLength": data.len() }));
+    (file["accessors"], file["bufferViews"]) = (accessors.into(), views.into());
+    file["meshes"][0]["primitives"] = (0..meshes)
+        .map(|n| json!({ "attributes": { "POSITION": 2 * n }, "indices": 2 * n + 1 }))
+        .collect();
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("a.glb");
+    std::fs::write(&path, glb(file.to_string().as_bytes(), &data)).unwrap();
+    let bytes = peak(|| {
+        let (world, _) = load_with(Gltf::open(&path), &Import::default()).unwrap();
+        Export::of_scene(&world).unwrap().save(&path).unwrap();
+    });
+    assert!((data.len()..4 * data.len()).contains(&(bytes as usize)), "{bytes} for {}", data.len());
+}
