@@ -7,7 +7,6 @@
 mod draw;
 mod draw_list;
 mod edits;
-mod grouping;
 mod item;
 mod leaves;
 mod moves;

@@ -145,7 +145,9 @@ impl SceneIndex {
             let homes = scope.listed.iter().rev().filter_map(|&entity| self.homes.get(entity));
             return walk.waiting.extend(homes.map(|home| (Spot::Item(home.key), 0.0)));
         }
-        walk.waiting.extend(scope.leaves.tree.top().map(|top| (Spot::Branch(top), 0.0)));
+        let top = scope.leaves.tree.top().map(Spot::Branch);
+        let top = if scope.leaves.is_one_leaf() { Some(Spot::Leaf(0)) } else { top };
+        walk.waiting.extend(top.map(|top| (top, 0.0)));
         if !S::RANKED {
             // All items lie at one depth, so they come last.
             let mut next = first;

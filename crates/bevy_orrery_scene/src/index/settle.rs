@@ -3,8 +3,9 @@
 use bevy_ecs::entity::Entity;
 use bevy_platform::collections::HashSet;
 
+use super::leaves::Registry;
 use super::scope::Outline;
-use super::{Home, SceneIndex, Scope, ScopeId};
+use super::{Home, Homes, SceneIndex, Scope, ScopeId};
 
 impl SceneIndex {
     /// `parent_of` tells which items are likely to move together.
@@ -14,9 +15,11 @@ impl SceneIndex {
             if !std::mem::take(&mut scope.is_unsettled) {
                 continue;
             }
-            scope
-                .leaves
-                .settle(&parent_of, |entity, key| self.homes.set(entity, Home { scope: id, key }));
+            scope.leaves.settle(&mut Residents {
+                scope: id,
+                homes: &mut self.homes,
+                parent_of: &parent_of,
+            });
             let outline = Outline {
                 bounds: scope.leaves.tree.bounds(),
                 has_listed: !scope.listed.is_empty(),
@@ -61,5 +64,21 @@ impl SceneIndex {
             self.shared.remove(&root);
             self.free_scopes.push(id);
         }
+    }
+}
+
+struct Residents<'a, F> {
+    scope: ScopeId,
+    homes: &'a mut Homes,
+    parent_of: F,
+}
+
+impl<F: Fn(Entity) -> Option<Entity>> Registry for Residents<'_, F> {
+    fn parent_of(&self, entity: Entity) -> Option<Entity> {
+        (self.parent_of)(entity)
+    }
+
+    fn rekey(&mut self, entity: Entity, key: u32) {
+        self.homes.set(entity, Home { scope: self.scope, key });
     }
 }

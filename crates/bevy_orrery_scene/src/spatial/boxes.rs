@@ -60,6 +60,20 @@ impl Boxes {
         Chosen { lanes: low | high << 4, ranks: [0.0; LANES] }
     }
 
+    /// The boxes that have a point in common with `bounds`.
+    #[inline]
+    pub fn touching(&self, bounds: &Aabb) -> Chosen {
+        let mut chosen = self.all();
+        for (half, [min, max]) in self.0.iter().enumerate() {
+            for axis in 0..3 {
+                let is_apart = min[axis].cmpgt(Vec4::splat(bounds.max[axis]))
+                    | max[axis].cmplt(Vec4::splat(bounds.min[axis]));
+                chosen.lanes &= !(is_apart.bitmask() << (half * 4));
+            }
+        }
+        chosen
+    }
+
     /// The boxes that reach the side of each plane on which `plane.dot(point, 1)` is not negative.
     #[inline]
     pub fn within(&self, planes: &[Vec4]) -> Chosen {

@@ -148,11 +148,16 @@ fn check_draw_lists(index: &SceneIndex, all: &[Shown]) {
         assert!(strokes.contains(path) || !is_in_front(pose.translation.into()));
     }
     let drawn = drawn(&list, &all);
+    // A use's box holds more than its own shape.
+    let users: BTreeSet<_> = all.keys().flat_map(|path| path.uses()).collect();
     for (path, ball) in balls() {
         assert!(drawn.contains(path) || !is_in_front(ball.translation.into()));
         let is_behind = ball.translation.z - ball.matrix3.row(2).abs().element_sum() > 10.0;
-        let is_own_box = path.uses().is_empty() && !all.keys().any(|it| it.uses() == [path.node()]);
-        assert!(!(is_behind && drawn.contains(path) && is_own_box));
+        assert!(
+            !(is_behind && drawn.contains(path))
+                || !path.uses().is_empty()
+                || users.contains(&path.node())
+        );
     }
 }
 

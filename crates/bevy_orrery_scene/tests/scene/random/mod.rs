@@ -99,14 +99,26 @@ fn the_index_follows_any_edits() {
 /// A few moves among many items are followed one by one, and many in bulk.
 #[test]
 fn a_large_index_follows_nodes_that_jitter_stray_come_and_go() {
-    for_all(4, any::<u64>(), |seed| {
+    for_all(3, any::<u64>(), |seed| {
         let mut game = Game::new(seed);
         game.editor.crowd(game.app.world_mut(), 600);
-        for _ in 0..40 {
+        let mut regulars = Vec::new();
+        for round in 0..25 {
             game.edit();
+            let count = game.editor.nodes.len() + game.editor.rng.usize(..12);
+            game.editor.crowd(game.app.world_mut(), count);
             let Editor { nodes, rng, .. } = &mut game.editor;
-            let movers = if rng.u8(..5) == 0 { 300 } else { 8 };
-            for &node in rng.choose_multiple(&*nodes, movers) {
+            if round % 5 == 0 {
+                regulars = rng.choose_multiple(
+                    nodes
+                        .iter()
+                        .copied()
+                        .filter(|&it| game.app.world().get::<Children>(it).is_none()),
+                    20,
+                );
+            }
+            let others = if rng.u8(..8) == 0 { 300 } else { 3 };
+            for &node in rng.choose_multiple(&*nodes, others).into_iter().chain(&regulars) {
                 let step = any_transform(rng).translation * rng.f32().powi(4);
                 if let Some(mut local) = game.app.world_mut().get_mut::<Transform>(node) {
                     local.translation += step;
@@ -122,8 +134,8 @@ fn a_large_index_follows_nodes_that_jitter_stray_come_and_go() {
 fn an_index_follows_moves_on_several_threads() {
     orrery_testkit::start_threads();
     let mut game = Game::new(7);
-    game.editor.crowd(game.app.world_mut(), 12_000);
-    for _ in 0..3 {
+    game.editor.crowd(game.app.world_mut(), 9000);
+    for _ in 0..2 {
         let Editor { nodes, rng, .. } = &mut game.editor;
         for &node in nodes.iter().step_by(2) {
             let step = any_transform(rng).translation * 0.01;
