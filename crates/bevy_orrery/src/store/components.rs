@@ -1,13 +1,16 @@
 //! Which components are stored, and under which names.
 
+use std::hash::Hash;
+
 use bevy_ecs::entity_disabling::Disabled;
 use bevy_ecs::prelude::*;
-use bevy_orrery_scene::{Camera, Light, Material, Shape, Visibility};
+use bevy_orrery_scene::{Camera, Image, Light, Material, Shape, Strokes, Surface, Visibility};
 use bevy_orrery_transform::{Inherit, RestPose, Shear, Transform, Transform2d, Transform64};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use super::packing::{Marks, Packing, Pool, Pooled};
+use super::surfaces::Surfaces;
 
 /// A list of your own components, for a [`StoredScene`](super::StoredScene) to hold.
 ///
@@ -64,19 +67,43 @@ impl Components for Ours {
         list.add::<RestPose<Transform2d>>("RestPose2d");
         list.add_packed::<Shape, Pool<Shape>>("Shape");
         list.add::<Material>("Material");
+        list.add_packed::<Surface, Surfaces>("Surface");
+        list.add_packed::<Strokes, Pool<Strokes>>("Strokes");
         list.add::<Light>("Light");
         list.add::<Camera>("Camera");
         list.add::<Visibility>("Visibility");
         list.add_packed::<Disabled, Marks>("Disabled");
         #[cfg(feature = "gltf")]
-        list.add::<bevy_orrery_gltf::GltfNode>("GltfNode");
+        {
+            use bevy_orrery_gltf::{Extras, GltfNode, MaterialLabel, MeshLabel};
+            list.add::<GltfNode>("GltfNode");
+            list.add::<Extras>("Extras");
+            list.add::<MeshLabel>("MeshLabel");
+            list.add::<MaterialLabel>("MaterialLabel");
+        }
     }
 }
 
 impl Pooled for Shape {
-    type Key = u64;
-
-    fn key(&self) -> Option<u64> {
+    fn key(&self) -> Option<impl Eq + Hash> {
         if let Self::Mesh(mesh) = self { Some(mesh.id()) } else { None }
+    }
+}
+
+impl Pooled for Strokes {
+    fn key(&self) -> Option<impl Eq + Hash> {
+        Some(self.id())
+    }
+}
+
+impl Pooled for Image {
+    fn key(&self) -> Option<impl Eq + Hash> {
+        Some(self.id())
+    }
+}
+
+impl Pooled for Surface {
+    fn key(&self) -> Option<impl Eq + Hash> {
+        Some(self)
     }
 }

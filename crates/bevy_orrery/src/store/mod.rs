@@ -19,6 +19,7 @@ mod columns;
 mod components;
 mod packing;
 mod structure;
+mod surfaces;
 
 use bevy_ecs::prelude::*;
 use bevy_orrery_scene::{SceneError, Shared};

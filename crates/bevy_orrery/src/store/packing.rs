@@ -41,17 +41,15 @@ impl<C: Clone + Default> Packing<C> for Marks {
 
 /// A value whose clones share their data.
 pub(super) trait Pooled: Clone + Serialize + DeserializeOwned {
-    type Key: Eq + Hash;
-
     /// Equal for those that are written once. `None` if it shares nothing.
-    fn key(&self) -> Option<Self::Key>;
+    fn key(&self) -> Option<impl Eq + Hash>;
 }
 
 /// Writes shared values once, so that they are shared again when read.
 #[derive(Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(super) struct Pool<C> {
-    distinct: Vec<C>,
+    pub distinct: Vec<C>,
     /// For each value, its position among the distinct ones.
     which: Vec<u32>,
 }
@@ -59,17 +57,18 @@ pub(super) struct Pool<C> {
 impl<C: Pooled> Packing<C> for Pool<C> {
     fn pack(values: &[C]) -> Self {
         let (mut distinct, mut known) = (Vec::new(), HashMap::new());
-        let position = |value: &C| {
+        let mut which = Vec::with_capacity(values.len());
+        for value in values {
             let mut add = || {
                 distinct.push(value.clone());
                 distinct.len() as u32 - 1
             };
-            match value.key() {
+            which.push(match value.key() {
                 Some(key) => *known.entry(key).or_insert_with(add),
                 None => add(),
-            }
-        };
-        Self { which: values.iter().map(position).collect(), distinct }
+            });
+        }
+        Self { distinct, which }
     }
 
     fn unpack(self, len: usize) -> Option<Vec<C>> {

@@ -1,6 +1,10 @@
 //! A scene that is stored in one call each way.
 
 use bevy_ecs::entity_disabling::Disabled;
+use bevy_orrery::gltf::{Extras, MaterialLabel, MeshLabel};
+use bevy_orrery::scene::{
+    AlphaMode, Attribute, Image, StrokeKind, Strokes, Surface, Texture, VertexData,
+};
 use bevy_orrery::store::{ComponentList, Components, StoredScene};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
@@ -33,19 +37,75 @@ fn richer_sample() -> App {
     app
 }
 
-#[test]
-fn a_scene_opens_whole_from_text_and_from_bytes() {
-    let stored = StoredScene::<Game>::of_scene_with_extra(richer_sample().world());
+/// The scene of `world`: as it is stored, as it is read from each format, and as it was released.
+fn copies(world: &World, name: &str, released: (&str, &[u8])) -> Vec<StoredScene<Game>> {
+    let stored = StoredScene::of_scene_with_extra(world);
     let (text, bytes) =
         (serde_json::to_string(&stored).unwrap(), postcard::to_allocvec(&stored).unwrap());
-    keep("scene.json", text.as_bytes());
-    keep("scene.postcard", &bytes);
+    keep(&format!("{name}.json"), text.as_bytes());
+    keep(&format!("{name}.postcard"), &bytes);
     let sorted = serde_json::from_value(serde_json::to_value(&stored).unwrap()).unwrap();
-    let texts =
-        [&text, include_str!("fixtures/scene-1.json")].map(|it| serde_json::from_str(it).unwrap());
-    let bytes = [&bytes[..], include_bytes!("fixtures/scene-1.postcard")]
-        .map(|it| postcard::from_bytes(it).unwrap());
-    for stored in [stored, sorted].into_iter().chain(texts).chain(bytes) {
+    let texts = [&text, released.0].map(|it| serde_json::from_str(it).unwrap());
+    let bytes = [&bytes, released.1].map(|it| postcard::from_bytes(it).unwrap());
+    [stored, sorted].into_iter().chain(texts).chain(bytes).collect()
+}
+
+#[test]
+fn surfaces_strokes_attributes_and_labels_open_whole_and_shared() {
+    let [atlas, bumps] = [[1, 2, 3], [4, 5, 6]].map(|bytes| Image::new("image/png", bytes));
+    let mut leaves = Surface::default();
+    leaves.alpha_mode = AlphaMode::Mask { cutoff: 0.25 };
+    leaves.color_texture = Some(Texture::new(atlas));
+    let mut bark = leaves.clone();
+    (bark.roughness, bark.normal_texture) = (0.5, Some(Texture::new(bumps)));
+    let mut data = VertexData::default().with("TEXCOORD_0", Attribute::new(&[[0.25, 0.5]; 3]));
+    data.morph_targets.push([("POSITION".into(), Attribute::new(&[[0.0, 0.0, 2.0]; 3]))].into());
+    let mesh =
+        Mesh::new(Vec3::AXES.into(), vec![[0, 1, 2]]).unwrap().with_vertex_data(data.clone());
+    let twig =
+        Strokes::new(StrokeKind::Lines, Vec3::AXES.into(), vec![0, 2], data.clone()).unwrap();
+    let extras = Extras::from_json(r#"{"age": 90}"#).unwrap();
+    let mesh_label = MeshLabel { name: Some("oak".into()), extras: Some(extras.clone()) };
+    let labels = (extras, mesh_label, MaterialLabel { name: Some("bark".into()), extras: None });
+    let mut world = World::new();
+    world.spawn((Shape::Mesh(mesh.unwrap()), bark, labels.clone()));
+    world.spawn_batch(vec![(twig, leaves); 2]);
+
+    let released = (
+        include_str!("fixtures/materials-1.json"),
+        &include_bytes!("fixtures/materials-1.postcard")[..],
+    );
+    for stored in copies(&world, "materials", released) {
+        let mut world = World::new();
+        let roots = stored.spawn(&mut world).roots;
+        let [trunk, one, other] = [0, 1, 2].map(|at| world.entity(roots[at]));
+        assert_eq!(
+            (trunk.get(), trunk.get(), trunk.get()),
+            (Some(&labels.0), Some(&labels.1), Some(&labels.2))
+        );
+        assert_eq!(trunk.get::<Shape>().unwrap().mesh().0.vertex_data(), &data);
+        let twig = one.get::<Strokes>().unwrap();
+        assert_eq!(
+            (twig.indices(), twig.vertex_data(), Some(twig)),
+            (&[0, 2][..], &data, other.get())
+        );
+        let [bark, leaves] = [trunk, one].map(|it| it.get::<Surface>().unwrap());
+        assert_eq!((&bark.color_texture, Some(leaves)), (&leaves.color_texture, other.get()));
+        assert_eq!((bark.roughness, leaves.alpha_mode), (0.5, AlphaMode::Mask { cutoff: 0.25 }));
+        let images = bark
+            .textures()
+            .into_iter()
+            .flatten()
+            .map(|it| (it.image.media_type(), it.image.bytes()));
+        assert!(images.eq([("image/png", &[1, 2, 3][..]), ("image/png", &[4, 5, 6])]));
+    }
+}
+
+#[test]
+fn a_scene_opens_whole_from_text_and_from_bytes() {
+    let released =
+        (include_str!("fixtures/scene-1.json"), &include_bytes!("fixtures/scene-1.postcard")[..]);
+    for stored in copies(richer_sample().world(), "scene", released) {
         let mut app = app();
         let world = app.world_mut();
         world.spawn_batch([(); 5]);

@@ -12,9 +12,12 @@ impl NodePath {
     /// The occurrence of `node` that is reached through `uses`.
     #[inline]
     pub fn new(uses: &[Entity], node: Entity) -> Self {
-        let mut steps = SmallVec::from_slice(uses);
-        steps.push(node);
-        Self(steps)
+        // A draw list makes one for each instance, and most fit in place.
+        Self(match *uses {
+            [] => SmallVec::from_buf_and_len([node; 2], 1),
+            [user] => SmallVec::from_buf([user, node]),
+            _ => SmallVec::from_vec([uses, &[node]].concat()),
+        })
     }
 
     /// The node itself.

@@ -87,7 +87,9 @@ struct Spare {
 struct Key {
     /// The id of the mesh or of the strokes.
     geometry: u64,
-    material: ([u32; 4], bool),
+    /// The bits of the colour, as one word to hash.
+    color: u128,
+    double_sided: bool,
     /// `None` for strokes.
     flipped: Option<bool>,
 }
@@ -119,8 +121,9 @@ impl Spare {
         look: &Look,
         new: impl FnOnce(Vec<Instance>) -> B,
     ) -> &'a mut B {
-        let (key, surface) =
-            (Key { geometry, material: look.material.key(), flipped }, look.surface());
+        let (color, double_sided) = look.material.key();
+        let color = color.into_iter().fold(0, |all, bits| all << 32 | u128::from(bits));
+        let (key, surface) = (Key { geometry, color, double_sided, flipped }, look.surface());
         let position = self.positions.get(&Wanted(key, surface)).copied().unwrap_or_else(|| {
             self.positions.insert((key, surface.clone()), batches.len());
             batches.push(new(self.instances.pop().unwrap_or_default()));

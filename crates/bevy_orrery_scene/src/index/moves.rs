@@ -1,6 +1,7 @@
 //! Gives items new poses: one by one when few have moved, and all in parallel when many have.
 
 use bevy_ecs::entity::Entity;
+use bevy_orrery_propagate::internals::prefetch;
 use bevy_orrery_transform::GlobalTransform;
 use bevy_tasks::{ComputeTaskPool, ParallelSliceMut, TaskPool};
 
@@ -23,14 +24,25 @@ impl SceneIndex {
     }
 
     pub(crate) fn move_some(&mut self, moved: &[(Entity, &GlobalTransform)]) {
-        let home = |&(entity, pose)| Some((entity, pose, self.homes.get(entity)?));
-        let moved: Vec<_> = moved.iter().filter_map(home).collect();
-        for (at, &(entity, pose, home)) in moved.iter().enumerate() {
-            if let Some(&(_, pose, home)) = moved.get(at + AHEAD) {
-                prefetch_whole::<GlobalTransform>(pose);
+        // Three steps, each some moves behind the last: find the home, ask for the slot, and place.
+        for at in 0..moved.len() + 2 * AHEAD {
+            let behind = |steps: usize| moved.get(at.wrapping_sub(steps * AHEAD));
+            if let Some(&(entity, pose)) = behind(0) {
+                self.homes
+                    .0
+                    .get(entity.index_u32() as usize)
+                    .into_iter()
+                    .for_each(|it| prefetch(it));
+                prefetch_whole(pose);
+            }
+            if let Some(home) = behind(1).and_then(|&(entity, _)| self.homes.get(entity)) {
                 self.scope(home.scope).leaves.prefetch_move(home.key);
             }
-            self.place(entity, home, &pose.affine(), |_| {});
+            if let Some(&(entity, pose)) = behind(2)
+                && let Some(home) = self.homes.get(entity)
+            {
+                self.place(entity, home, &pose.affine(), |_| {});
+            }
         }
     }
 

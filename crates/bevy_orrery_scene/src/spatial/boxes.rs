@@ -91,7 +91,7 @@ impl Boxes {
 
 impl Chosen {
     /// Adds what `below` makes of each lane to `stack`, so that the nearest comes off first.
-    #[inline]
+    #[inline(always)]
     pub fn push_onto<T>(mut self, stack: &mut Vec<(T, f32)>, mut below: impl FnMut(usize) -> T) {
         let floor = stack.len();
         while self.lanes != 0 {

@@ -6,6 +6,9 @@ use bevy_ecs::prelude::*;
 use bevy_ecs::query::ArchetypeFilter;
 use bevy_orrery_propagate::internals::prefetch;
 
+/// How many ticks ahead their memory is asked for.
+const AHEAD: usize = 1024;
+
 pub(super) type Watched<'w, 's, C, F> = Query<'w, 's, (Entity, Ref<'static, C>), F>;
 
 /// The rows that changed since the system last ran.
@@ -35,11 +38,15 @@ pub(super) fn changed_up_to<'a, C: Component, F: ArchetypeFilter>(
             continue;
         }
         let (chunks, rest) = ticks.changed().as_chunks::<32>();
-        for (first, ticks) in (0..).step_by(32).zip(chunks) {
+        for (start, ticks) in (0..).step_by(32).zip(chunks) {
+            // The CPU's own prefetching stops at the end of each page.
+            [0, 16]
+                .into_iter()
+                .for_each(|line| prefetch(ticks.as_ptr().wrapping_add(AHEAD + line)));
             let bit = |(row, tick)| if is_new(tick) { 1_u32 << row } else { 0 };
             let mut bits: u32 = ticks.iter().enumerate().map(bit).fold(0, |bits, bit| bits | bit);
             while bits != 0 {
-                let row = first + bits.trailing_zeros() as usize;
+                let row = start + bits.trailing_zeros() as usize;
                 prefetch(&entities[row]);
                 rows.push(row);
                 bits &= bits - 1;
