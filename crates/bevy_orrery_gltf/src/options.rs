@@ -82,6 +82,7 @@ impl Budget {
         Self { limit, left: limit, unit }
     }
 
+    #[cfg(feature = "draco")]
     pub fn left(&self) -> u64 {
         self.left
     }

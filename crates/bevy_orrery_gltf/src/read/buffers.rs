@@ -28,7 +28,12 @@ impl Declared {
     pub fn new(file: &File, bytes: &mut Budget, notes: &mut Notes) -> Result<Self, GltfError> {
         let buffers: Vec<Result<Buffer, _>> = file.document.all(List::Buffers, notes).collect();
         for (index, buffer) in buffers.iter().enumerate() {
-            bytes.spend(buffer.as_ref().map_or(0, |it| it.byte_length), List::Buffers.at(index))?;
+            // One with no URI is the binary chunk, or has no bytes.
+            let held = buffer
+                .as_ref()
+                .ok()
+                .filter(|it| it.uri.is_some() || index == 0 && file.binary.is_some());
+            bytes.spend(held.map_or(0, |buffer| buffer.byte_length), List::Buffers.at(index))?;
         }
         Ok(Self(buffers))
     }

@@ -45,6 +45,8 @@ impl Accessors<'_> {
                 vertices.saturating_mul(MOST_BYTES_OF_A_VERTEX).min(self.numbers.left() * 4),
             );
         let (packed, mut mesh) = (self.view(draco.buffer_view, place)?, Mesh::new());
+        // Many primitives may name one stream, and each try costs time.
+        self.numbers.spend(packed.len() as u64 / 4, place)?;
         MeshDecoder::new()
             .decode(&mut DecoderBuffer::new(&packed).with_limits(limits), &mut mesh)
             .map_err(|error| match error.kind() {

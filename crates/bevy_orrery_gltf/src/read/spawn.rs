@@ -64,8 +64,10 @@ impl<'a> Blueprint<'a> {
         for (order, &((index, parent), pose)) in self.nodes.iter().enumerate() {
             let (json, own) = (&self.tree.nodes[index], (pose.transform, pose, GltfNode(index)));
             let mut node = match parent.map_or(top, |parent| entities[parent]) {
-                Some(parent) if is_whole => world.spawn((own, self.source(order), ChildOf(parent))),
-                Some(parent) => world.spawn((own, ChildOf(parent))),
+                Some(above) if is_whole || parent.is_none() => {
+                    world.spawn((own, self.source(order), ChildOf(above)))
+                }
+                Some(above) => world.spawn((own, ChildOf(above))),
                 None => world.spawn((own, self.source(order))),
             };
             add(&mut node, json.name.clone().map(Name::new));

@@ -3,6 +3,7 @@
 mod animations;
 mod census;
 mod copies;
+mod data;
 mod draft;
 mod extensions;
 mod fittings;

@@ -40,7 +40,7 @@ impl<'w> Builder<'w> {
             if let Some(source) = entity.get::<GltfSource>().filter(|_| depth == 0) {
                 imported.push(((source.spawn.serial, source.order), self.draft.roots.len()));
             }
-            self.note_losses(entity, depth);
+            self.note_losses(entity);
             match self.add(entity, &occurrence, &mut line[depth]) {
                 Ok(added) => line.push(added),
                 Err(problem) => {
@@ -56,14 +56,20 @@ impl<'w> Builder<'w> {
         Ok(())
     }
 
-    fn note_losses(&mut self, entity: EntityRef, depth: usize) {
+    fn note_losses(&mut self, entity: EntityRef) {
         if entity.get::<Camera>().is_some_and(|camera| camera.viewport.is_some()) {
             self.draft.lose("Viewport", "glTF has none");
         }
         if entity.contains::<Transform64>() || entity.contains::<Transform2d>() {
             self.draft.lose("Transform64 or Transform2d", "only a `Transform` is exported");
         }
-        if depth == 0 && entity.contains::<GltfNode>() && !entity.contains::<GltfSource>() {
+        // An import of nodes alone gives its top nodes a source, and no others.
+        let is_top = || {
+            entity
+                .get()
+                .is_none_or(|it: &ChildOf| self.world.get::<GltfNode>(it.parent()).is_none())
+        };
+        if entity.contains::<GltfNode>() && !entity.contains::<GltfSource>() && is_top() {
             let problem = "it is absent, so of that node's file only the components are exported";
             self.draft.lose("GltfSource", problem);
         }

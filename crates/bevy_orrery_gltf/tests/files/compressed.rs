@@ -198,6 +198,12 @@ fn decoders_come_under_the_limit_of_numbers() {
         };
         // That is enough for the same square, if it is not compressed.
         assert!(matches!(with_limit(36), Err(GltfError::TooLarge { limit: 36, .. })));
-        with_limit(200).unwrap();
+        with_limit(300).unwrap();
     }
+}
+
+#[test]
+fn a_buffer_that_only_gives_compressed_views_a_place_costs_no_bytes() {
+    let file = with(meshopt_file(0, |_| {}), "/buffers/1/byteLength", json!(u64::MAX));
+    meshes(&file).iter().for_each(assert_square);
 }

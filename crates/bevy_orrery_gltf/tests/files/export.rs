@@ -172,6 +172,7 @@ fn roots_keep_the_order_in_which_they_were_imported() {
         let file = Gltf::from_slice(file.to_string().as_bytes()).unwrap();
         let roots = [(); 2].map(|()| file.spawn(&mut world, &import).unwrap().roots).concat();
         assert!(!roots.is_sorted_by_key(|root| root.index_u32()));
+        assert_eq!(Export::of_scene(&world).unwrap().losses(), []);
         let out = exported(&world);
         let names =
             list(&out["scenes"][0], "nodes").iter().map(|root| &at(&out, "nodes", root)["name"]);
@@ -187,7 +188,7 @@ fn what_gltf_has_no_place_for_is_listed() {
     world.spawn((Shape::Sphere { radius: 1.0 }, painted));
     world.spawn(Camera::perspective(1.0).with_viewport(Vec2::ZERO, Vec2::ONE));
     world.spawn((Transform::IDENTITY, children![Transform64::IDENTITY]));
-    world.spawn((Transform::IDENTITY, GltfNode(0)));
+    world.spawn(children![GltfNode(0)]);
     let odd = VertexData::default().with("heat", Attribute::new(&[[0.0]; 3]));
     let mesh = Mesh::new(Vec3::AXES.into(), vec![[0, 1, 2]]).unwrap();
     world.spawn(Shape::Mesh(mesh.with_vertex_data(odd).unwrap()));

@@ -183,6 +183,7 @@ fn the_files_that_show_each_slip_load_or_say_why_not() {
         "data-uri-escaped.gltf",
         "duplicate-key.gltf",
         "licence-in-extras.gltf",
+        "mask-below-cutoff.gltf",
         "node-in-no-scene.gltf",
         "nul-padded.glb",
         "root-has-unused-parent.gltf",
@@ -201,6 +202,16 @@ fn the_files_that_show_each_slip_load_or_say_why_not() {
     ] {
         let error = load_with(Gltf::open(folder.join(name)), &Import::default()).unwrap_err();
         assert!(error.to_string().contains(message), "{error}");
+    }
+    // These two are not deformed in the world, but their exports say all that deforms them.
+    for (name, pointer) in [
+        ("morph-default-weight.gltf", "/meshes"),
+        ("skin-under-centimetre-armature.gltf", "/skins"),
+    ] {
+        let file: Value =
+            serde_json::from_slice(&std::fs::read(folder.join(name)).unwrap()).unwrap();
+        let out = exported(&world_of(&file).0);
+        assert_eq!((out.pointer(pointer), &out["nodes"]), (file.pointer(pointer), &file["nodes"]));
     }
     let wider = bevy_orrery_gltf::ReadOptions::default().within(&folder);
     assert_triangle(Gltf::open_with(folder.join("sub/buffer-above.gltf"), &wider));
