@@ -1,5 +1,10 @@
 //! Prints how many times faster than Bevy a pass is, scene by scene, beside the targets.
 
+// First, so that its `print!` and `println!` take the place of the standard ones.
+#[cfg(target_family = "wasm")]
+#[macro_use]
+mod node;
+
 mod arrays;
 mod chart;
 mod edits;
@@ -13,7 +18,6 @@ mod table;
 
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
-use std::process::ExitCode;
 
 use bevy_orrery::Kernel;
 use clap::Parser;
@@ -64,7 +68,15 @@ fn run(arguments: &Arguments) -> Result<(), Box<dyn std::error::Error>> {
     Ok(())
 }
 
-fn main() -> ExitCode {
+#[cfg(target_family = "wasm")]
+fn main() {
+    node::run(run);
+}
+
+#[cfg(not(target_family = "wasm"))]
+fn main() -> std::process::ExitCode {
+    use std::process::ExitCode;
+
     match run(&Arguments::parse()) {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {

@@ -1,6 +1,8 @@
 //! Plays one scene in several apps, a frame of each in turn.
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
+
+use web_time::Instant;
 
 use crate::stage::{Frame, Role, Scene, Show, Twist};
 

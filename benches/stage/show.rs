@@ -1,7 +1,7 @@
 //! One scene in one app. The same seed makes every app build and edit it alike.
 
 use std::marker::PhantomData;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use bevy_app::{App, PostUpdate};
 use bevy_ecs::prelude::*;
@@ -9,6 +9,7 @@ use bevy_orrery::{Inherit, ReadPoses, Shear, WorldPoses};
 use bevy_orrery_propagate::internals::{Stats, stats};
 use fastrand::Rng;
 use glam::{Affine3A, Quat, Vec3};
+use web_time::Instant;
 
 use super::cast::Flavor;
 use super::scenes::{Scene, Twist};
