@@ -65,10 +65,16 @@ pub(super) fn run(tuning: &Tuning, stages: &mut dyn Stages) {
     }
 }
 
+struct Board<'a> {
+    stages: &'a mut dyn Stages,
+    /// The jobs in the present stage.
+    jobs: usize,
+}
+
 struct Crew<'a> {
-    /// The stages, and the jobs in the present one. Each thread reads this while it runs jobs, so
-    /// the lead's turn to write is the barrier between two stages.
-    board: RwLock<(&'a mut dyn Stages, usize)>,
+    /// Each thread reads this while it runs jobs, so the lead's turn to write is the barrier between
+    /// two stages.
+    board: RwLock<Board<'a>>,
     next_job: AtomicUsize,
     work: AtomicUsize,
     /// Rises with each stage that has jobs for the helpers.
@@ -82,7 +88,7 @@ struct Crew<'a> {
 impl<'a> Crew<'a> {
     fn new(stages: &'a mut dyn Stages, jobs: usize, next_job: usize, work: usize) -> Self {
         Self {
-            board: RwLock::new((stages, jobs)),
+            board: RwLock::new(Board { stages, jobs }),
             next_job: next_job.into(),
             work: work.into(),
             round: 0.into(),
@@ -111,13 +117,17 @@ impl<'a> Crew<'a> {
 
     fn lead(&self, first: Stage, tuning: &Tuning, call_for_help: impl Fn(usize)) {
         let mut next = Some(first);
-        while let Some(stage) = next {
-            self.run_jobs(|job, last_work| {
+        // Only a panic of this thread poisons the lock.
+        while let Some(stage) = next
+            && let Ok(board) = self.board.read()
+        {
+            self.run_jobs(&board, |job, last_work| {
                 let work_per_job = last_work.unwrap_or(stage.work_per_job);
                 if (Stage { work_per_job, ..stage }).is_worth_sharing(job, tuning) {
                     call_for_help(stage.jobs - job);
                 }
             });
+            drop(board);
             next = self.advance();
         }
     }
@@ -129,8 +139,8 @@ impl<'a> Crew<'a> {
         if self.is_over.load(Relaxed) {
             return None;
         }
-        let stage = board.0.advance(self.work.swap(0, Relaxed))?;
-        board.1 = stage.jobs;
+        let stage = board.stages.advance(self.work.swap(0, Relaxed))?;
+        board.jobs = stage.jobs;
         self.next_job.store(0, Relaxed);
         drop(board);
         self.round.fetch_add(usize::from(stage.jobs > 1), Relaxed);
@@ -140,7 +150,11 @@ impl<'a> Crew<'a> {
     fn help(&self) {
         while !self.is_over.load(Relaxed) {
             let round = self.round.load(Relaxed);
-            self.run_jobs(|_, _| {});
+            // It must not block: a rule that waits for tasks of its own may be running this one
+            // inside a job, for which the lead is waiting.
+            if let Ok(board) = self.board.try_read() {
+                self.run_jobs(&board, |_, _| {});
+            }
             let is_news = || self.round.load(Relaxed) != round || self.is_over.load(Relaxed);
             if wait_for(|| is_news().then_some(())).is_none() {
                 break;
@@ -151,15 +165,13 @@ impl<'a> Crew<'a> {
 
     /// Runs jobs of the present stage until none is left. Before each, calls `before` with it and
     /// the work of the last.
-    fn run_jobs(&self, before: impl Fn(usize, Option<usize>)) {
-        // Only a panic of the lead poisons the lock.
-        let Ok(board) = self.board.read() else { return };
+    fn run_jobs(&self, board: &Board, before: impl Fn(usize, Option<usize>)) {
         let (mut last, mut work) = (None, 0);
         let claims = std::iter::repeat_with(|| self.next_job.fetch_add(1, Relaxed));
-        for job in claims.take_while(|&job| job < board.1) {
+        for job in claims.take_while(|&job| job < board.jobs) {
             before(job, last);
             // SAFETY: the counter hands out each job once, and is reset only between stages.
-            work += *last.insert(unsafe { board.0.run(job) });
+            work += *last.insert(unsafe { board.stages.run(job) });
         }
         self.work.fetch_add(work, Relaxed);
     }

@@ -121,6 +121,29 @@ fn values_may_have_no_size_or_a_large_alignment() {
     check::<Void>(&world).unwrap();
 }
 
+/// Its rule waits for a task, and so runs any other task of the pool meanwhile.
+#[derive(Component)]
+#[require(Depth)]
+struct Delegating;
+
+fn in_a_task(depth: u32) -> Depth {
+    let pool = bevy_tasks::ComputeTaskPool::get();
+    Depth(pool.scope(|scope| scope.spawn(async move { depth }))[0])
+}
+
+rule!(Delegating => Depth, |_| in_a_task(0), |above: &Depth, _| in_a_task(above.0 + 1));
+
+#[test]
+fn a_rule_may_use_the_compute_pool_itself() {
+    let mut world = threaded::<Delegating>();
+    let mut level: Vec<_> = (0..40).map(|_| world.spawn(Delegating).id()).collect();
+    for _ in 0..20 {
+        level.iter_mut().for_each(|node| *node = world.spawn((Delegating, ChildOf(*node))).id());
+    }
+    propagate_world::<Delegating>(&mut world);
+    assert!(level.iter().all(|&leaf| world.get::<Depth>(leaf).unwrap().0 == 20));
+}
+
 #[derive(Component, PartialEq)]
 struct Twin;
 
