@@ -3,8 +3,8 @@
 use bevy_ecs::entity::Entities;
 use bevy_ecs::prelude::*;
 use bevy_ecs::system::SystemParam;
-use bevy_orrery_transform::HierarchyEdits;
 use bevy_orrery_transform::internals::Unfiltered;
+use bevy_orrery_transform::{HierarchyEdits, NodeEdits, Walks};
 
 use super::Journal;
 use crate::{NodePath, SceneIndex, Selection, SharedRoot};
@@ -32,13 +32,7 @@ impl Release<'_, '_> {
         }
         for (root, marker) in &self.roots {
             if !marker.is_referenced() && index.users_of(root) == 0 {
-                commands.queue(move |world: &mut World| {
-                    // By now it may be gone with another, or be shared again.
-                    if world.get::<SharedRoot>(root).is_some_and(|marker| !marker.is_referenced()) {
-                        world.entity_mut(root).remove::<ChildOf>();
-                        let _ = world.despawn_subtree(root);
-                    }
-                });
+                commands.queue(move |world: &mut World| despawn_released(world, root));
             }
         }
     }
@@ -51,4 +45,23 @@ impl Release<'_, '_> {
             selection.0.retain(is_alive);
         }
     }
+}
+
+fn despawn_released(world: &mut World, root: Entity) {
+    // By now it may be gone, or be shared again.
+    if world.get::<SharedRoot>(root).is_none_or(SharedRoot::is_referenced) {
+        return;
+    }
+    // Another shared root below it has references of its own.
+    let below = world.depth_first(root).into_iter().flatten().skip(1);
+    let others: Vec<_> =
+        below.filter(|&entity| world.get::<SharedRoot>(entity).is_some()).collect();
+    for entity in others.into_iter().chain([root]) {
+        if let Ok(mut entity) = world.get_entity_mut(entity)
+            && entity.detach_in_place().is_err()
+        {
+            entity.remove::<ChildOf>();
+        }
+    }
+    let _ = world.despawn_subtree(root);
 }

@@ -155,3 +155,53 @@ fn a_mesh_with_moved_vertices_is_hit_as_a_new_one_is() {
     assert_eq!(bent.with_vertices(vec![], None), Err(miscount));
     assert_eq!(bent.with_vertices(vec![Vec3::NAN; 441], None), Err(MeshError::NotFinite(0)));
 }
+
+#[test]
+fn a_heap_of_triangles_is_hit_where_parry_hits_it() {
+    use parry3d::query::RayCast;
+    let mut rng = Rng::with_seed(4);
+    let middles: Vec<_> = (0..700).map(|_| any_direction(&mut rng) * rng.f32() * 9.0).collect();
+    let corners = middles.iter().map(|&middle| [(); 3].map(|()| middle + any_direction(&mut rng)));
+    let corners: Vec<_> = corners.collect();
+    let triangles = (0..700).map(|n| [3 * n, 3 * n + 1, 3 * n + 2]).collect();
+    let mut world = World::new();
+    world.spawn(Shape::Mesh(Mesh::new(corners.concat(), triangles).unwrap()));
+    for _ in 0..500 {
+        let (origin, direction) = (any_direction(&mut rng) * 5.0, any_direction(&mut rng));
+        let ray = parry3d::query::Ray::new(origin, direction);
+        let meet = |&[a, b, c]: &[Vec3; 3]| {
+            parry3d::shape::Triangle::new(a, b, c).cast_local_ray(&ray, f32::MAX, false)
+        };
+        let hits =
+            (0..).zip(&corners).filter_map(|(triangle, corners)| Some((triangle, meet(corners)?)));
+        let expected = hits.min_by(|a, b| a.1.total_cmp(&b.1));
+        let found = pick(&mut world, Ray::new(origin, direction));
+        assert_eq!(found.as_ref().and_then(|hit| hit.triangle), expected.map(|hit| hit.0));
+        assert!(found.zip(expected).is_none_or(|(a, b)| (a.distance - b.1).abs() < 1e-3));
+    }
+}
+
+#[test]
+fn limits_and_back_faces_choose_among_the_surfaces_on_a_ray() {
+    use bevy_orrery_scene::RayCast;
+    let cube = Shape::cuboid(2.0, 2.0, 2.0);
+    for (shape, mirror) in [(cube.clone(), 1.0), (Shape::Mesh(cube.mesh().0.clone()), -1.0)] {
+        let mut world = World::new();
+        world.spawn((shape, scaled(mirror, 1.0, 2.0)));
+        let all = RayCast::new(Ray::new(Vec3::new(0.1, 0.2, 10.0), Vec3::NEG_Z * 3.0));
+        let fronts = all.with_back_faces(false);
+        for (cast, distance) in [
+            (fronts, Some(8.0)),
+            (all.with_near(-5.0).with_far(8.5), Some(8.0)),
+            (all.with_far(7.5), None),
+            (all.with_near(8.5), Some(12.0)),
+            (fronts.with_near(8.5), None),
+            (all.with_near(8.5).with_far(11.5), None),
+            (all.with_near(f32::NAN), None),
+            (all.with_near(f32::INFINITY), None),
+        ] {
+            let hit = update_scene(&mut world).cast(cast).unwrap();
+            assert_eq!(hit.map(|hit| hit.distance), distance, "{cast:?}");
+        }
+    }
+}

@@ -181,3 +181,17 @@ fn a_draw_list_keeps_its_memory() {
         list.batches.len() == 3 && list.batches.iter().all(|it| it.instances.capacity() > 1000)
     );
 }
+
+#[test]
+fn a_released_subtree_spares_a_shared_root_below_it() {
+    let mut world = World::new();
+    let [outer, inner] = [1.0, 2.0].map(|x| world.spawn((BALL, at(x, 0.0, 0.0))).id());
+    let [released, kept] = [outer, inner].map(|root| world.share(root).unwrap());
+    world.entity_mut(inner).insert(Parent(outer));
+    world.spawn(Use::new(&kept));
+    drop(released);
+    for _ in 0..2 {
+        assert_near(update_scene(&mut world).bounds().unwrap().center(), [3.0, 0.0, 0.0]);
+    }
+    assert!(world.get_entity(outer).is_err());
+}

@@ -10,7 +10,6 @@ use super::*;
 /// Checks the whole scene, and about `subtrees` of its subtrees.
 pub fn check(world: &World, editor: &mut Editor, subtrees: usize) {
     let Editor { nodes, shared, rng } = editor;
-    nodes.retain(|&node| world.get_entity(node).is_ok());
     let (index, roots, mut all) =
         (world.resource::<SceneIndex>(), plain::roots(world, nodes), Vec::new());
     if roots.iter().try_for_each(|&root| plain::walk(world, &root.into(), &mut all)).is_none() {
@@ -28,8 +27,7 @@ pub fn check(world: &World, editor: &mut Editor, subtrees: usize) {
     for shared in shared.iter() {
         let users =
             nodes.iter().filter(|&&node| world.get(node).map(Use::root) == Some(shared.root()));
-        // The update may have despawned some, with a subtree that was released.
-        assert!(index.use_count(shared) >= users.count());
+        assert_eq!(index.use_count(shared), users.count());
     }
     all.retain(|it| it.is_indexed);
     (0..3).for_each(|_| check_picks(index, &all, rng));

@@ -31,8 +31,13 @@ impl Editor {
         }
     }
 
+    /// Returns whether there were any.
+    pub fn forget_despawned(&mut self, world: &World) -> bool {
+        self.nodes.extract_if(.., |&mut node| world.get_entity(node).is_err()).count() > 0
+    }
+
     pub fn edit(&mut self, world: &mut World) {
-        self.nodes.retain(|&node| world.get_entity(node).is_ok());
+        self.forget_despawned(world);
         let Some(&node) = self.rng.choice(&self.nodes) else { return self.spawn(world, None) };
         match self.rng.u8(..20) {
             0 => self.spawn(world, None),

@@ -61,9 +61,16 @@ impl Game {
     }
 
     fn update_and_check(&mut self, subtrees: usize) {
-        match self.editor.rng.bool() {
-            true => self.app.update(),
-            false => _ = update_scene(self.app.world_mut()),
+        // An update ends by despawning what was released, which is an edit for the next one.
+        loop {
+            self.editor.forget_despawned(self.app.world());
+            match self.editor.rng.bool() {
+                true => self.app.update(),
+                false => _ = update_scene(self.app.world_mut()),
+            }
+            if !self.editor.forget_despawned(self.app.world()) {
+                break;
+            }
         }
         check(self.app.world(), &mut self.editor, subtrees);
     }
@@ -76,9 +83,7 @@ impl Game {
             let of = |&node| world.resource::<SceneIndex>().bounds_of(world, node, None);
             (all, editor.nodes.iter().map(of).collect::<Vec<_>>())
         };
-        // Released subtrees go a level at each update.
-        let mut kept = boxes(app.world_mut());
-        while std::mem::replace(&mut kept, boxes(app.world_mut())) != kept {}
+        let kept = boxes(app.world_mut());
         app.world_mut().remove_resource::<SceneIndex>();
         assert_eq!(kept, boxes(app.world_mut()));
     }
