@@ -45,7 +45,10 @@ impl DrawList {
             return;
         };
         let ((mesh, scale), pose) = (shape.mesh(), found.pose_in_world());
-        let flipped = pose.matrix3.as_dmat3().determinant() < 0.0;
+        let flipped = match pose.matrix3.determinant() {
+            volume if volume.is_normal() => volume < 0.0,
+            _ => pose.matrix3.as_dmat3().determinant() < 0.0,
+        };
         let world_from_mesh = Affine3A { matrix3: pose.matrix3.mul_diagonal_scale(scale), ..pose };
         self.add_mesh(mesh, look, flipped, Instance { world_from_mesh, path: found.path() });
     }
@@ -76,7 +79,10 @@ impl DrawList {
 impl Found<'_, Frustum> {
     #[inline]
     fn pose_in_world(&self) -> Affine3A {
-        self.probe().world_from_scope.map_or(self.pose(), |outer| outer * self.pose())
+        match &self.probe().world_from_scope {
+            Some(outer) => *outer * self.pose(),
+            None => self.pose(),
+        }
     }
 }
 

@@ -151,7 +151,7 @@ impl DrawList {
                 let (material, surface) = (look.material, look.surface().clone());
                 Batch { mesh: mesh.clone(), material, surface, flipped, instances }
             });
-        batch.instances.push(instance);
+        push(&mut batch.instances, instance);
     }
 
     pub(super) fn add_strokes(&mut self, strokes: &Strokes, look: &Look, instance: Instance) {
@@ -159,6 +159,15 @@ impl DrawList {
             let (material, surface) = (look.material, look.surface().clone());
             StrokeBatch { strokes: strokes.clone(), material, surface, instances }
         });
-        batch.instances.push(instance);
+        push(&mut batch.instances, instance);
     }
+}
+
+/// A short list grows fourfold: in a new draw list, doubling spends more on copies than on instances.
+#[inline]
+fn push(instances: &mut Vec<Instance>, instance: Instance) {
+    if instances.len() == instances.capacity() && instances.len() < 1024 {
+        instances.reserve(instances.len() * 3);
+    }
+    instances.push(instance);
 }

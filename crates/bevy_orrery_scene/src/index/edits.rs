@@ -121,6 +121,8 @@ impl SceneIndex {
         change: impl FnOnce(&mut Slot),
     ) {
         let boxes = self.edit_scope(scope).leaves.place(key, pose, change);
-        self.subtrees().item_changed(entity, boxes.map(Aabb::filled));
+        if self.subtrees().len() > 0 {
+            self.subtrees().item_changed(entity, boxes.map(Aabb::filled));
+        }
     }
 }

@@ -1,7 +1,7 @@
 //! What the index keeps of one node: in a [`Slot`] what a move touches, in an [`Item`] the rest.
 
 use bevy_ecs::entity::Entity;
-use glam::{Affine3A, Vec3};
+use glam::{Affine3A, Vec3, Vec3A, Vec4, Vec4Swizzles};
 
 use super::ScopeId;
 use crate::nodes::Look;
@@ -12,30 +12,35 @@ pub(super) struct Slot {
     /// `None` if the slot is vacant.
     pub entity: Option<Entity>,
     /// The columns of its pose within the scope.
-    pose: [Vec3; 4],
+    pose: [f32; 12],
     /// In its own space. Empty if it is hidden, or shows no shape.
     pub own_bounds: Aabb,
 }
 
 impl Slot {
-    pub const VACANT: Self = Self { entity: None, pose: [Vec3::ZERO; 4], own_bounds: Aabb::EMPTY };
+    pub const VACANT: Self = Self { entity: None, pose: [0.0; 12], own_bounds: Aabb::EMPTY };
 
     #[inline]
     pub fn pose(&self) -> Affine3A {
-        let [x, y, z, translation] = self.pose.map(Into::into);
-        Affine3A::from_cols(x, y, z, translation)
+        let four = |first: usize| Vec4::from_slice(&self.pose[first..]);
+        let (axis, translation) = (|first| Vec3A::from_vec4(four(first)), four(8).yzww());
+        Affine3A::from_cols(axis(0), axis(3), axis(6), Vec3A::from_vec4(translation))
     }
 
     /// Gives it a pose, and returns its box in the scope.
     #[inline]
     pub fn place(&mut self, pose: &Affine3A) -> Aabb {
-        self.pose = [pose.x_axis, pose.y_axis, pose.z_axis, pose.translation].map(Into::into);
+        // A whole register is stored, and the next column overwrites its last number.
+        Vec4::from((pose.x_axis, 0.0)).write_to_slice(&mut self.pose);
+        Vec4::from((pose.y_axis, 0.0)).write_to_slice(&mut self.pose[3..]);
+        Vec4::from((pose.z_axis, 0.0)).write_to_slice(&mut self.pose[6..]);
+        pose.translation.write_to_slice(&mut self.pose[9..]);
         self.own_bounds.transformed(pose).unwrap_or(Aabb::EMPTY)
     }
 
     /// A point for an item with no box, so that it is among its neighbours when it gets one.
     pub fn origin(&self) -> Option<Aabb> {
-        Aabb::around(Some(self.pose[3]).filter(|origin| origin.is_finite()))
+        Aabb::around(Some(Vec3::from(self.pose().translation)).filter(|origin| origin.is_finite()))
     }
 }
 

@@ -28,12 +28,12 @@ impl SceneIndex {
         for at in 0..moved.len() + 2 * AHEAD {
             let behind = |steps: usize| moved.get(at.wrapping_sub(steps * AHEAD));
             if let Some(&(entity, pose)) = behind(0) {
+                prefetch_whole(pose);
                 self.homes
                     .0
                     .get(entity.index_u32() as usize)
                     .into_iter()
                     .for_each(|it| prefetch(it));
-                prefetch_whole(pose);
             }
             if let Some(home) = behind(1).and_then(|&(entity, _)| self.homes.get(entity)) {
                 self.scope(home.scope).leaves.prefetch_move(home.key);

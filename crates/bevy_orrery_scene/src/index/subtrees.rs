@@ -44,7 +44,7 @@ impl Subtrees {
     /// Mends the boxes above an item whose own has changed, for as long as they only grow.
     #[inline]
     pub(super) fn item_changed(&mut self, entity: Entity, [mut old, mut new]: [Option<Aabb>; 2]) {
-        let mut next = Some(entity).filter(|_| !self.entries.is_empty());
+        let mut next = Some(entity);
         while let Some((entity, entry)) =
             next.and_then(|entity| Some((entity, self.entries.get_mut(&entity)?)))
         {

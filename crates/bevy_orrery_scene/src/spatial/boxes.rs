@@ -28,7 +28,8 @@ impl Boxes {
 
     #[inline]
     pub fn get(&self, lane: usize) -> Aabb {
-        let corner = |axes: &[Vec4; 3]| Vec3::from(axes.each_ref().map(|axis| axis[lane % 4]));
+        let at = |axis: &Vec4| axis.as_ref()[lane % 4];
+        let corner = |[x, y, z]: &[Vec4; 3]| Vec3::new(at(x), at(y), at(z));
         let [min, max] = &self.0[lane / 4];
         Aabb { min: corner(min), max: corner(max) }
     }
@@ -79,8 +80,10 @@ impl Boxes {
     pub fn within(&self, planes: &[Vec4]) -> Chosen {
         let mut chosen = self.all();
         for plane in planes {
-            for (half, [min, max]) in self.0.iter().enumerate() {
-                let farthest = |axis: usize| (min[axis] * plane[axis]).max(max[axis] * plane[axis]);
+            let falls = plane.is_negative_bitmask();
+            for (half, quad) in self.0.iter().enumerate() {
+                let farthest =
+                    |axis: usize| quad[usize::from(falls >> axis & 1 == 0)][axis] * plane[axis];
                 let depth = farthest(0) + farthest(1) + farthest(2) + plane.w;
                 chosen.lanes &= !(depth.cmplt(Vec4::ZERO).bitmask() << (half * 4));
             }

@@ -3,7 +3,7 @@
 use bevy_orrery_transform::Ray;
 use glam::{DVec3, Vec3, Vec4};
 
-use super::{Boxes, Chosen, LANES};
+use super::{Boxes, Chosen};
 use crate::Aabb;
 
 /// Covers the rounding of a direction, a difference and a product, on the way in and on the way out.
@@ -45,7 +45,7 @@ impl Sight {
     /// The boxes that it meets, each ranked by where it enters.
     #[inline]
     pub fn choose(&self, boxes: &Boxes) -> Chosen {
-        let mut chosen = Chosen { lanes: 0, ranks: [0.0; LANES] };
+        let mut chosen = boxes.all();
         for (half, quad) in boxes.0.iter().enumerate() {
             let (mut enters, mut leaves) = (Vec4::ZERO, Vec4::INFINITY);
             for (axis, &first) in self.first.iter().enumerate() {
@@ -57,7 +57,7 @@ impl Sight {
                 leaves = meets(!first).min(leaves);
             }
             enters *= EARLY;
-            chosen.lanes |= enters.cmple(leaves).bitmask() << (half * 4);
+            chosen.lanes &= !(enters.cmpgt(leaves).bitmask() << (half * 4));
             enters.write_to_slice(&mut chosen.ranks[half * 4..]);
         }
         chosen

@@ -169,7 +169,9 @@ impl Leaves {
             self.changed.push(leaf as u32);
             self.tree.prefetch(head.position);
         }
-        self.touched.extend((!head.holds_regulars).then_some(key));
+        if !head.holds_regulars {
+            self.touched.push(key);
+        }
         [old, new]
     }
 
