@@ -3,7 +3,10 @@
 /// The size of a cache line on nearly every CPU.
 pub(crate) const LINE: usize = 64;
 
-/// Asks for the cache line at `address`, which need not be valid. WebAssembly has no way to.
+/// Whether [`prefetch`] does anything. WebAssembly has no way to ask.
+pub(crate) const CAN_PREFETCH: bool = cfg!(any(target_arch = "x86_64", target_arch = "aarch64"));
+
+/// Asks for the cache line at `address`, which need not be valid.
 #[inline(always)]
 #[allow(unsafe_code, reason = "an instruction that Rust has no safe name for")]
 pub fn prefetch<T>(address: *const T) {

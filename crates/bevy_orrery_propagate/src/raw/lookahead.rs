@@ -11,6 +11,7 @@ use super::frame::hinted;
 use super::row::Row;
 use super::sweep::LONGEST_JOB;
 use crate::plan::{BLOCK, Dirty, Mask, Plan, Slot};
+use crate::prefetch::CAN_PREFETCH;
 use crate::rule::Propagate;
 
 /// How many nodes ahead rows are asked for: enough to cover the latency of memory.
@@ -30,6 +31,10 @@ pub(super) fn run_starts(
     blocks: &[Awake],
     dirty: &[Dirty],
 ) -> Option<ArrayVec<Mask, LONGEST_JOB>> {
+    if !CAN_PREFETCH {
+        // With no starts, nothing is listed.
+        return Some(dirty.iter().map(|_| Mask::default()).collect());
+    }
     let blocks = blocks.iter().map(|awake| plan.block(awake.block));
     let nodes: usize = dirty.iter().map(|dirty| dirty.all.len()).sum();
     let skipped = blocks.clone().next_back()?.position() + 1
