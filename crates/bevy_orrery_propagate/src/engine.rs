@@ -45,8 +45,8 @@ pub(crate) struct Engine<P: Propagate> {
     pub last_run: Option<Tick>,
     pub observers: Vec<Entity>,
     pub observer_id: Option<ComponentId>,
-    /// How many disabling components are listened for.
-    pub disabling: usize,
+    /// The observer of nodes that are enabled, and how many disabling components it listens for.
+    pub enabling: Option<(Entity, usize)>,
     tables: Tables<P>,
     lists: Lists,
     rule: PhantomData<fn() -> P>,
@@ -64,7 +64,7 @@ impl<P: Propagate> Engine<P> {
             last_run: None,
             observers: Vec::new(),
             observer_id: None,
-            disabling: 0,
+            enabling: None,
             tables: Tables::default(),
             lists: Lists::default(),
             rule: PhantomData,

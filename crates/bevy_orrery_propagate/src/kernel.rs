@@ -38,7 +38,19 @@ impl Kernel {
         match self {
             Self::Portable => true,
             #[cfg(target_arch = "x86_64")]
-            Self::Avx2 => has!("avx2") && has!("bmi1") && has!("bmi2") && has!("popcnt"),
+            // The level x86-64-v3, which is what the kernel is compiled for.
+            Self::Avx2 => {
+                has!("avx2")
+                    && has!("bmi1")
+                    && has!("bmi2")
+                    && has!("popcnt")
+                    && has!("fma")
+                    && has!("f16c")
+                    && has!("lzcnt")
+                    && has!("movbe")
+                    && has!("cmpxchg16b")
+                    && has!("xsave")
+            }
             #[cfg(target_arch = "x86_64")]
             Self::Avx512 => {
                 Self::Avx2.is_supported() && has!("avx512f") && has!("avx512bw") && has!("avx512vl")

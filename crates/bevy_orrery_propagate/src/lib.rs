@@ -1,4 +1,4 @@
-//! Pushes a value down a `bevy_ecs` hierarchy: breadth-first, in parallel, over what changed.
+//! Pushes a value down a `bevy_ecs` hierarchy: wave by wave, in parallel, over what changed.
 //!
 //! This is the engine below `bevy_orrery`. It knows nothing of matrices. Implement [`Propagate`]
 //! to say what flows down which relationship, then add the [`propagate`] system to a schedule, or

@@ -30,11 +30,14 @@ pub(crate) fn install<P: Propagate>(world: &mut World) {
     }
     // A program can name more disabling components at any time.
     let disabling = disabling_ids(world).count();
-    if disabling != world.resource::<Engine<P>>().disabling {
+    let enabling = world.resource::<Engine<P>>().enabling;
+    if !enabling
+        .is_some_and(|(it, count)| count == disabling && world.get::<Observer>(it).is_some())
+    {
         despawn_all::<Enabling<P>>(world);
         let ids: Vec<_> = disabling_ids(world).collect();
-        listen::<RemoveEvent, _>(world, Enabling::<P>(PhantomData), ids);
-        world.resource_mut::<Engine<P>>().disabling = disabling;
+        let observer = listen::<RemoveEvent, _>(world, Enabling::<P>(PhantomData), ids);
+        world.resource_mut::<Engine<P>>().enabling = Some((observer, disabling));
     }
 }
 
@@ -54,7 +57,7 @@ fn watch_edits<P: Propagate>(world: &mut World) {
     ];
     let marker = world.register_component::<Observer>();
     let mut engine = world.resource_mut::<Engine<P>>();
-    (engine.observers, engine.observer_id, engine.disabling) = (observers.into(), Some(marker), 0);
+    (engine.observers, engine.observer_id) = (observers.into(), Some(marker));
     restart::<P>(world);
 }
 

@@ -81,7 +81,7 @@ struct Crew<'a> {
     round: AtomicUsize,
     is_over: AtomicBool,
     helpers: AtomicUsize,
-    /// A panic is held back until every thread has let go of the world.
+    /// The first panic is held back until every thread has let go of the world.
     panic: Mutex<Option<Box<dyn Any + Send>>>,
 }
 
@@ -104,7 +104,7 @@ impl<'a> Crew<'a> {
             let call_for_help = |jobs_left: usize| {
                 for _ in crew.helpers.load(Relaxed) + 1..threads.min(jobs_left) {
                     crew.helpers.fetch_add(1, Relaxed);
-                    scope.spawn(async move { crew.guard(|| crew.help()) });
+                    scope.spawn(async move { crew.help() });
                 }
             };
             crew.guard(|| crew.lead(first, tuning, call_for_help));
@@ -153,7 +153,8 @@ impl<'a> Crew<'a> {
             // It must not block: a rule that waits for tasks of its own may be running this one
             // inside a job, for which the lead is waiting.
             if let Ok(board) = self.board.try_read() {
-                self.run_jobs(&board, |_, _| {});
+                // The lead must learn of a panic before it can start another stage.
+                self.guard(|| self.run_jobs(&board, |_, _| {}));
             }
             let is_news = || self.round.load(Relaxed) != round || self.is_over.load(Relaxed);
             if wait_for(|| is_news().then_some(())).is_none() {
@@ -178,7 +179,7 @@ impl<'a> Crew<'a> {
 
     fn guard(&self, work: impl FnOnce()) {
         if let Err(payload) = catch_unwind(AssertUnwindSafe(work)) {
-            *self.panic.lock().unwrap_or_else(PoisonError::into_inner) = Some(payload);
+            self.panic.lock().unwrap_or_else(PoisonError::into_inner).get_or_insert(payload);
             self.is_over.store(true, Relaxed);
         }
     }

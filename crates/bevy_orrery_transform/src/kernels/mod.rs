@@ -38,7 +38,7 @@ pub(crate) trait Product<P: Propagate> {
     #[inline]
     fn run(kernel: Kernel, job: impl Job<P>) -> usize {
         let simd = cfg_select! {
-            target_arch = "x86_64" => Level::new().as_avx2(),
+            any(target_arch = "x86", target_arch = "x86_64") => Level::new().as_avx2(),
             target_arch = "aarch64" => Level::new().as_neon(),
             all(target_arch = "wasm32", target_feature = "simd128") => Level::new().as_wasm_simd128(),
             _ => Level::new().is_fallback().then(fearless_simd::Fallback::new),
