@@ -74,7 +74,8 @@ fn a_floor_has_no_gaps_within_a_mesh_or_between_shapes() {
 #[test]
 fn the_round_shapes_are_hit_on_their_surface() {
     // How far outside a point is, by the shape's definition.
-    let outside: [(Shape, fn(Vec3) -> f32); 3] = [
+    type Outside = fn(Vec3) -> f32;
+    let outside: [(Shape, Outside); 3] = [
         (BALL, |point| point.length() - 1.0),
         (CAN, |point| (point.with_y(0.0).length() - 1.0).max(point.y.abs() - 1.0)),
         (CONE, |point| (point.with_y(0.0).length() - (1.0 - point.y) / 2.0).max(-1.0 - point.y)),

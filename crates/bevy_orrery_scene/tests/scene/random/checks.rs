@@ -151,11 +151,8 @@ fn check_draw_lists(index: &SceneIndex, all: &[Shown]) {
     for (path, ball) in balls() {
         assert!(drawn.contains(path) || !is_in_front(ball.translation.into()));
         let is_behind = ball.translation.z - ball.matrix3.row(2).abs().element_sum() > 10.0;
-        assert!(
-            !(is_behind && drawn.contains(path))
-                || !path.uses().is_empty()
-                || users.contains(&path.node())
-        );
+        let has_own_box = path.uses().is_empty() && !users.contains(&path.node());
+        assert!(!(is_behind && has_own_box && drawn.contains(path)));
     }
 }
 
