@@ -67,7 +67,7 @@ pub mod internals {
     pub use crate::check::{Stats, check, stats};
     pub use crate::kernel::{Job, Update};
     pub use crate::prefetch::prefetch;
-    pub use crate::raw::Pass;
+    pub use crate::raw::{Listener, Pass, listen};
     pub use crate::rule::update_portable;
     pub use crate::tuning::{Tuning, tune};
 }

@@ -5,7 +5,7 @@ use bevy_ecs::prelude::*;
 use bevy_orrery_propagate::{propagate, propagate_world};
 use bevy_orrery_transform::{OrrerySystems, PropagatePlugin, Transform};
 
-use crate::upkeep::{Journal, upkeep};
+use crate::upkeep::{upkeep, watch};
 use crate::{SceneIndex, Selection, Visibility};
 
 /// Keeps [`InheritedVisibility`](crate::InheritedVisibility) and the [`SceneIndex`] up to date, in
@@ -22,7 +22,8 @@ impl Plugin for OrreryScenePlugin {
                 .chain()
                 .in_set(OrrerySystems::UpdateScene)
         };
-        app.init_resource::<SceneIndex>().init_resource::<Selection>().init_resource::<Journal>();
+        app.init_resource::<SceneIndex>().init_resource::<Selection>();
+        watch(app.world_mut());
         app.add_systems(PostStartup, systems()).add_systems(PostUpdate, systems());
         #[cfg(feature = "bevy_reflect")]
         app.register_type::<(crate::Shape, crate::Material, crate::Light, crate::Camera)>()
@@ -36,7 +37,7 @@ impl Plugin for OrreryScenePlugin {
 pub fn update_scene(world: &mut World) -> &SceneIndex {
     world.init_resource::<SceneIndex>();
     world.init_resource::<Selection>();
-    world.init_resource::<Journal>();
+    watch(world);
     propagate_world::<Transform>(world);
     propagate_world::<Visibility>(world);
     if world.run_system_cached(upkeep).is_err() {

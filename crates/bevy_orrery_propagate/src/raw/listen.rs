@@ -6,17 +6,18 @@
 use bevy_ecs::change_detection::CheckChangeTicks;
 use bevy_ecs::component::ComponentId;
 use bevy_ecs::event::EventKey;
-use bevy_ecs::lifecycle::{self, AddEvent, DiscardEvent, RemoveEvent};
+use bevy_ecs::lifecycle::{self, AddEvent, DiscardEvent, InsertEvent, RemoveEvent};
 use bevy_ecs::prelude::*;
 use bevy_ecs::world::DeferredWorld;
 
 /// What happens upon the event `E`.
-pub(crate) trait Listener<E> {
+pub trait Listener<E> {
+    /// Hears one event.
     fn hear(world: DeferredWorld, event: &E);
 }
 
-/// An event that can be listened for.
-pub(crate) trait Keyed: Event {
+/// An event that can be listened for. Nothing outside this crate can name it, to implement it.
+pub trait Keyed: Event {
     /// The key of this event in `world`. Those of the life cycle are the same in all worlds.
     fn key(world: &World) -> Option<EventKey>;
 }
@@ -31,7 +32,7 @@ macro_rules! constant_keys {
     )*};
 }
 
-constant_keys!(AddEvent: ADD, DiscardEvent: DISCARD, RemoveEvent: REMOVE);
+constant_keys!(AddEvent: ADD, InsertEvent: INSERT, DiscardEvent: DISCARD, RemoveEvent: REMOVE);
 
 impl Keyed for CheckChangeTicks {
     fn key(world: &World) -> Option<EventKey> {
@@ -41,7 +42,7 @@ impl Keyed for CheckChangeTicks {
 
 /// Spawns an observer of `components`, or of all events `E` if there are none. It may hear one event
 /// once for each component.
-pub(crate) fn listen<E: Keyed, L: Listener<E> + Bundle>(
+pub fn listen<E: Keyed, L: Listener<E> + Bundle>(
     world: &mut World,
     listener: L,
     components: impl IntoIterator<Item = ComponentId>,

@@ -29,6 +29,6 @@ pub(crate) use access::Access;
 pub use access::Pass;
 pub(crate) use columns::Tables;
 pub(crate) use frame::Frame;
-pub(crate) use listen::{Listener, listen};
+pub use listen::{Listener, listen};
 pub use modifiers::Modifiers;
 pub(crate) use stages::{History, Lists};

@@ -11,7 +11,7 @@ mod unshare;
 mod visit;
 
 pub use commands::SceneCommands;
-pub(crate) use cycles::{forget_user, note_user};
+pub(crate) use cycles::Users;
 pub use edits::SceneEdits;
 pub use path::{NodePath, Selection};
 pub use reads::ReadScene;

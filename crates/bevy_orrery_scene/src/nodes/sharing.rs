@@ -3,9 +3,7 @@
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, OnceLock, Weak};
 
-use bevy_ecs::lifecycle::HookContext;
 use bevy_ecs::prelude::*;
-use bevy_ecs::world::DeferredWorld;
 use bevy_orrery_transform::Transform;
 use bevy_orrery_transform::internals::OwnSpace;
 
@@ -68,7 +66,6 @@ impl Eq for Shared {}
 #[derive(Component, Debug, Default)]
 #[require(Visibility, OwnSpace)]
 #[component(clone_behavior = Ignore, summary_tick)]
-#[component(on_insert = crate::upkeep::note_sharing, on_remove = end_sharing)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[cfg_attr(
     feature = "bevy_reflect",
@@ -108,16 +105,6 @@ impl SharedRoot {
     }
 }
 
-fn end_sharing(mut world: DeferredWorld, context: HookContext) {
-    world.commands().queue(move |world: &mut World| {
-        let root = world.get_entity_mut(context.entity).ok();
-        if let Some(mut root) = root.filter(|root| !root.contains::<SharedRoot>()) {
-            root.remove::<OwnSpace>();
-        }
-    });
-    crate::upkeep::note_sharing(world, context);
-}
-
 /// Shows a shared subtree as if it were a child of this node.
 ///
 /// A [`Material`](super::Material) on this node replaces those of all that it shows, unless the node
@@ -128,7 +115,6 @@ fn end_sharing(mut world: DeferredWorld, context: HookContext) {
 #[derive(Component, Clone, Debug)]
 #[require(Transform, Visibility)]
 #[component(immutable, summary_tick, on_remove = crate::upkeep::note_removal)]
-#[component(on_insert = crate::graph::note_user, on_discard = crate::graph::forget_user)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[cfg_attr(
     feature = "bevy_reflect",

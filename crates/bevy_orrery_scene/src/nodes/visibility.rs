@@ -1,11 +1,9 @@
 //! What is hidden, and which shared subtree a node is in. The engine pushes both down.
 
-use bevy_ecs::lifecycle::HookContext;
 use bevy_ecs::prelude::*;
-use bevy_ecs::world::DeferredWorld;
 use bevy_orrery_propagate::{ModifierSet, Modifiers, Propagate};
 
-use super::{Light, Shape, SharedRoot, Strokes, Use};
+use super::SharedRoot;
 
 /// Whether an entity and all below it are left out of bounds, picks and draw lists.
 ///
@@ -13,7 +11,7 @@ use super::{Light, Shape, SharedRoot, Strokes, Use};
 /// remove it makes it `Inherited`.
 #[derive(Component, Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[require(InheritedVisibility)]
-#[component(summary_tick, on_remove = restore)]
+#[component(summary_tick)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[cfg_attr(
     feature = "bevy_reflect",
@@ -55,21 +53,6 @@ impl InheritedVisibility {
             if shared_root.is_some() { Self { hidden: false, scope: shared_root } } else { self };
         Self { hidden: above.hidden || own == Visibility::Hidden, ..above }
     }
-}
-
-/// The pass writes only entities with a `Visibility`, so those that need its result get one back.
-fn restore(mut world: DeferredWorld, HookContext { entity, .. }: HookContext) {
-    world.commands().queue(move |world: &mut World| {
-        if let Ok(mut node) = world.get_entity_mut(entity)
-            && (node.contains::<Shape>()
-                || node.contains::<Strokes>()
-                || node.contains::<Light>()
-                || node.contains::<Use>()
-                || node.contains::<SharedRoot>())
-        {
-            node.insert_if_new(Visibility::Inherited);
-        }
-    });
 }
 
 impl Propagate for Visibility {

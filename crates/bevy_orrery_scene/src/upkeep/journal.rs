@@ -26,9 +26,25 @@ pub(crate) struct Journal {
     pub(super) releases: usize,
     /// Names the last update.
     stamp: Option<usize>,
+    observers: Vec<Entity>,
 }
 
 impl Journal {
+    pub(super) fn new(observers: Vec<Entity>) -> Self {
+        Self { observers, ..Self::default() }
+    }
+
+    /// Whether it has its observers.
+    pub(super) fn is_watched(&self, entities: &Entities) -> bool {
+        !self.observers.is_empty()
+            && self.observers.iter().all(|&it| entities.get_spawned(it).is_ok())
+    }
+
+    pub(super) fn note_removal(&mut self, entity: Entity) {
+        self.removals.grow_and_insert(entity.index_u32() as usize);
+        self.has_removals = true;
+    }
+
     /// Begins an update. Returns whether it holds all that happened since `index` had a whole one.
     pub(super) fn open(&mut self, index: &SceneIndex) -> bool {
         self.stamp.take().is_some_and(|stamp| index.stamp == Some(stamp))
@@ -53,17 +69,9 @@ impl Journal {
     }
 }
 
-/// The hook of the components that make an item.
+/// The hook of the components that make an item. Lights are [watched](super::watch) instead.
 pub(crate) fn note_removal(mut world: DeferredWorld, HookContext { entity, .. }: HookContext) {
     if let Some(mut journal) = world.get_resource_mut::<Journal>() {
-        journal.removals.grow_and_insert(entity.index_u32() as usize);
-        journal.has_removals = true;
-    }
-}
-
-/// The hook of a shared root.
-pub(crate) fn note_sharing(mut world: DeferredWorld, _: HookContext) {
-    if let Some(mut journal) = world.get_resource_mut::<Journal>() {
-        journal.reshared = true;
+        journal.note_removal(entity);
     }
 }

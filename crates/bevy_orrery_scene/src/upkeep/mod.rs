@@ -8,26 +8,31 @@ mod journal;
 mod links;
 mod release;
 mod scan;
+mod watch;
 
+use bevy_ecs::entity::Entities;
 use bevy_ecs::prelude::*;
 
 use crate::SceneIndex;
 use items::Items;
-pub(crate) use journal::{Journal, note_removal, note_sharing};
+pub(crate) use journal::{Journal, note_removal};
 use links::Links;
 use release::Release;
+pub(crate) use watch::watch;
 
 pub(crate) fn upkeep(
     mut index: ResMut<SceneIndex>,
     mut journal: Option<ResMut<Journal>>,
     (mut links, items, mut release): (Links, Items, Release),
+    entities: &Entities,
     mut commands: Commands,
 ) {
     let mut blank = Journal::default();
-    let journal = journal.as_deref_mut().unwrap_or_else(|| {
-        commands.init_resource::<Journal>();
-        &mut blank
-    });
+    let journal =
+        journal.as_deref_mut().filter(|it| it.is_watched(entities)).unwrap_or_else(|| {
+            commands.queue(watch);
+            &mut blank
+        });
     let index = &mut *index;
     let is_afresh = !journal.open(index);
     if is_afresh {

@@ -195,3 +195,30 @@ fn a_released_subtree_spares_a_shared_root_below_it() {
     }
     assert!(world.get_entity(outer).is_err());
 }
+
+#[test]
+fn a_program_may_set_hooks_of_its_own() {
+    use bevy_orrery_scene::SharedRoot;
+    let mut world = World::new();
+    world.register_component_hooks::<Light>().on_remove(|mut world, light| {
+        world.commands().entity(light.entity).insert(Name::new("dark"));
+    });
+    world.register_component_hooks::<Visibility>().on_remove(|_, _| {});
+    world.register_component_hooks::<SharedRoot>().on_insert(|_, _| {}).on_remove(|_, _| {});
+    world.register_component_hooks::<Use>().on_insert(|_, _| {}).on_discard(|_, _| {});
+    let lamp = world.spawn(LAMP).id();
+    update_scene(&mut world);
+    world.entity_mut(lamp).remove::<Light>();
+    assert_eq!(world.get::<Name>(lamp).map(Name::as_str), Some("dark"));
+}
+
+#[test]
+fn what_happens_while_the_observers_are_gone_is_caught_up_with() {
+    let mut world = World::new();
+    let ball = world.spawn((BALL, Visibility::Hidden)).id();
+    assert!(pick(&mut world, towards(0.0, 0.0)).is_none());
+    let observers: Vec<_> = world.query_filtered::<Entity, With<Observer>>().iter(&world).collect();
+    observers.into_iter().for_each(|observer| _ = world.despawn(observer));
+    world.entity_mut(ball).remove::<Visibility>();
+    assert!(pick(&mut world, towards(0.0, 0.0)).is_some());
+}
