@@ -49,11 +49,14 @@ impl<'a> Lenient<'a> {
         members: &mut A,
         object: &mut Object,
     ) -> Result<(), A::Error> {
-        let value = match key.as_str() {
+        let mut value = match key.as_str() {
             "extras" => members.next_value::<&RawValue>()?.get().into(),
             "extensions" => members.next_value_seed(Self { is_core: false, ..self })?,
             _ => members.next_value_seed(self)?,
         };
+        if self.is_core {
+            self.mend(&key, &mut value);
+        }
         let is_nothing = match &value {
             Value::Number(number) => {
                 number.as_i64() == Some(-1) && OPTIONAL_INDICES.contains(&&*key)
@@ -64,6 +67,9 @@ impl<'a> Lenient<'a> {
         let earlier = if self.is_core && is_nothing {
             (self.repaired)("a null, an index of -1 or an empty list is taken to mean none");
             object.remove(&key)
+        } else if self.is_core && key == "targets" && !value.is_array() {
+            (self.repaired)("morph targets that are no list are taken to mean none");
+            object.remove(&key)
         } else if self.is_core && key == "name" && !value.is_string() {
             (self.repaired)("a name that is no string is taken as its text");
             object.insert(key, value.to_string().into())
@@ -72,6 +78,24 @@ impl<'a> Lenient<'a> {
         };
         earlier.inspect(|_| (self.repaired)(DUPLICATE_KEY));
         Ok(())
+    }
+
+    /// Mends a member of glTF itself that has the wrong type.
+    fn mend(self, key: &str, value: &mut Value) {
+        match (key, &mut *value) {
+            ("normalized", Value::Number(number)) if number.as_u64().is_some_and(|it| it < 2) => {
+                (self.repaired)("a `normalized` of 0 or 1 is taken as false or true");
+                *value = (number.as_u64() == Some(1)).into();
+            }
+            ("targets", Value::Array(targets)) => {
+                // Each keeps its place, by which its weight goes.
+                for target in targets.iter_mut().filter(|target| !target.is_object()) {
+                    (self.repaired)("a morph target that is no object is taken as an empty one");
+                    *target = Object::new().into();
+                }
+            }
+            _ => {}
+        }
     }
 }
 

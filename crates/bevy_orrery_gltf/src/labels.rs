@@ -50,11 +50,13 @@ pub struct Extras(
     feature = "bevy_reflect",
     derive(bevy_reflect::Reflect),
     type_path = "bevy_orrery",
-    reflect(Component, Clone, Debug, PartialEq)
+    reflect(opaque, Component, Clone, Debug, PartialEq)
 )]
+#[cfg_attr(all(feature = "bevy_reflect", feature = "serde"), reflect(Serialize, Deserialize))]
 pub struct MeshLabel {
     /// What the mesh is called.
-    pub name: Option<String>,
+    #[cfg_attr(feature = "serde", serde(default, with = "as_string"))]
+    pub name: Option<Arc<str>>,
     /// Its custom data.
     pub extras: Option<Extras>,
 }
@@ -66,13 +68,31 @@ pub struct MeshLabel {
     feature = "bevy_reflect",
     derive(bevy_reflect::Reflect),
     type_path = "bevy_orrery",
-    reflect(Component, Clone, Debug, PartialEq)
+    reflect(opaque, Component, Clone, Debug, PartialEq)
 )]
+#[cfg_attr(all(feature = "bevy_reflect", feature = "serde"), reflect(Serialize, Deserialize))]
 pub struct MaterialLabel {
     /// What the material is called.
-    pub name: Option<String>,
+    #[cfg_attr(feature = "serde", serde(default, with = "as_string"))]
+    pub name: Option<Arc<str>>,
     /// Its custom data.
     pub extras: Option<Extras>,
+}
+
+/// Stores a shared name as a plain one.
+#[cfg(feature = "serde")]
+mod as_string {
+    use std::sync::Arc;
+
+    use serde::{Deserialize, Deserializer, Serialize, Serializer};
+
+    pub fn serialize<S: Serializer>(name: &Option<Arc<str>>, to: S) -> Result<S::Ok, S::Error> {
+        name.as_deref().serialize(to)
+    }
+
+    pub fn deserialize<'de, D: Deserializer<'de>>(from: D) -> Result<Option<Arc<str>>, D::Error> {
+        Ok(Option::<String>::deserialize(from)?.map(Arc::from))
+    }
 }
 
 impl Extras {

@@ -6,12 +6,15 @@ use std::fmt;
 use std::ops::Range;
 
 use serde::Deserializer;
-use serde::de::{DeserializeOwned, DeserializeSeed, Error, MapAccess, SeqAccess, Visitor};
+use serde::de::{
+    DeserializeOwned, DeserializeSeed, Error, IgnoredAny, MapAccess, SeqAccess, Visitor,
+};
 use serde_json::Value;
 use serde_json::value::RawValue;
 
 use super::container::VERSION_1;
 use super::report::Notes;
+use super::surrogates;
 use crate::error::invalid;
 use crate::json::{self, DUPLICATE_KEY, Lenient, Object};
 use crate::list::{List, Lists};
@@ -32,17 +35,67 @@ pub struct Document {
 impl Document {
     pub fn parse(text: String, nodes: Budget, notes: &mut Notes) -> Result<Self, GltfError> {
         Budget::new(MAX_BYTES, "bytes").allows(text.len() as u64, "the JSON")?;
-        let (repairs, refusal) = (RefCell::new(BTreeSet::new()), RefCell::new(None));
+        Self::parse_as_it_is(text, nodes, notes).or_else(|(text, error)| {
+            let mended = surrogates::mended(&text).ok_or(error)?;
+            notes.repaired("the JSON", surrogates::REPAIR);
+            Self::parse_as_it_is(mended, nodes, notes).map_err(|(_, error)| error)
+        })
+    }
+
+    /// A failure gives the text back.
+    fn parse_as_it_is(
+        text: String,
+        nodes: Budget,
+        notes: &mut Notes,
+    ) -> Result<Self, (String, GltfError)> {
+        let (repairs, refusal, objects) =
+            (RefCell::new(BTreeSet::new()), RefCell::new(None), RefCell::default());
         let repaired = |repair| _ = repairs.borrow_mut().insert(repair);
         let mut parser = serde_json::Deserializer::from_str(&text);
-        let (root, spans) = parser
-            .deserialize_map(Root { text: &text, nodes, repaired: &repaired, refusal: &refusal })
+        let parsed = parser
+            .deserialize_map(Root {
+                text: &text,
+                nodes,
+                repaired: &repaired,
+                refusal: &refusal,
+                objects: &objects,
+            })
             .and_then(|parsed| parser.end().map(|()| parsed))
-            .map_err(|error| refusal.take().unwrap_or_else(|| syntax_error(&text, &error)))?;
+            .map_err(|error| refusal.take().unwrap_or_else(|| syntax_error(&text, &error)));
+        let document = match parsed {
+            Ok((root, spans)) => Self { text, spans, root: root.into() },
+            Err(error) => return Err((text, error)),
+        };
         repairs.take().into_iter().for_each(|repair| notes.repaired("the JSON", repair));
-        let document = Self { text, spans, root: root.into() };
-        document.check_version()?;
-        Ok(document)
+        match document.check_objects(&objects.take(), notes).and_then(|()| document.check_version())
+        {
+            Ok(()) => Ok(document),
+            Err(error) => Err((document.text, error)),
+        }
+    }
+
+    /// Of the lists that are objects, as all were in glTF 1.
+    fn check_objects(
+        &self,
+        objects: &Lists<Option<usize>>,
+        notes: &mut Notes,
+    ) -> Result<(), GltfError> {
+        const PROBLEM: &str = "it is an object, and should be a list";
+        for list in List::ALL {
+            match objects[list] {
+                None => {}
+                Some(_) if self.check_version().is_err() => {
+                    let problem = "it is an object, as in glTF 1, and only glTF 2 is read";
+                    return Err(invalid(list.name(), problem));
+                }
+                Some(0) => notes.repaired(list.name(), "an empty object is taken as an empty list"),
+                Some(_) if matches!(list, List::Nodes | List::Scenes) => {
+                    return Err(invalid(list.name(), PROBLEM));
+                }
+                Some(_) => notes.dropped(list.name(), PROBLEM),
+            }
+        }
+        Ok(())
     }
 
     fn check_version(&self) -> Result<(), GltfError> {
@@ -77,8 +130,16 @@ impl Document {
             return Ok(items[index].clone());
         }
         let (notes, Range { start, end }) = (RefCell::new(notes), self.spans[list][index].clone());
-        Lenient::new(&|repair| notes.borrow_mut().repaired(list.name(), repair))
-            .parse(&self.text[start as usize..end as usize])
+        let repaired = |repair: &'static str| notes.borrow_mut().repaired(list.name(), repair);
+        let (lenient, text) = (Lenient::new(&repaired), &self.text[start as usize..end as usize]);
+        // Only after a failure, so that `extras` otherwise keep their text.
+        let mend = |error| {
+            let mended = surrogates::mended(text).ok_or(error)?;
+            lenient.parse(&mended).inspect(|_| repaired(surrogates::REPAIR))
+        };
+        lenient
+            .parse(text)
+            .or_else(mend)
             .map_err(|error| invalid(list.at(index), format!("{error} of its own text")))
     }
 
@@ -117,6 +178,8 @@ struct Root<'a> {
     repaired: &'a dyn Fn(&'static str),
     /// Why parsing was stopped, where the parser's own error cannot say it.
     refusal: &'a RefCell<Option<GltfError>>,
+    /// For each list that is an object, how many members it has.
+    objects: &'a RefCell<Lists<Option<usize>>>,
 }
 
 impl Root<'_> {
@@ -172,9 +235,13 @@ impl<'de> Visitor<'de> for Spans<'_> {
         Ok(Vec::new())
     }
 
-    fn visit_map<A: MapAccess<'de>>(self, _: A) -> Result<Self::Value, A::Error> {
-        let problem = "it is an object, as in glTF 1, and only glTF 2 is read";
-        Err(self.0.refuse(invalid(self.1.name(), problem)))
+    fn visit_map<A: MapAccess<'de>>(self, mut members: A) -> Result<Self::Value, A::Error> {
+        let mut count = 0;
+        while members.next_entry::<IgnoredAny, IgnoredAny>()?.is_some() {
+            count += 1;
+        }
+        self.0.objects.borrow_mut()[self.1] = Some(count);
+        Ok(Vec::new())
     }
 
     fn visit_seq<A: SeqAccess<'de>>(self, mut items: A) -> Result<Self::Value, A::Error> {

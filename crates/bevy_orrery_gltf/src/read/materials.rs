@@ -166,11 +166,16 @@ fn look(json: &mut Members, textures: &[Option<Texture>]) -> Look {
     }
 
     let color = json.color(&[PBR, "baseColorFactor"]).unwrap_or(Vec4::ONE);
-    let alpha = if surface.alpha_mode == AlphaMode::Opaque { 1.0 } else { color.w };
+    if let AlphaMode::Mask { .. } = surface.alpha_mode {
+        surface.mask_opacity = color.w;
+    }
+    // A renderer that knows no surfaces blends whatever has an opacity below 1.
+    let alpha = if surface.alpha_mode == AlphaMode::Blend { color.w } else { 1.0 };
     let material = Material::rgba(color.x, color.y, color.z, alpha)
         .with_double_sided(json.get(&["doubleSided"], Some).unwrap_or(false));
     let extras = Extras::of_member(json.value["extras"].as_str());
-    Look { material, surface, label: MaterialLabel { name: json.get(&["name"], Some), extras } }
+    let name = json.get(&["name"], |name: String| Some(name.into()));
+    Look { material, surface, label: MaterialLabel { name, extras } }
 }
 
 fn placed_texture(

@@ -107,7 +107,11 @@ impl Accessors<'_> {
             _ => (parts.len() == 1).then_some(0),
         };
         let extras = Extras::of_member(found.extras.as_deref());
-        Ok(Parts { label: MeshLabel { name: found.name.clone(), extras }, parts, own })
+        Ok(Parts {
+            label: MeshLabel { name: found.name.as_deref().map(Into::into), extras },
+            parts,
+            own,
+        })
     }
 
     /// The poses of the instances of the node at `place`, unless it gives none.

@@ -17,6 +17,7 @@ mod meshes;
 mod meshopt;
 mod report;
 mod spawn;
+mod surrogates;
 mod tree;
 mod uris;
 

@@ -42,6 +42,7 @@ impl<'a> Blueprint<'a> {
         let (file, tree, mut notes) = (&gltf.file, &gltf.file.tree, gltf.file.notes.clone());
         let scene = tree.scene(import.scene)?;
         let links = tree.walk(scene, &mut notes)?;
+        tree.check_whole(&file.document, scene, &links)?;
         let (content, fitted) = if import.nodes_only {
             notes.0.extend(report::all_but_nodes(file));
             (None, Vec::new())

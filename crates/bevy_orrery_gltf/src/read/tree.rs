@@ -1,12 +1,13 @@
 //! A file's nodes and scenes, checked to form trees.
 
+use std::collections::BTreeSet;
 use std::fmt;
 
 use super::document::Document;
 use super::report::Notes;
 use crate::GltfError;
 use crate::error::{invalid, no_item};
-use crate::json::as_index;
+use crate::json::{self, as_index};
 use crate::list::List;
 use crate::schema::{Node, Scene};
 
@@ -17,6 +18,9 @@ pub struct Tree {
     /// The roots of each scene.
     pub scenes: Vec<Vec<usize>>,
     default_scene: Option<usize>,
+    /// Those that were read only in part, and so cannot be spawned.
+    pub bad_nodes: BTreeSet<usize>,
+    bad_scenes: BTreeSet<usize>,
 }
 
 /// A node's place in the file, with its name if it has one.
@@ -28,19 +32,38 @@ pub type Link = (usize, Option<usize>);
 
 impl Tree {
     pub fn new(document: &Document, notes: &mut Notes) -> Result<Self, GltfError> {
-        let mut nodes = Vec::with_capacity(document.len(List::Nodes));
-        for node in document.all(List::Nodes, notes) {
-            nodes.push(node?);
+        let (mut nodes, mut bad_nodes) =
+            (Vec::with_capacity(document.len(List::Nodes)), BTreeSet::new());
+        for index in 0..document.len(List::Nodes) {
+            nodes.push(read_node(document, index, notes).or_else(|_| {
+                bad_nodes.insert(index);
+                rest_of_node(document, index, notes)
+            })?);
         }
-        let scenes = document.all(List::Scenes, notes).map(|scene| scene.map(|it: Scene| it.nodes));
-        let scenes = scenes.collect::<Result<_, _>>()?;
+        let (mut scenes, mut bad_scenes) = (Vec::new(), BTreeSet::new());
+        for index in 0..document.len(List::Scenes) {
+            scenes.push(read_roots(document, index, notes).unwrap_or_else(|error| {
+                bad_scenes.insert(index);
+                notes.dropped(format_args!("a part of {}", List::Scenes.at(index)), error);
+                let scene = document.value(List::Scenes, index, notes).unwrap_or_default();
+                let roots = json::items(&scene["nodes"]).iter().filter_map(as_index);
+                roots.filter(|&root| root < nodes.len()).collect()
+            }));
+        }
         let default_scene = (document.root.get("scene"))
             .map(|index| as_index(index).ok_or_else(|| invalid("scene", "it is not an index")))
             .transpose()?;
-        let mut tree = Self { parents: vec![None; nodes.len()], nodes, scenes, default_scene };
+        let mut tree = Self {
+            parents: vec![None; nodes.len()],
+            nodes,
+            scenes,
+            default_scene,
+            bad_nodes,
+            bad_scenes,
+        };
         tree.find_parents(notes)?;
         tree.check_for_cycles()?;
-        tree.check_scenes(notes)?;
+        tree.mend_scenes(notes);
         Ok(tree)
     }
 
@@ -86,19 +109,30 @@ impl Tree {
         Ok(())
     }
 
-    fn check_scenes(&mut self, notes: &mut Notes) -> Result<(), GltfError> {
+    fn mend_scenes(&mut self, notes: &mut Notes) {
         let mut listed_in = vec![None; self.nodes.len()];
         for (scene, roots) in self.scenes.iter_mut().enumerate() {
             let (place, listed) = (List::Scenes.at(scene), roots.len());
-            if let Some(&root) = roots.iter().find(|&&root| root >= listed_in.len()) {
-                return Err(no_item(List::Nodes, root, listed_in.len(), place));
-            }
             roots.retain(|&root| listed_in[root].replace(scene) != Some(scene));
             if roots.len() < listed {
                 notes.repaired(place, "a root that it lists twice is taken once");
             }
         }
-        Ok(())
+    }
+
+    /// Fails if a scene, or one of its nodes, was read only in part.
+    pub fn check_whole(
+        &self,
+        document: &Document,
+        scene: Option<usize>,
+        links: &[Link],
+    ) -> Result<(), GltfError> {
+        let notes = &mut Notes::default();
+        if let Some(scene) = scene.filter(|scene| self.bad_scenes.contains(scene)) {
+            read_roots(document, scene, notes)?;
+        }
+        let mut bad = links.iter().filter(|(node, _)| self.bad_nodes.contains(node));
+        bad.try_for_each(|&(node, _)| read_node(document, node, notes).map(drop))
     }
 
     /// The scene that is `wanted`, or the default one. `None` if the file has no scenes.
@@ -139,6 +173,35 @@ impl Tree {
             waiting.extend(self.nodes[node].children.iter().rev().map(|&it| (it, Some(node))));
         }
         Ok(links)
+    }
+}
+
+fn read_node(document: &Document, index: usize, notes: &mut Notes) -> Result<Node, GltfError> {
+    json::typed(document.value(List::Nodes, index, notes)?, List::Nodes.at(index))
+}
+
+/// A node without those bad members that the tree does not depend on.
+fn rest_of_node(document: &Document, index: usize, notes: &mut Notes) -> Result<Node, GltfError> {
+    let (mut node, place) = (document.value(List::Nodes, index, notes)?, List::Nodes.at(index));
+    for key in ["matrix", "translation", "rotation", "scale", "mesh"] {
+        let alone = json::typed::<Node>(serde_json::json!({ key: node[key] }), place);
+        if notes.optional(format_args!("{place}.{key}"), alone)?.is_none() {
+            json::set(&mut node, &[key], None);
+        }
+    }
+    json::typed(node, place)
+}
+
+fn read_roots(
+    document: &Document,
+    index: usize,
+    notes: &mut Notes,
+) -> Result<Vec<usize>, GltfError> {
+    let (place, count) = (List::Scenes.at(index), document.len(List::Nodes));
+    let Scene { nodes } = json::typed(document.value(List::Scenes, index, notes)?, place)?;
+    match nodes.iter().find(|&&root| root >= count) {
+        Some(&root) => Err(no_item(List::Nodes, root, count, place)),
+        None => Ok(nodes),
     }
 }
 

@@ -76,6 +76,10 @@ impl Builder<'_> {
                     let problem = format!("{lost} of its {count} channels have lost their target");
                     self.draft.lose(List::Animations.at(index), problem);
                 }
+                if count == 0 {
+                    self.draft
+                        .lose(List::Animations.at(index), "it has no channels, and is left out");
+                }
                 if !channels.is_empty() {
                     self.draft
                         .push(List::Animations, with_channels(animation, &channels, lost == 0));

@@ -1,29 +1,52 @@
 //! Takes the bytes of a file's buffer views and images into the draft.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use bytes::Bytes;
 use percent_encoding::percent_decode_str;
 use serde_json::Value;
 
-use super::draft::{Blob, Draft, Picture, merge, without};
+use super::draft::{Blob, Draft, Picture, without};
+use super::merged::Merged;
 use crate::json;
 use crate::list::List;
 use crate::read::Content;
 use crate::schema::MESHOPT;
 
 impl Draft {
-    /// Gives each buffer view its blob.
-    pub fn take_data(&mut self, content: &Content, views: &mut [Value], buffers: Vec<Value>) {
+    /// Adds the members of a file's buffers to those of the `one`. Returns, for each that could not be
+    /// read, its number in the draft.
+    pub fn take_buffers(
+        &mut self,
+        content: &Content,
+        views: &[Value],
+        buffers: Vec<Value>,
+        one: &mut Merged,
+        is_pinned: bool,
+    ) -> HashMap<usize, usize> {
+        let compressed =
+            views.iter().flat_map(|view| MESHOPT.map(|name| &view["extensions"][name]));
+        let viewed: HashSet<_> =
+            views.iter().chain(compressed).filter_map(|it| json::as_index(&it["buffer"])).collect();
         let mut absent = HashMap::new();
         for (index, buffer) in buffers.into_iter().enumerate() {
             let place = List::Buffers.at(index);
             if content.buffers.get(index).is_some() {
-                let mut members = without(&buffer, &["uri", "byteLength", "name"]);
+                if !viewed.contains(&index) {
+                    self.lose(place, "it has no buffer view, and is left out");
+                    continue;
+                }
+                if is_pinned && index > 0 {
+                    self.lose(
+                        place,
+                        "all buffers become one, and an unknown extension may hold its number",
+                    );
+                }
+                let mut members = without(&buffer, &["uri", "byteLength"]);
                 MESHOPT
                     .iter()
                     .for_each(|name| json::set(&mut members, &["extensions", name], None));
-                for path in merge(&mut self.buffer, members) {
+                for path in one.add(members) {
                     self.lose(format_args!("{place}.{path}"), "all buffers become one");
                 }
             } else if !content.buffers.is_placeholder[index] {
@@ -31,6 +54,16 @@ impl Draft {
                 absent.insert(index, self.push(List::Buffers, buffer));
             }
         }
+        absent
+    }
+
+    /// Gives each buffer view its blob.
+    pub fn take_data(
+        &mut self,
+        content: &Content,
+        views: &mut [Value],
+        absent: &HashMap<usize, usize>,
+    ) {
         for (index, view) in views.iter_mut().enumerate() {
             let compression = MESHOPT.into_iter().find(|name| view["extensions"][name].is_object());
             let mut take = |window: &mut Value, compression: Option<&'static str>| {

@@ -1,15 +1,14 @@
 //! The file that is being put together.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
 use bevy_orrery_scene::Image;
 use bytes::Bytes;
 use indexmap::IndexSet;
 use serde_json::Value;
-use serde_json::value::RawValue;
 
 use super::Loss;
-use crate::json::{self, Object};
+use crate::json::Object;
 use crate::list::{List, Lists};
 use crate::schema::Node;
 
@@ -125,44 +124,4 @@ pub fn without(item: &Value, keys: &[&str]) -> Value {
     let kept =
         item.as_object().into_iter().flatten().filter(|(key, _)| !keys.contains(&key.as_str()));
     kept.map(|(key, value)| (key.clone(), value.clone())).collect::<Object>().into()
-}
-
-/// Adds the members of `other` to `into`. Returns the paths of those that are there already with
-/// another value.
-pub fn merge(into: &mut Value, other: Value) -> Vec<String> {
-    let mut clashes = Vec::new();
-    let Value::Object(members) = other else { return clashes };
-    for (key, value) in members {
-        let shown = key.escape_debug();
-        match (into.get_mut(&key), key.as_str(), value) {
-            (None, _, value) => json::set(into, &[&key], Some(value)),
-            (Some(old), _, value) if *old == value => {}
-            (Some(old), "asset" | "extensions", value) => {
-                clashes.extend(merge(old, value).into_iter().map(|path| format!("{shown}.{path}")));
-            }
-            (Some(Value::String(old)), "copyright", Value::String(new)) => {
-                if !old.contains(&new) {
-                    *old = format!("{old}\n{new}");
-                }
-            }
-            (Some(Value::String(old)), "extras", Value::String(new)) => match united(old, &new) {
-                Some(both) => *old = both,
-                None => clashes.push(shown.to_string()),
-            },
-            _ => clashes.push(shown.to_string()),
-        }
-    }
-    clashes
-}
-
-/// The members of two JSON objects, unless a key has two values.
-fn united(first: &str, second: &str) -> Option<String> {
-    let [first, second] = [first, second].map(serde_json::from_str::<BTreeMap<String, &RawValue>>);
-    let mut both = first.ok()?;
-    for (key, value) in second.ok()? {
-        if both.entry(key).or_insert(value).get() != value.get() {
-            return None;
-        }
-    }
-    serde_json::to_string(&both).ok()
 }

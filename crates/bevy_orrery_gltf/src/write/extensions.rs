@@ -4,7 +4,10 @@ use std::collections::BTreeMap;
 
 use serde_json::Value;
 
+use super::Loss;
+use super::draft::Draft;
 use crate::json;
+use crate::list::List;
 use crate::schema::{
     DRACO, IMAGE_FORMATS, INSTANCING, LIGHTS, MESHOPT, POINTER, TEXTURE_TRANSFORM, XMP,
 };
@@ -28,6 +31,32 @@ fn parts(value: &Value) -> impl Iterator<Item = &Value> {
 
 fn may_hold_an_index(value: &Value) -> bool {
     value.is_u64() || parts(value).any(may_hold_an_index)
+}
+
+/// Adds each `uri` in `value` that is within an extension and holds no data, with that one's name.
+fn find_files<'a>(value: &'a Value, within: Option<&'a str>, files: &mut Vec<(&'a str, &'a str)>) {
+    let is_data = |uri: &str| uri.get(..5).is_some_and(|it| it.eq_ignore_ascii_case("data:"));
+    files.extend(within.zip(value["uri"].as_str().filter(|uri| !is_data(uri))));
+    json::items(value).iter().for_each(|item| find_files(item, within, files));
+    for (key, member) in value.as_object().into_iter().flatten() {
+        match member.as_object().filter(|_| key == "extensions") {
+            Some(all) => all.iter().for_each(|(name, it)| find_files(it, Some(name), files)),
+            None => find_files(member, within, files),
+        }
+    }
+}
+
+impl Draft {
+    /// Lists the files that extensions name, as no import reads them.
+    pub fn lose_files_of_extensions(&mut self) {
+        let (items, mut files) = (List::ALL.iter().flat_map(|&list| &self.lists[list]), Vec::new());
+        let all = items.chain(self.nodes.iter().map(|node| &node.rest.0));
+        all.chain([&self.root, &self.buffer]).for_each(|it| find_files(it, None, &mut files));
+        self.losses.extend(files.into_iter().map(|(name, uri)| Loss {
+            place: format!("the extension {name:?}"),
+            problem: format!("its file {uri:?} is not carried over, and only the URI is kept"),
+        }));
+    }
 }
 
 impl Found {

@@ -56,6 +56,7 @@ impl Draft {
             set(&mut self.root, &["extensions", name, list.name()], items);
         }
         self.declare_extensions();
+        self.lose_files_of_extensions();
 
         let mut text = Vec::new();
         let written =

@@ -113,8 +113,16 @@ impl Builder<'_> {
     }
 }
 
+/// The colour as glTF has it, with the opacity of a mask in it.
+fn base_color(Look { material, surface, .. }: &Look) -> Vec4 {
+    match surface.alpha_mode {
+        AlphaMode::Mask { .. } => material.color.with_w(material.color.w * surface.mask_opacity),
+        _ => material.color,
+    }
+}
+
 fn patch_factors(json: &mut Value, old: &Look, new: &Look) -> Result<(), String> {
-    let (color, surface) = (new.material.color, &new.surface);
+    let (color, surface) = (base_color(new), &new.surface);
     let (mode, old_mode) = (surface.alpha_mode_with(&new.material), old.surface.alpha_mode);
     let (name, cutoff) = match mode {
         AlphaMode::Blend => (Some("BLEND"), None),
@@ -137,7 +145,7 @@ fn patch_factors(json: &mut Value, old: &Look, new: &Look) -> Result<(), String>
             set(json, path, value);
         }
     };
-    let is_recolored = color != old.material.color || mode != old_mode;
+    let is_recolored = color != base_color(old) || mode != old_mode;
     patch(is_recolored, &[PBR, "baseColorFactor"], Some(color.to_array().map(share).into()));
     patch(mode != old_mode, &["alphaMode"], name.map(Value::from));
     patch(mode != old_mode, &["alphaCutoff"], cutoff.map(|cutoff| short(cutoff.max(0.0)).into()));
@@ -166,6 +174,6 @@ fn patch_factors(json: &mut Value, old: &Look, new: &Look) -> Result<(), String>
     patch(has_new_glow, &["emissiveFactor"], Some(glow.to_array().map(share).into()));
     let path = ["extensions", "KHR_materials_emissive_strength", "emissiveStrength"];
     patch(has_new_glow && strength > 1.0, &path, Some(short(strength).into()));
-    set_label(json, &new.label.name, &new.label.extras);
+    set_label(json, new.label.name.as_deref(), &new.label.extras);
     Ok(())
 }

@@ -11,6 +11,7 @@ mod geometry;
 mod instances;
 mod layout;
 mod materials;
+mod merged;
 mod meshes;
 mod nodes;
 mod packing;

@@ -5,7 +5,8 @@ use glam::Vec3;
 use serde_json::{Value, json};
 
 use super::Builder;
-use super::draft::{merge, without};
+use super::draft::without;
+use super::merged::Merged;
 use super::meshes::Base;
 use crate::json::{self, as_index};
 use crate::list::List;
@@ -145,7 +146,10 @@ impl Builder<'_> {
                     &["attributes", "indices", "mode", "targets", "extensions"],
                 );
                 json::set(&mut primitive, &["extensions", VARIANTS], variants);
-                merge(&mut primitive, self.geometry.primitives[geometry].clone());
+                let mut merged = Merged::default();
+                merged.add(primitive);
+                merged.add(self.geometry.primitives[geometry].clone());
+                primitive = merged.finish();
             }
             piece.material.into_iter().for_each(|material| primitive["material"] = material.into());
             primitive
@@ -163,7 +167,7 @@ impl Builder<'_> {
         let mut mesh =
             without(old, if is_bare { &["primitives", "weights"] } else { &["primitives"] });
         mesh["primitives"] = primitives.into();
-        set_label(&mut mesh, &key.label.name, &key.label.extras);
+        set_label(&mut mesh, key.label.name.as_deref(), &key.label.extras);
         for name in stale {
             self.draft
                 .lose(format_args!("the extension {name:?}"), "a primitive with it has a new mesh");
@@ -172,7 +176,7 @@ impl Builder<'_> {
     }
 }
 
-pub fn set_label(json: &mut Value, name: &Option<String>, extras: &Option<Extras>) {
-    json::set(json, &["name"], name.as_deref().map(Value::from));
+pub fn set_label(json: &mut Value, name: Option<&str>, extras: &Option<Extras>) {
+    json::set(json, &["name"], name.map(Value::from));
     json::set(json, &["extras"], extras.as_ref().map(|extras| extras.as_json().into()));
 }

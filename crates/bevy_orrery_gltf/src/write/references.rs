@@ -10,6 +10,9 @@ use crate::schema::{DRACO, INSTANCING, LIGHTS, Node, POINTER, VARIANTS, XMP};
 /// reference is removed.
 pub type Renumber<'a> = &'a mut dyn FnMut(List, usize) -> Option<usize>;
 
+/// Stands for a reference that is no index at all. No list has such an item.
+pub const NO_INDEX: usize = usize::MAX;
+
 /// A step that goes into every item of an array, or every member of an object.
 const EACH: &str = "*";
 const EXTENSIONS: &str = "extensions";
@@ -130,7 +133,9 @@ fn follow(
 ) -> bool {
     match (path, value) {
         ([], value) => {
-            return as_index(value).and_then(renumber).map(|new| *value = new.into()).is_some();
+            return renumber(as_index(value).unwrap_or(NO_INDEX))
+                .map(|new| *value = new.into())
+                .is_some();
         }
         ([EACH, rest @ ..], Value::Array(items)) => {
             items.retain_mut(|it| follow(it, rest, renumber))

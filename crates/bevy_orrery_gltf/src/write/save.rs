@@ -1,6 +1,7 @@
 //! Writes files so that no model is ever half-written.
 
 use std::collections::HashMap;
+use std::collections::hash_map::Entry;
 use std::fs::File;
 use std::io::{self, BufReader, BufWriter, Read, Write};
 use std::path::{Path, PathBuf};
@@ -30,7 +31,7 @@ pub fn with_files(file: &Finished, path: &Path) -> Result<(), GltfError> {
     let mut beside = Beside { folder: folder_of(path), made: Vec::new(), next: HashMap::new() };
     let stem = path.file_stem().unwrap_or_default().to_string_lossy();
     let mut write = || {
-        let mut uris = HashMap::new();
+        let (mut uris, mut written) = (HashMap::new(), HashMap::<_, String>::new());
         for (index, picture) in file.pictures() {
             let format =
                 IMAGE_FORMATS.iter().find(|it| it.media_type == picture.image.media_type());
@@ -38,7 +39,13 @@ pub fn with_files(file: &Finished, path: &Path) -> Result<(), GltfError> {
                 picture.file_name.as_ref().and_then(|name| Path::new(name).file_stem()?.to_str());
             let name = own.map_or_else(|| format!("{stem}-image{index}"), Into::into);
             let pieces = [Bytes::from_owner(picture.image.clone())];
-            uris.insert(index, beside.add(&name, format.map_or("bin", |it| it.ending), &pieces)?);
+            let ending = format.map_or("bin", |it| it.ending);
+            // Images that share their bytes share a file.
+            let uri = match written.entry((pieces[0].as_ptr(), pieces[0].len(), ending)) {
+                Entry::Occupied(known) => known.into_mut(),
+                Entry::Vacant(new) => new.insert(beside.add(&name, ending, &pieces)?),
+            };
+            uris.insert(index, uri.clone());
         }
         let laid = file.lay_out(&|picture| uris.get(&picture).cloned());
         let uri =

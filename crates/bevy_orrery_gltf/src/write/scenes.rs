@@ -3,7 +3,8 @@
 use serde_json::Value;
 
 use super::Builder;
-use super::draft::{Draft, Parent, merge, without};
+use super::draft::{Draft, Parent, without};
+use super::merged::Merged;
 use super::sources::CLASH;
 use crate::json;
 use crate::list::List;
@@ -11,7 +12,7 @@ use crate::list::List;
 impl Builder<'_> {
     pub fn add_scenes(&mut self) {
         // The scenes that were spawned become one, with the number of the first.
-        let (mut main, mut members) = (None, json::Object::new().into());
+        let (mut main, mut members) = (None, Merged::default());
         for (source, home) in self.sources.iter().zip(&self.copies).filter(|(it, _)| it.is_whole) {
             let (tree, first) = (&source.content.file.tree, source.offsets[List::Nodes]);
             for (index, (scene, roots)) in
@@ -20,7 +21,7 @@ impl Builder<'_> {
                 let (place, mut scene) = (List::Scenes.at(index), without(scene, &["nodes"]));
                 if home.spawn.scene == Some(index) {
                     main.get_or_insert_with(|| self.draft.push(List::Scenes, Value::Null));
-                    for path in merge(&mut members, scene) {
+                    for path in members.add(scene) {
                         self.draft.lose(format_args!("{place}.{path}"), CLASH);
                     }
                     continue;
@@ -49,7 +50,7 @@ impl Builder<'_> {
             }
         }
         if !self.is_a_library() {
-            self.draft.add_main_scene(main, members);
+            self.draft.add_main_scene(main, members.finish());
         }
     }
 

@@ -57,7 +57,14 @@ impl Builder<'_> {
                 self.draft.lose(List::Skins.at(index), problem);
             }
         }
+        // A bare node takes the slot of a joint that the file lacked, in the tree of the others.
+        let mut parent = joints(&skin).find_map(|joint| self.find(copy, joint));
         references::of_item(List::Skins, &mut skin, &mut |list, index| match list {
+            List::Nodes if index == references::NO_INDEX => {
+                let bare = self.draft.push_node(Node::default(), parent, None);
+                parent.get_or_insert(bare);
+                Some(bare)
+            }
             List::Nodes => self.find(copy, index),
             _ => Some(index),
         });

@@ -1,6 +1,7 @@
 //! Puts the lists of the imported files into the draft, one file after another.
 
 use std::collections::HashMap;
+use std::fmt::Display;
 use std::sync::Arc;
 
 use bevy_orrery_transform::Transform;
@@ -9,8 +10,9 @@ use serde_json::Value;
 use super::animations::Channels;
 use super::census::Home;
 use super::copies::FileCopy;
-use super::draft::{Draft, merge, without};
+use super::draft::{Draft, without};
 use super::extensions::Found;
+use super::merged::Merged;
 use super::{Builder, references};
 use crate::json::{self, Object};
 use crate::list::{List, Lists};
@@ -43,6 +45,13 @@ struct Parsed {
     extensions: Found,
 }
 
+/// The objects of which an export has one for all its files.
+#[derive(Default)]
+struct Common {
+    root: Merged,
+    buffer: Merged,
+}
+
 impl Builder<'_> {
     pub fn add_sources(&mut self, homes: Vec<Home>, is_scene: bool) {
         let parse = |home| Parsed::new(home, is_scene, &mut self.draft);
@@ -52,15 +61,17 @@ impl Builder<'_> {
             |file: &Parsed| file.is_whole && file.extensions.opaque().next().is_some();
         let pinned =
             files.iter().position(needs_numbers).inspect(|&at| files[..=at].rotate_right(1));
+        let mut common = Common::default();
         for (index, file) in files.into_iter().enumerate() {
             let is_pinned = pinned.is_some() && index == 0;
             let Home { spawn, uses, .. } = &file.home;
             self.originals.insert((spawn.serial, uses.clone()), index);
             self.copies.push(FileCopy::new(index, spawn.clone(), uses.len(), None));
-            let source = self.draft.append(file, is_pinned);
+            let source = self.draft.append(file, &mut common, is_pinned);
             self.materials.learn(&source);
             self.sources.push(source);
         }
+        (self.draft.root, self.draft.buffer) = (common.root.finish(), common.buffer.finish());
     }
 }
 
@@ -105,13 +116,20 @@ impl Source {
     }
 }
 
+/// The joints of a skin, with null for each that is none of so many nodes. Vertices name joints by
+/// their slots, so none may be taken out.
+fn joint_slots(skin: &Value, nodes: usize) -> Option<Value> {
+    let slot = |joint| json::as_index(joint).filter(|&joint| joint < nodes);
+    Some(skin["joints"].as_array()?.iter().map(slot).collect())
+}
+
 /// Whether a list is written anew for each copy of its file.
 fn is_held(list: List) -> bool {
     matches!(list, List::Scenes | List::Skins | List::Animations)
 }
 
 impl Draft {
-    fn append(&mut self, file: Parsed, is_pinned: bool) -> Source {
+    fn append(&mut self, file: Parsed, common: &mut Common, is_pinned: bool) -> Source {
         let Parsed { home: Home { content, .. }, is_whole, mut lists, extensions } = file;
         let (document, nodes) = (&content.file.document, &content.file.tree.nodes);
         self.declare(&content, &extensions, is_pinned);
@@ -131,27 +149,41 @@ impl Draft {
         };
 
         let mut is_named = Lists::new(|list| vec![false; document.len(list)]);
-        let mut shift =
-            |list, index| source.shifted(list, index).inspect(|_| is_named[list][index] = true);
+        let mut shift = |place: &dyn Display, list, index| {
+            let shifted = source.shifted(list, index);
+            match shifted {
+                Some(_) => is_named[list][index] = true,
+                None => self.lose_reference(place, list, index),
+            }
+            shifted
+        };
         for list in List::ALL {
-            for item in &mut lists[list] {
+            for (index, item) in lists[list].iter_mut().enumerate() {
                 source.doomed.strip(item);
-                references::of_item(list, item, &mut shift);
+                let slots = (list == List::Skins).then(|| joint_slots(item, nodes.len())).flatten();
+                references::of_item(list, item, &mut |to, at| shift(&list.at(index), to, at));
+                slots.into_iter().for_each(|slots| item["joints"] = slots);
             }
         }
-        for node in nodes {
+        for (index, node) in nodes.iter().enumerate() {
+            let mut shift = |to, at| shift(&List::Nodes.at(index), to, at);
             node.mesh.and_then(|mesh| shift(List::Meshes, mesh));
             references::of_item(List::Nodes, &mut node.rest.0.clone(), &mut shift);
         }
         let mut root = own_members(&document.root);
         source.doomed.strip(&mut root);
-        references::of_any_object(&mut root["asset"], &mut shift);
-        for path in merge(&mut self.root, root) {
+        references::of_any_object(&mut root["asset"], &mut |to, at| shift(&"asset", to, at));
+        for path in common.root.add(root) {
             self.lose(path, CLASH);
         }
+        for &node in content.file.tree.bad_nodes.iter().filter(|_| is_whole) {
+            self.lose(List::Nodes.at(node), "its members that cannot be read are left out");
+        }
 
-        let buffers = std::mem::take(&mut lists[List::Buffers]);
-        self.take_data(&content, &mut lists[List::BufferViews], buffers);
+        let (buffers, views) =
+            (std::mem::take(&mut lists[List::Buffers]), &mut lists[List::BufferViews]);
+        let absent = self.take_buffers(&content, views, buffers, &mut common.buffer, is_pinned);
+        self.take_data(&content, views, &absent);
         self.take_pictures(&content, &mut lists[List::Images], is_pinned);
         self.push_blanks(if is_whole { nodes.len() } else { 0 });
         for list in List::ALL {
@@ -169,6 +201,14 @@ impl Draft {
         }
         source.channels = Channels::new(&mut source.held[List::Animations]);
         source
+    }
+
+    fn lose_reference(&mut self, place: &dyn Display, list: List, index: usize) {
+        let target = match index {
+            references::NO_INDEX => format!("one of the {} by what is no index", list.name()),
+            _ => format!("{}, which its file lacks", list.at(index)),
+        };
+        self.lose(place, format_args!("it names {target}, and that reference is left out"));
     }
 
     fn declare(&mut self, content: &Content, extensions: &Found, is_pinned: bool) {

@@ -16,6 +16,9 @@ fn each_fault_is_named_with_its_place() {
         ("/nodes/0/translation", json!([1e39, 0, 0]), "nodes[0]"),
         ("/nodes/1/mesh", json!(7), r#"nodes[1] ("mirror"): there is no meshes[7]"#),
         ("/scenes/0/nodes", json!([0, 1]), "both a root of scenes[0] and a child"),
+        ("/scenes/0/nodes", json!([9]), "scenes[0]: there is no nodes[9]"),
+        ("/nodes/0/translation", json!([null, 0, 0]), "nodes[0].translation[0]"),
+        ("/nodes", json!({ "top": {} }), "nodes: it is an object, and should be a list"),
         ("/scene", json!(3), "scene: there is no scenes[3]"),
         ("/asset/version", json!("1.0"), "asset.version"),
         (

@@ -90,7 +90,8 @@ fn a_batch_tells_its_renderer_the_whole_material() {
         let list = draw_list(&mut world);
         let [batch] = &list.batches[..] else { panic!("{list:?}") };
         let surface = &batch.surface;
-        assert_eq!(batch.material, Material::rgba(1.0, 0.5, 0.0, 0.75).with_double_sided(true));
+        assert_eq!(batch.material, Material::rgb(1.0, 0.5, 0.0).with_double_sided(true));
+        assert_eq!(surface.mask_opacity, 0.75);
         assert_eq!(
             [surface.metallic, surface.roughness, surface.occlusion_strength],
             [0.25, 0.5, 0.5]
@@ -150,7 +151,14 @@ fn a_mask_whose_colour_is_below_its_cutoff_draws_nothing() {
         let node = named(&world, "tri");
         assert_eq!(world.get::<Surface>(node).unwrap().alpha_mode, AlphaMode::Mask { cutoff: 0.5 });
         assert_eq!(draw_list(&mut world).batches, []);
-        world.get_mut::<Material>(node).unwrap().color.w = 0.5;
+        assert_eq!(world.get(node), Some(&Material::rgb(1.0, 0.0, 0.0)));
+        let factor = |world: &World| {
+            exported(world)["materials"][0]["pbrMetallicRoughness"]["baseColorFactor"].clone()
+        };
+        world.get_mut::<Material>(node).unwrap().color.y = 1.0;
+        assert_eq!(factor(&world), json!([1, 1, 0, 0.2]));
+        world.get_mut::<Surface>(node).unwrap().mask_opacity = 0.5;
+        assert_eq!(factor(&world), json!([1, 1, 0, 0.5]));
         assert_eq!(draw_list(&mut world).batches.len(), 1);
     }
 }

@@ -168,3 +168,33 @@ fn a_large_glb_is_imported_and_saved_in_less_than_four_times_its_size() {
     });
     assert!((data.len()..4 * data.len()).contains(&(bytes as usize)), "{bytes} for {}", data.len());
 }
+
+#[test]
+fn entities_share_the_names_of_their_mesh_and_material() {
+    let name = "n".repeat(100_000);
+    let mut file = with(triangle(), "/materials", json!([{ "name": name }]));
+    file["meshes"][0]["name"] = name.into();
+    file["meshes"][0]["primitives"][0]["material"] = 0.into();
+    file["nodes"] = vec![json!({ "mesh": 0 }); 500].into();
+    file["scenes"][0]["nodes"] = (0..500).collect();
+    let bytes = peak(|| assert_eq!(world_of(&file).1.roots.len(), 500));
+    assert!(bytes < 16 * MEGABYTE, "{bytes} bytes");
+}
+
+#[test]
+fn the_work_of_uniting_the_extras_of_buffers_is_linear() {
+    let allocated = |count: usize| {
+        let mut file = triangle();
+        for index in 1..=count {
+            let extras = json!({ format!("key{index}"): index });
+            let buffer = json!({ "byteLength": 4, "uri": data_uri(&[0; 4]), "extras": extras });
+            file["buffers"].as_array_mut().unwrap().push(buffer);
+            let view = json!({ "buffer": index, "byteLength": 4 });
+            file["bufferViews"].as_array_mut().unwrap().push(view);
+        }
+        let (world, _) = world_of(&file);
+        assert_eq!(exported(&world)["buffers"][0]["extras"].as_object().unwrap().len(), count);
+        allocation_counter::measure(|| drop(Export::of_scene(&world))).count_total
+    };
+    assert!(allocated(400) < 5 * allocated(100));
+}

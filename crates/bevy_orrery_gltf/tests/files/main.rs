@@ -13,6 +13,7 @@ mod export;
 mod fuzz;
 mod import;
 mod limits;
+mod losses;
 mod merges;
 mod models;
 mod random_edits;

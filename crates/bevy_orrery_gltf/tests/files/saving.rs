@@ -89,3 +89,14 @@ fn a_missing_image_or_buffer_keeps_its_uri_and_is_listed() {
         ["buffers[1]", "images[1]"]
     );
 }
+
+#[test]
+#[cfg_attr(target_family = "wasm", ignore = "needs files")]
+fn an_image_that_is_named_many_times_is_written_once() {
+    let (folder, mut file) = (tempfile::tempdir().unwrap(), stage());
+    file["images"] = vec![file["images"][0].clone(); 5].into();
+    let path = folder.path().join("a.gltf");
+    Export::of_scene(&world_of(&file).0).unwrap().save_with_files(&path).unwrap();
+    assert!(contents(folder.path()).keys().eq(["a-image0.png", "a.bin", "a.gltf"]));
+    assert_eq!(open(&path).1.omissions, []);
+}

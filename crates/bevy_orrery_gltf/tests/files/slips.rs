@@ -65,6 +65,17 @@ fn a_slip_in_the_json_is_mended_and_a_bad_part_costs_that_part_alone() {
             json!([{ "attributes": { "POSITION": 0 } }, { "attributes": { "POSITION": 7 }, "mode": 1 }]),
             "primitives[1] is left out",
         ),
+        ("/scenes", json!([{ "nodes": [0] }, { "nodes": [7] }]), "a part of scenes[1] is left out"),
+        (
+            "/nodes",
+            json!([{ "mesh": 0 }, { "translation": [null, 0, 0] }]),
+            "nodes[1].translation is left out",
+        ),
+        (&format!("{primitive}/targets"), json!([null]), "a morph target that is no object"),
+        (&format!("{primitive}/targets"), json!({}), "morph targets that are no list"),
+        ("/accessors/0/normalized", json!(0), "`normalized` of 0 or 1"),
+        ("/animations", json!({}), "animations is repaired"),
+        ("/animations", json!({ "walk": {} }), "animations is left out"),
         ("/cameras", json!([{ "type": "fisheye" }]), "cameras[0] is left out"),
         (
             "/extensions",
@@ -104,6 +115,18 @@ fn a_name_in_another_encoding_costs_its_letters_alone() {
     let text = triangle().to_string().replace(r#""tri""#, r#""caf#""#);
     let bytes: Vec<_> = text.bytes().map(|byte| if byte == b'#' { 0xe9 } else { byte }).collect();
     assert!(assert_triangle(Gltf::from_slice(&bytes)).contains("not UTF-8"));
+}
+
+#[test]
+fn a_string_cut_within_a_character_costs_that_character_alone() {
+    let text = triangle().to_string().replace(r#""tri""#, r#""\ud83d\ude00\\ud83d r\ud83d""#);
+    let in_root = text.replace(r#""version""#, r#""copyright":"\ude00","version""#);
+    for text in [text, in_root] {
+        let open = || Gltf::from_slice(text.as_bytes());
+        assert!(assert_triangle(open()).contains("half of a surrogate pair"));
+        let (world, imported) = load_with(open(), &Import::default()).unwrap();
+        assert_eq!(imported.roots, [named(&world, "\u{1f600}\\ud83d r\u{fffd}")]);
+    }
 }
 
 #[test]

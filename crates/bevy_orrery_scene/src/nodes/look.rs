@@ -46,7 +46,9 @@ impl Look {
     /// Whether its mask leaves nothing. Textures and vertex colours can only lessen the opacity.
     #[inline]
     pub fn is_masked_out(&self) -> bool {
-        let mode = self.surface.as_ref().map(|surface| surface.alpha_mode);
-        matches!(mode, Some(AlphaMode::Mask { cutoff }) if self.material.color.w < cutoff)
+        self.surface.as_ref().is_some_and(|surface| {
+            let opacity = self.material.color.w * surface.mask_opacity;
+            matches!(surface.alpha_mode, AlphaMode::Mask { cutoff } if opacity < cutoff)
+        })
     }
 }

@@ -59,6 +59,8 @@ pub struct SurfaceData {
     pub emissive: Vec3,
     /// What its opacity means.
     pub alpha_mode: AlphaMode,
+    /// Under a mask, it multiplies the opacity before that is held to the cutoff. From 0 to 1.
+    pub mask_opacity: f32,
     /// Whether it shows its colour as it is, whatever the light.
     pub unlit: bool,
     /// Colour in sRGB, and opacity, for the [`Material`]'s. The attribute `COLOR_0` multiplies it too.
@@ -137,7 +139,7 @@ impl SurfaceData {
         (
             factors.map(f32::to_bits),
             self.emissive.to_array().map(f32::to_bits),
-            (mode, self.unlit),
+            (mode, self.mask_opacity.to_bits(), self.unlit),
             self.textures().map(|texture| texture.map(Texture::key)),
         )
     }
@@ -153,6 +155,7 @@ impl Surface {
                 roughness: 1.0,
                 emissive: Vec3::ZERO,
                 alpha_mode: AlphaMode::Opaque,
+                mask_opacity: 1.0,
                 unlit: false,
                 color_texture: None,
                 metallic_roughness_texture: None,
