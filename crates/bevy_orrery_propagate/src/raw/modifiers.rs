@@ -18,6 +18,12 @@ pub struct Modifiers<'a> {
     ids: &'a Ids,
 }
 
+// SAFETY: it only reads the table's entities and its modifiers, which are components and so `Sync`.
+// Nothing writes those during a pass.
+unsafe impl Send for Modifiers<'_> {}
+// SAFETY: as above.
+unsafe impl Sync for Modifiers<'_> {}
+
 impl<'a> Modifiers<'a> {
     /// The node.
     pub fn entity(&self) -> Entity {
