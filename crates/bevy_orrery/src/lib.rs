@@ -22,6 +22,8 @@ mod plugin;
 #[cfg(all(feature = "scene", feature = "serde"))]
 pub mod store;
 
+#[cfg(feature = "animation")]
+pub use bevy_orrery_animation as animation;
 #[cfg(feature = "gltf")]
 pub use bevy_orrery_gltf as gltf;
 pub use bevy_orrery_propagate::{

@@ -1,0 +1,5 @@
+//! Clips, players, blending and IK.
+
+mod morph;
+
+pub use morph::MorphWeights;
