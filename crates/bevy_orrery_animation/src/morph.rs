@@ -1,6 +1,8 @@
 //! The component that morph tracks write.
 
 use bevy_ecs::prelude::*;
+#[cfg(feature = "bevy_reflect")]
+use bevy_ecs::reflect::ReflectComponent;
 
 /// How much each morph target of this node's meshes counts. Targets past the end count 0.
 #[derive(Component, Clone, Debug, Default, PartialEq)]

@@ -16,6 +16,10 @@ pub enum OrrerySystems {
     Propagate,
     /// Updates what picks, bounds and draw lists are read from, if the scene's plugin is there.
     UpdateScene,
+    /// Plays clips, if the animation plugin is there. It comes before [`Self::Constrain`].
+    Animate,
+    /// Edits the sampled poses, as IK does. It comes before [`Self::Propagate`].
+    Constrain,
 }
 
 /// Runs the pass of `P` in `PostStartup` and `PostUpdate`, in [`OrrerySystems::Propagate`].
