@@ -17,6 +17,7 @@
 
 mod aabb;
 mod cast;
+pub mod deform;
 mod error;
 mod graph;
 mod index;
@@ -25,6 +26,7 @@ mod nodes;
 mod plugin;
 mod reach;
 mod spatial;
+pub mod switch;
 mod upkeep;
 mod view;
 mod walk;

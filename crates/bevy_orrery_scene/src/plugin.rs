@@ -5,7 +5,7 @@ use bevy_ecs::prelude::*;
 use bevy_orrery_propagate::{propagate, propagate_world};
 use bevy_orrery_transform::{OrrerySystems, PropagatePlugin, Transform};
 
-use crate::upkeep::{upkeep, watch};
+use crate::upkeep::{mark_choices, upkeep, watch};
 use crate::{SceneIndex, Selection, Visibility};
 
 /// Keeps [`InheritedVisibility`](crate::InheritedVisibility) and the [`SceneIndex`] up to date, in
@@ -18,7 +18,7 @@ impl Plugin for OrreryScenePlugin {
     fn build(&self, app: &mut App) {
         app.add_plugins(PropagatePlugin::<Transform>::default());
         let systems = || {
-            (propagate::<Visibility>, upkeep.after(OrrerySystems::Propagate))
+            (mark_choices, propagate::<Visibility>, upkeep.after(OrrerySystems::Propagate))
                 .chain()
                 .in_set(OrrerySystems::UpdateScene)
         };
@@ -27,7 +27,9 @@ impl Plugin for OrreryScenePlugin {
         app.add_systems(PostStartup, systems()).add_systems(PostUpdate, systems());
         #[cfg(feature = "bevy_reflect")]
         app.register_type::<(crate::Shape, crate::Material, crate::Light, crate::Camera)>()
-            .register_type::<(Visibility, crate::SharedRoot, crate::Use, crate::Surface, crate::Strokes)>();
+            .register_type::<(Visibility, crate::SharedRoot, crate::Use, crate::Surface, crate::Strokes)>()
+            .register_type::<(crate::deform::Skin, crate::deform::DeformedBy, crate::deform::MorphWeights)>()
+            .register_type::<(crate::switch::Switch, crate::switch::Lod)>();
     }
 }
 
@@ -39,11 +41,16 @@ pub fn update_scene(world: &mut World) -> &SceneIndex {
     world.init_resource::<Selection>();
     watch(world);
     propagate_world::<Transform>(world);
+    run(world, mark_choices);
     propagate_world::<Visibility>(world);
-    if world.run_system_cached(upkeep).is_err() {
-        // A cached system is an entity, which a program that despawns everything takes along.
-        let _ = world.unregister_system_cached(upkeep);
-        world.run_system_cached(upkeep).expect("its resource was just made");
-    }
+    run(world, upkeep);
     world.resource()
+}
+
+fn run<M>(world: &mut World, system: impl IntoSystem<(), (), M> + Copy + 'static) {
+    if world.run_system_cached(system).is_err() {
+        // A cached system is an entity, which a program that despawns everything takes along.
+        let _ = world.unregister_system_cached(system);
+        world.run_system_cached(system).expect("its resources were just made");
+    }
 }

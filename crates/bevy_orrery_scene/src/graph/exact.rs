@@ -3,21 +3,45 @@
 use std::collections::HashMap;
 
 use bevy_ecs::entity::{Entity, EntityHashMap};
-use glam::{DAffine3, DVec3};
+use glam::{DAffine3, DVec3, Vec3};
 
 use super::reads::product;
 use super::source::{Graph, shown_by};
 use super::{NodePath, Visit};
+use crate::deform::deformation_of;
 use crate::error::Budget;
 use crate::walk::Walk;
-use crate::{Aabb, MAX_SEARCHED, SceneError};
+use crate::{Aabb, MAX_SEARCHED, SceneError, Shape};
 
 /// The least and the greatest corner.
 type Extent = Option<[DVec3; 2]>;
-/// A shown shape or use, and its pose within its subtree.
-type Content = (Entity, DAffine3);
 /// A shared root, and the bits of a matrix without its translation. Such uses have one extent.
 type Attitude = (Entity, [u64; 9]);
+
+/// A shown shape or use, and its pose within its subtree.
+#[derive(Clone)]
+struct Content {
+    node: Entity,
+    pose: DAffine3,
+    /// As it is deformed.
+    shape: Option<Shape>,
+    /// Whether the shape is in the space of the subtree.
+    is_skinned: bool,
+}
+
+impl Content {
+    fn new(graph: &impl Graph, node: Entity, pose: DAffine3, shape: Option<&Shape>) -> Self {
+        if let Some(Shape::Mesh(mesh)) = shape
+            && mesh.geometry().is_pliable()
+            && let (deformation, _) = deformation_of(graph, node, mesh.geometry())
+            && !deformation.is_at_rest()
+        {
+            let shape = deformation.shape(mesh, Vec3::ONE);
+            return Self { node, pose, shape, is_skinned: deformation.is_skinned() };
+        }
+        Self { node, pose, shape: shape.cloned(), is_skinned: false }
+    }
+}
 
 /// The extent so far of one occurrence of a subtree. It counts from that subtree's origin, so it is
 /// as exact for a use that is far away, and holds for the others with its attitude.
@@ -64,13 +88,14 @@ pub(super) fn bounds<G: Graph>(
             known_extents.insert(attitude, extent);
             walk.state_mut().add(extent, offset);
         }
-        let Some((node, pose)) = walk.next() else { break };
+        let Some(Content { node, pose, shape, is_skinned }) = walk.next() else { break };
         let mut outer = *walk.world_from_subtree();
         if !walk.uses().is_empty() {
             outer.translation = DVec3::ZERO;
         }
         let placed = outer * pose;
-        walk.state_mut().add(graph.facts(node).shape.map(|it| it.extent(&placed)), DVec3::ZERO);
+        let extent = shape.map(|it| it.extent(if is_skinned { &outer } else { &placed }));
+        walk.state_mut().add(extent, DVec3::ZERO);
 
         let Some(root) = shown_by(graph, node) else { continue };
         let attitude = (root, placed.matrix3.to_cols_array().map(|it| (it + 0.0).to_bits()));
@@ -85,7 +110,7 @@ pub(super) fn bounds<G: Graph>(
             let visit = Visit::of_subtree(graph, &[], DAffine3::IDENTITY, root)?;
             known_contents.insert(root, contents(graph, visit)?);
         }
-        walk.waiting.extend(&known_contents[&root]);
+        walk.waiting.extend_from_slice(&known_contents[&root]);
     }
     Ok(walk.state().extent.map(|[min, max]| Aabb { min: min.as_vec3(), max: max.as_vec3() }))
 }
@@ -98,7 +123,8 @@ fn contents<G: Graph>(graph: &G, mut visit: Visit<G>) -> Result<Vec<Content>, Sc
         if !occurrence.visible {
             visit.skip_children();
         } else if facts.shape.is_some() || facts.target.is_some() {
-            contents.push((node, occurrence.transform.affine().as_daffine3()));
+            let pose = occurrence.transform.affine().as_daffine3();
+            contents.push(Content::new(graph, node, pose, facts.shape));
         }
     }
     Ok(contents)

@@ -134,7 +134,7 @@ pub(super) fn checked<'p>(
 }
 
 /// The product of the poses that `steps` have, each within its own subtree.
-pub(super) fn product(graph: &impl Graph, steps: &[Entity]) -> Result<DAffine3, NodeError> {
+pub(crate) fn product(graph: &impl Graph, steps: &[Entity]) -> Result<DAffine3, NodeError> {
     steps.iter().try_fold(DAffine3::IDENTITY, |outer, &step| {
         Ok(outer * Lineage::of(&graph.pose_source(), Some(step))?.affine())
     })

@@ -7,7 +7,9 @@ use bevy_orrery_transform::internals::{Links, Member, Relations, Source, Unfilte
 use bevy_orrery_transform::{Hierarchy, NodeError, Poses, ReadPoses, Transform, Walks, WorldPoses};
 
 use super::ReadScene;
+use crate::deform::{Drivers, DriversData};
 use crate::nodes::{HasLook, Look};
+use crate::switch::{Choice, Switch};
 use crate::{
     ActiveCamera, Camera, InheritedVisibility, Light, Shape, SharedRoot, Strokes, Use, Visibility,
 };
@@ -49,20 +51,36 @@ impl<'a> Facts<'a> {
         }
     }
 
-    /// What the pass will give the entity, if it gives its parent `above`.
-    pub(super) fn visibility_below(&self, above: InheritedVisibility) -> InheritedVisibility {
-        above.below(self.visibility, self.shared_root)
+    /// What the pass will give the entity, but for its level, if it gives its parent `above`.
+    pub(super) fn visibility_below(
+        &self,
+        above: InheritedVisibility,
+        is_off: bool,
+    ) -> InheritedVisibility {
+        above.below(self.visibility, self.shared_root, Choice { is_off, level: None })
     }
 }
 
-/// What the pass will give `entity`.
+/// Tells which children of `parent` its switch turns off.
+pub(super) fn switched_off(graph: &impl Graph, parent: Option<Entity>) -> impl Fn(Entity) -> bool {
+    let switch = parent.and_then(|parent| graph.switch(parent)).unwrap_or_default();
+    let only = match switch {
+        Switch::Child(at) => parent.and_then(|it| graph.relations(it)?.1?.get(at).copied()),
+        Switch::All | Switch::None => None,
+    };
+    move |child| switch != Switch::All && only != Some(child)
+}
+
+/// What the pass will give `entity`, but for its level.
 pub(super) fn visibility_of(
     graph: &impl Graph,
     entity: Entity,
 ) -> Result<InheritedVisibility, NodeError> {
     let line = graph.ancestors(entity)?.rev().chain([entity]);
+    let mut parent = None;
     Ok(line.fold(InheritedVisibility::default(), |above, entity| {
-        graph.facts(entity).visibility_below(above)
+        let is_off = switched_off(graph, parent.replace(entity))(entity);
+        graph.facts(entity).visibility_below(above, is_off)
     }))
 }
 
@@ -83,6 +101,15 @@ pub(crate) fn unshared_children(
 pub trait Graph: Walks {
     #[doc(hidden)]
     fn facts(&self, entity: Entity) -> Facts<'_>;
+    #[doc(hidden)]
+    fn switch(&self, entity: Entity) -> Option<Switch>;
+    #[doc(hidden)]
+    fn strokes(&self, entity: Entity) -> Option<&Strokes>;
+    #[doc(hidden)]
+    fn drivers(&self, entity: Entity) -> Drivers<'_>;
+    /// Whether it has a `Transform`.
+    #[doc(hidden)]
+    fn is_node(&self, entity: Entity) -> bool;
     #[doc(hidden)]
     fn pose_source(&self) -> impl ReadPoses<Transform>;
     /// The nodes and folders that have no parent and are not shared, in any order.
@@ -105,6 +132,22 @@ impl Graph for World {
             is_shared_root,
             Look::is_on(it),
         ))
+    }
+
+    fn switch(&self, entity: Entity) -> Option<Switch> {
+        self.get(entity).copied()
+    }
+
+    fn strokes(&self, entity: Entity) -> Option<&Strokes> {
+        self.get(entity)
+    }
+
+    fn drivers(&self, entity: Entity) -> Drivers<'_> {
+        Drivers::new((self.get(entity), self.get(entity), self.get(entity)))
+    }
+
+    fn is_node(&self, entity: Entity) -> bool {
+        self.get::<Transform>(entity).is_some()
     }
 
     fn pose_source(&self) -> impl ReadPoses<Transform> {
@@ -141,6 +184,10 @@ pub struct Scene<'w, 's> {
     poses: Poses<'w, 's>,
     hierarchy: Hierarchy<'w, 's>,
     entities: Query<'w, 's, Columns<'static>, Unfiltered>,
+    switches: Query<'w, 's, &'static Switch, Unfiltered>,
+    strokes: Query<'w, 's, &'static Strokes, Unfiltered>,
+    drivers: Query<'w, 's, DriversData<'static>, Unfiltered>,
+    nodes: Query<'w, 's, (), (With<Transform>, Unfiltered)>,
     roots: Query<'w, 's, Entity, (IsRoot, Unfiltered)>,
     active: Option<Res<'w, ActiveCamera>>,
 }
@@ -148,6 +195,22 @@ pub struct Scene<'w, 's> {
 impl Graph for Scene<'_, '_> {
     fn facts(&self, entity: Entity) -> Facts<'_> {
         self.entities.get(entity).map(Facts::new).unwrap_or_default()
+    }
+
+    fn switch(&self, entity: Entity) -> Option<Switch> {
+        self.switches.get(entity).ok().copied()
+    }
+
+    fn strokes(&self, entity: Entity) -> Option<&Strokes> {
+        self.strokes.get(entity).ok()
+    }
+
+    fn drivers(&self, entity: Entity) -> Drivers<'_> {
+        self.drivers.get(entity).map(Drivers::new).unwrap_or_default()
+    }
+
+    fn is_node(&self, entity: Entity) -> bool {
+        self.nodes.contains(entity)
     }
 
     fn pose_source(&self) -> impl ReadPoses<Transform> {

@@ -7,7 +7,7 @@ use bevy_orrery_transform::internals::{Lineage, Source};
 use glam::DAffine3;
 
 use super::NodePath;
-use super::source::{Graph, shown_by, unshared_children, visibility_of};
+use super::source::{Graph, shown_by, switched_off, unshared_children, visibility_of};
 use crate::walk::Walk;
 use crate::{InheritedVisibility, SceneError};
 
@@ -21,7 +21,7 @@ pub struct Occurrence {
     pub transform: GlobalTransform,
     /// How far below the top it is. A shared subtree hangs from its use, ahead of the use's children.
     pub depth: usize,
-    /// False if it is hidden, or lies below something that is.
+    /// False if it is hidden or switched off, or lies below something that is.
     pub visible: bool,
     /// The node whose `Material` and `Surface` it is drawn with: itself, unless a use on the way
     /// replaces those.
@@ -34,6 +34,8 @@ struct Waiting {
     entity: Entity,
     pose: Option<GlobalTransform>,
     visibility: InheritedVisibility,
+    /// Whether its parent's switch turns it off.
+    is_off: bool,
     depth: usize,
 }
 
@@ -68,7 +70,13 @@ impl<'a, G: Graph> Visit<'a, G> {
     pub(super) fn of_scene(graph: &'a G) -> Self {
         let mut roots = graph.unshared_roots();
         roots.sort_unstable_by_key(|root| std::cmp::Reverse(root.index_u32()));
-        let top = |entity| Waiting { entity, pose: None, visibility: Default::default(), depth: 0 };
+        let top = |entity| Waiting {
+            entity,
+            pose: None,
+            visibility: Default::default(),
+            is_off: false,
+            depth: 0,
+        };
         let mut walk = Walk::new(&[], DAffine3::IDENTITY, Through::default());
         walk.waiting.extend(roots.into_iter().map(top));
         Self { graph, walk, open: None, expand: true }
@@ -97,7 +105,7 @@ impl<'a, G: Graph> Visit<'a, G> {
         let parent = poses.transform_parent(entity).flatten();
         let pose =
             Lineage::of(&poses, parent.filter(|&parent| poses.member(parent).is_some()))?.global();
-        self.walk.waiting.push(Waiting { entity, pose, visibility, depth });
+        self.walk.waiting.push(Waiting { entity, pose, visibility, is_off: false, depth });
         Ok(())
     }
 
@@ -153,10 +161,12 @@ impl<'a, G: Graph> Visit<'a, G> {
     }
 
     fn descend(&mut self, parent: Waiting) -> Result<(), SceneError> {
-        let Waiting { entity: user, pose, visibility, depth } = parent;
+        let Waiting { entity: user, pose, visibility, depth, .. } = parent;
+        let is_off = switched_off(self.graph, Some(user));
         let children = unshared_children(self.graph, user).rev();
         self.walk.waiting.extend(children.map(|entity| Waiting {
             entity,
+            is_off: is_off(entity),
             depth: depth + 1,
             ..parent
         }));
@@ -179,10 +189,11 @@ impl<G: Graph> Iterator for Visit<'_, G> {
             self.walk.waiting.clear();
             return Some(Err(error));
         }
-        let Waiting { entity, pose, visibility, depth } = self.walk.next()?;
+        let Waiting { entity, pose, visibility, is_off, depth } = self.walk.next()?;
         let pose = self.graph.pose_source().member(entity).map_or(pose, |it| it.global(pose));
-        let visibility = self.graph.facts(entity).visibility_below(visibility);
-        (self.open, self.expand) = (Some(Waiting { entity, pose, visibility, depth }), true);
+        let visibility = self.graph.facts(entity).visibility_below(visibility, is_off);
+        (self.open, self.expand) =
+            (Some(Waiting { entity, pose, visibility, is_off, depth }), true);
         let mut transform = pose.unwrap_or_default();
         if !self.walk.uses().is_empty() {
             let world_from_node =

@@ -2,7 +2,7 @@
 
 use glam::{Affine3A, DAffine3, DMat4, DVec3, DVec4, Vec4};
 
-use super::search::{Found, Steer};
+use super::search::{Found, FoundStrokes, Steer};
 use super::{DrawList, Instance, PlacedLight, SCENE, SceneIndex, ScopeId};
 use crate::error::Budget;
 use crate::nodes::Look;
@@ -22,15 +22,15 @@ impl SceneIndex {
     /// list is empty.
     pub fn draw_list_into(&self, view: &View, list: &mut DrawList) -> Result<(), SceneError> {
         list.clear();
-        let planes = view.planes();
+        let (planes, view) = (view.planes(), Some(view));
         // Nested uses can describe more than memory holds, so they are counted first.
         if self.nested_uses > 0 {
-            self.search(&mut Cull::<_, false>::new(planes, |_| {}))?;
-            self.search(&mut Cull::<_, true>::new(planes, |_| {}))?;
+            self.search(&mut Cull::<_, false>::new(planes, |_| {}), view)?;
+            self.search(&mut Cull::<_, true>::new(planes, |_| {}), view)?;
         }
-        self.search(&mut Cull::<_, false>::new(planes, |found| list.add_shape(found)))
+        self.search(&mut Cull::<_, false>::new(planes, |found| list.add_shape(found)), view)
             .and_then(|()| {
-                self.search(&mut Cull::<_, true>::new(planes, |found| list.add_listed(found)))
+                self.search(&mut Cull::<_, true>::new(planes, |found| list.add_listed(found)), view)
             })
             .inspect_err(|_| list.clear())
     }
@@ -44,44 +44,39 @@ impl DrawList {
         let Some(shape) = found.item.shape.as_ref().filter(|_| !look.is_masked_out()) else {
             return;
         };
-        let ((mesh, scale), pose) = (shape.mesh(), found.pose_in_world());
-        let flipped = match pose.matrix3.determinant() {
+        let ((mesh, scale), pose) = (shape.mesh(), found.probe().place(found.shape_pose()));
+        let mut flipped = match pose.matrix3.determinant() {
             volume if volume.is_normal() => volume < 0.0,
             _ => pose.matrix3.as_dmat3().determinant() < 0.0,
         };
         let world_from_mesh = Affine3A { matrix3: pose.matrix3.mul_diagonal_scale(scale), ..pose };
-        self.add_mesh(mesh, look, flipped, Instance { world_from_mesh, path: found.path() });
+        let mut instance = Instance::new(world_from_mesh, found.path());
+        if let Some(posed) = found.posed_mesh() {
+            if posed.bounds.is_none() {
+                return;
+            }
+            flipped ^= posed.is_mirrored;
+            self.deform(&mut instance, false, &posed.deformation);
+        }
+        self.add_mesh(mesh, look, flipped, instance);
     }
 
     fn add_listed(&mut self, found: Found<Frustum>) {
-        let (pose, plain) = (found.world_from_item(), Look::default());
-        if !pose.is_finite() {
-            return;
-        }
-        if let Some(&light) = found.item.light.as_deref() {
+        let (pose, plain) = (found.in_world(&found.node_pose()), Look::default());
+        if let Some(light) = found.item.light().filter(|_| pose.is_finite()) {
             let direction = -pose.z_axis.normalize_or(DVec3::Z).as_vec3();
             let position = pose.translation.as_vec3();
             self.lights.push(PlacedLight { light, position, direction, path: found.path() });
         }
         let look = found.look().unwrap_or(&plain);
-        if let Some(strokes) = found.item.strokes.as_ref().filter(|_| !look.is_masked_out())
-            && strokes
-                .bounds()
-                .transformed(&found.pose())
-                .is_some_and(|it| found.probe().reaches(&it))
+        if let Some(FoundStrokes { strokes, posed, pose, bounds }) = found.strokes()
+            && !look.is_masked_out()
+            && found.probe().reaches(&bounds)
+            && found.in_world(&pose).is_finite()
         {
-            let instance = Instance { world_from_mesh: found.pose_in_world(), path: found.path() };
+            let mut instance = Instance::new(found.probe().place(pose), found.path());
+            posed.into_iter().for_each(|it| self.deform(&mut instance, true, &it.deformation));
             self.add_strokes(strokes, look, instance);
-        }
-    }
-}
-
-impl Found<'_, Frustum> {
-    #[inline]
-    fn pose_in_world(&self) -> Affine3A {
-        match &self.probe().world_from_scope {
-            Some(outer) => *outer * self.pose(),
-            None => self.pose(),
         }
     }
 }
@@ -101,6 +96,15 @@ struct Frustum {
 }
 
 impl Frustum {
+    /// A pose within the scope, in the world.
+    #[inline]
+    fn place(&self, pose: Affine3A) -> Affine3A {
+        match &self.world_from_scope {
+            Some(outer) => *outer * pose,
+            None => pose,
+        }
+    }
+
     fn reaches(&self, &Aabb { min, max }: &Aabb) -> bool {
         let depth = |plane: &Vec4| {
             (min * plane.truncate()).max(max * plane.truncate()).element_sum() + plane.w

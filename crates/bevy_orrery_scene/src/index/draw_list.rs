@@ -1,8 +1,10 @@
 //! What a renderer is given, in batches.
 
+use bevy_ecs::entity::Entity;
 use bevy_platform::collections::{Equivalent, HashMap};
 use glam::{Affine3A, Vec3};
 
+use crate::deform::Deformation;
 use crate::nodes::Look;
 use crate::{Light, Material, Mesh, NodePath, Strokes, Surface};
 
@@ -16,6 +18,11 @@ pub struct DrawList {
     pub strokes: Vec<StrokeBatch>,
     /// All lights that are not hidden, in the view or not.
     pub lights: Vec<PlacedLight>,
+    /// For the skinned instances: each joint's pose times its inverse bind matrix. See
+    /// [`Instance::first_joint`].
+    pub joint_matrices: Vec<Affine3A>,
+    /// For the morphed instances. See [`Instance::first_weight`].
+    pub morph_weights: Vec<f32>,
     spare: Spare,
 }
 
@@ -53,10 +60,34 @@ pub struct StrokeBatch {
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Instance {
-    /// Takes the mesh's positions to the world. It includes the size of a simple shape.
+    /// Takes the mesh's positions to the world, once they are morphed and skinned. It includes the
+    /// size of a simple shape.
     pub world_from_mesh: Affine3A,
     /// Which occurrence it is.
     pub path: NodePath,
+    /// Where its joint matrices and its morph weights start, or [`NONE`].
+    starts: [u32; 2],
+}
+
+const NONE: u32 = u32::MAX;
+
+impl Instance {
+    #[inline]
+    pub(super) fn new(world_from_mesh: Affine3A, path: NodePath) -> Self {
+        Self { world_from_mesh, path, starts: [NONE; 2] }
+    }
+
+    /// If it is skinned, where its matrices start in [`DrawList::joint_matrices`]. They are as many
+    /// as the [`joint_count`](crate::deform::Influences::joint_count) of its mesh or strokes.
+    pub fn first_joint(&self) -> Option<u32> {
+        Some(self.starts[0]).filter(|&start| start != NONE)
+    }
+
+    /// If it has morph weights, where they start in [`DrawList::morph_weights`]. There is one for
+    /// each morph target.
+    pub fn first_weight(&self) -> Option<u32> {
+        Some(self.starts[1]).filter(|&start| start != NONE)
+    }
 }
 
 /// One occurrence of a light.
@@ -80,6 +111,8 @@ struct Spare {
     positions: HashMap<(Key, Surface), usize>,
     /// Empty lists. The first batch takes the last.
     instances: Vec<Vec<Instance>>,
+    /// The [starts](Instance::starts) of each shared node, for its shape or else for its strokes.
+    starts: HashMap<(Entity, bool), [u32; 2]>,
 }
 
 /// With a surface, this is equal for what can be drawn together.
@@ -141,7 +174,25 @@ impl DrawList {
             self.spare.instances.push(instances);
         }
         self.spare.positions.clear();
+        self.spare.starts.clear();
         self.lights.clear();
+        self.joint_matrices.clear();
+        self.morph_weights.clear();
+    }
+
+    /// Gives `instance` its joint matrices and morph weights. All occurrences of a node share them.
+    pub(super) fn deform(&mut self, instance: &mut Instance, is_strokes: bool, by: &Deformation) {
+        fn append<T: Copy>(all: &mut Vec<T>, own: &[T]) -> u32 {
+            let start = if own.is_empty() { NONE } else { all.len() as u32 };
+            all.extend_from_slice(own);
+            start
+        }
+        let Self { joint_matrices, morph_weights, spare, .. } = self;
+        let mut add = || [append(joint_matrices, &by.joints), append(morph_weights, &by.weights)];
+        instance.starts = match instance.path.uses() {
+            [] => add(),
+            _ => *spare.starts.entry((instance.path.node(), is_strokes)).or_insert_with(add),
+        };
     }
 
     #[inline]

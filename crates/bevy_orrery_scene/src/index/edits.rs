@@ -7,6 +7,7 @@ use super::item::{Item, Slot};
 use super::{Home, Homes, SCENE, SceneIndex, Scope, ScopeId};
 use crate::aabb::merge;
 use crate::reach::leads_to;
+use crate::switch::Level;
 use crate::{Aabb, Shape};
 
 /// Where an entity stands in the scene now.
@@ -16,6 +17,7 @@ pub(crate) struct Description {
     pub target: Option<Entity>,
     /// `None` if it is not shown.
     pub pose: Option<Affine3A>,
+    pub level: Option<Level>,
     pub hands_down_look: bool,
 }
 
@@ -45,6 +47,7 @@ impl SceneIndex {
             scope.leaves.remove(key);
             scope.listed.swap_remove(&holder);
             self.homes.set(holder, Homes::NONE);
+            self.deformations.remove(holder);
             self.items -= 1;
         }
         ended.is_some_and(|target| self.scope(target).users.is_empty())
@@ -62,9 +65,10 @@ impl SceneIndex {
         });
         let kept = self.scope(scope).leaves.item(key).target;
         let target = kept.or_else(|| self.link(entity, scope, now.target?));
-        let (visible, hands_down_look) = (now.pose.is_some(), now.hands_down_look);
+        let (visible, &Description { level, hands_down_look, .. }) = (now.pose.is_some(), now);
+        let is_deformed = self.deformations.describe(entity, &item, now.pose);
         *self.edit_scope(scope).leaves.item_mut(key) =
-            Item { target, visible, hands_down_look, ..item };
+            Item { target, level, visible, hands_down_look, is_deformed, ..item };
         self.measure(
             entity,
             home,
@@ -99,12 +103,27 @@ impl SceneIndex {
         Some(target)
     }
 
-    /// Gives an item its pose, and what follows from its shape and from the scope that it uses.
-    pub(super) fn measure(&mut self, entity: Entity, home: Home, pose: &Affine3A) {
+    /// Follows a change of what an item uses, or of how it is deformed.
+    pub(super) fn measure_again(&mut self, entity: Entity) {
+        if let Some(home) = self.homes.get(entity) {
+            self.measure(entity, home, &self.node_pose(home));
+        }
+    }
+
+    /// Gives an item its node's pose, and what follows from its shape and from the scope that it uses.
+    fn measure(&mut self, entity: Entity, home: Home, pose: &Affine3A) {
         let item = self.scope(home.scope).leaves.item(home.key);
         let used = item.target.map(|id| self.scope(id).outline).unwrap_or_default();
-        let bounds =
-            merge(item.shape.as_ref().map(Shape::bounds), used.bounds).filter(|_| item.visible);
+        let (pose, bounds) =
+            match self.deformations.of(entity, item).and_then(|it| it.mesh.as_ref()) {
+                Some((_, posed)) if posed.deformation.is_skinned() => {
+                    let used = used.bounds.and_then(|bounds| bounds.transformed(pose));
+                    (&Affine3A::IDENTITY, merge(posed.bounds, used))
+                }
+                Some((_, posed)) => (pose, merge(posed.bounds, used.bounds)),
+                None => (pose, merge(item.shape.as_ref().map(Shape::bounds), used.bounds)),
+            };
+        let bounds = bounds.filter(|_| item.visible);
         let is_listed = item.visible && (item.is_listed() || used.has_listed);
         self.place(entity, home, pose, |slot| slot.own_bounds = bounds.unwrap_or(Aabb::EMPTY));
         let listed = &mut self.edit_scope(home.scope).listed;

@@ -5,13 +5,14 @@ use glam::{Affine3A, Vec3, Vec3A, Vec4, Vec4Swizzles};
 
 use super::ScopeId;
 use crate::nodes::Look;
+use crate::switch::{Level, Lod};
 use crate::{Aabb, Light, Shape, Strokes};
 
 #[derive(Clone, Copy)]
 pub(super) struct Slot {
     /// `None` if the slot is vacant.
     pub entity: Option<Entity>,
-    /// The columns of its pose within the scope.
+    /// The columns of its shape's pose within the scope. That is its node's, unless it is skinned.
     pose: [f32; 12],
     /// In its own space. Empty if it is hidden, or shows no shape.
     pub own_bounds: Aabb,
@@ -44,35 +45,58 @@ impl Slot {
     }
 }
 
-/// A node with a shape, strokes, a light or a use, or several of them.
+/// A node with a shape, strokes, a light, a use or levels of detail, or several of them.
 #[derive(Default)]
 pub(crate) struct Item {
     /// Of a finite size.
     pub(super) shape: Option<Shape>,
-    pub(super) strokes: Option<Strokes>,
     pub(super) look: Option<Look>,
-    pub(super) light: Option<Box<Light>>,
+    pub(super) extras: Option<Box<Extras>>,
     /// The scope that it uses.
     pub(super) target: Option<ScopeId>,
+    /// The innermost level of detail that it is in.
+    pub(super) level: Option<Level>,
     /// Whether its look replaces those in the scope that it uses.
     pub(super) hands_down_look: bool,
     pub(super) visible: bool,
+    /// Whether it is among the [`Deformations`](super::Deformations).
+    pub(super) is_deformed: bool,
+}
+
+/// What few items have.
+pub(super) struct Extras {
+    strokes: Option<Strokes>,
+    light: Option<Light>,
+    lod: Option<Lod>,
 }
 
 impl Item {
     pub fn new(
         shape: Option<&Shape>,
-        strokes: Option<&Strokes>,
         look: Option<Look>,
-        light: Option<&Light>,
+        (strokes, light, lod): (Option<&Strokes>, Option<&Light>, Option<&Lod>),
     ) -> Self {
-        let is_finite = |shape: &&Shape| shape.bounds().max.is_finite();
-        let (shape, light) = (shape.filter(is_finite).cloned(), light.copied().map(Box::new));
-        Self { shape, strokes: strokes.cloned(), look, light, ..Self::default() }
+        let shape = shape.filter(|shape| shape.bounds().max.is_finite()).cloned();
+        let extras = (strokes.is_some() || light.is_some() || lod.is_some()).then(|| {
+            Box::new(Extras { strokes: strokes.cloned(), light: light.copied(), lod: lod.cloned() })
+        });
+        Self { shape, look, extras, ..Self::default() }
+    }
+
+    pub(super) fn strokes(&self) -> Option<&Strokes> {
+        self.extras.as_ref()?.strokes.as_ref()
+    }
+
+    pub(super) fn light(&self) -> Option<Light> {
+        self.extras.as_ref()?.light
+    }
+
+    pub(super) fn lod(&self) -> Option<&Lod> {
+        self.extras.as_ref()?.lod.as_ref()
     }
 
     /// Whether it has something that no box stands for, and that searches find by a list.
     pub(super) fn is_listed(&self) -> bool {
-        self.light.is_some() || self.strokes.is_some()
+        self.light().is_some() || self.strokes().is_some()
     }
 }

@@ -4,11 +4,13 @@
 //! *items*, with their boxes in a tree. A use's box is that of its whole subtree, so nothing is
 //! expanded. This module knows no queries of the world: [`upkeep`](crate::upkeep) feeds it.
 
+mod deformed;
 mod draw;
 mod draw_list;
 mod edits;
 mod item;
 mod leaves;
+mod levels;
 mod moves;
 mod pick;
 mod ray_cast;
@@ -19,10 +21,13 @@ mod subtrees;
 
 use std::sync::{Mutex, PoisonError};
 
-use bevy_ecs::entity::EntityHashMap;
+use bevy_ecs::entity::{EntityHashMap, EntityIndex};
 use bevy_ecs::prelude::*;
+use glam::Affine3A;
 
 use crate::{Aabb, Shared};
+use deformed::Deformations;
+pub(crate) use deformed::Rigs;
 pub use draw_list::{Batch, DrawList, Instance, PlacedLight, StrokeBatch};
 pub(crate) use edits::Description;
 pub(crate) use item::Item;
@@ -52,7 +57,12 @@ impl Homes {
 
     #[inline]
     fn get(&self, entity: Entity) -> Option<Home> {
-        self.0.get(entity.index_u32() as usize).copied().filter(|&home| home != Self::NONE)
+        self.at(entity.index())
+    }
+
+    #[inline]
+    fn at(&self, index: EntityIndex) -> Option<Home> {
+        self.0.get(index.index() as usize).copied().filter(|&home| home != Self::NONE)
     }
 
     #[inline]
@@ -79,6 +89,7 @@ pub struct SceneIndex {
     items: usize,
     nested_uses: usize,
     subtrees: Mutex<Subtrees>,
+    pub(crate) deformations: Deformations,
     /// Names the update that left it so.
     pub(crate) stamp: Option<usize>,
 }
@@ -94,6 +105,7 @@ impl Default for SceneIndex {
             items: 0,
             nested_uses: 0,
             subtrees: Mutex::default(),
+            deformations: Deformations::default(),
             stamp: None,
         }
     }
@@ -131,6 +143,15 @@ impl SceneIndex {
             self.unsettled.push(id);
         }
         scope
+    }
+
+    /// The pose of an item's node, within its scope.
+    #[inline]
+    fn node_pose(&self, Home { scope, key }: Home) -> Affine3A {
+        let leaves = &self.scope(scope).leaves;
+        let (slot, item) = (leaves.slot(key), leaves.item(key));
+        let deformed = slot.entity.and_then(|entity| self.deformations.of(entity, item));
+        deformed.map_or_else(|| slot.pose(), |deformed| deformed.node_pose)
     }
 
     /// Where the item of `entity` is kept, and its key there.

@@ -15,7 +15,7 @@ const AHEAD: usize = 8;
 const FEWEST_SHARED: usize = 8192;
 const LEAVES_A_RUN: usize = 64;
 /// Jobs for each thread, so that one that starts late holds nobody up.
-const JOBS_A_THREAD: usize = 8;
+pub(super) const JOBS_A_THREAD: usize = 8;
 
 impl SceneIndex {
     /// The most moves for which [`move_some`](Self::move_some) is the faster way.
@@ -52,6 +52,7 @@ impl SceneIndex {
         pose_of: impl Fn(Entity) -> Option<&'w GlobalTransform> + Sync,
     ) {
         *self.subtrees() = Default::default();
+        self.deformations.note_all();
         for id in 0..self.scopes.len() as ScopeId {
             if !self.scope(id).leaves.is_empty() {
                 self.edit_scope(id);

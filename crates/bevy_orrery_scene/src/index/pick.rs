@@ -64,7 +64,7 @@ impl SceneIndex {
             return Ok(None);
         }
         let (eye, far) = (view.transform(), view.lens().depths().1.unwrap_or(f32::INFINITY));
-        let hit = self.pick(view.window_to_ray(window_pixel))?;
+        let hit = self.cast(RayCast::new(view.window_to_ray(window_pixel)).with_view(view))?;
         Ok(hit.filter(|hit| (hit.point - eye.translation).dot(eye.forward()) <= far))
     }
 
@@ -79,7 +79,7 @@ impl SceneIndex {
     }
 
     fn hits(&self, cast: RayCast, wants_all: bool) -> Result<Vec<Hit>, SceneError> {
-        let RayCast { ray, near, far, back_faces, filter } = cast;
+        let RayCast { ray, near, far, back_faces, filter, view } = cast;
         let direction = ray.direction.as_dvec3().try_normalize();
         let Some(direction) = direction.filter(|_| ray.origin.is_finite() && near <= far) else {
             return Ok(Vec::new());
@@ -93,7 +93,7 @@ impl SceneIndex {
             entered: HashSet::new(),
             budget: Budget::new(MAX_SEARCHED),
         };
-        self.search(&mut pick)?;
+        self.search(&mut pick, view)?;
         pick.hits.sort_by(|a, b| a.0.total_cmp(&b.0));
         Ok(pick.hits.into_iter().map(|(_, hit)| hit).collect())
     }
@@ -148,9 +148,7 @@ impl Steer for Pick<'_> {
     }
 
     fn meet(&mut self, found: Found<Self::Probe>) -> Result<(), SceneError> {
-        let shape = found.item.shape.as_ref();
-        let contact =
-            shape.and_then(|it| cast(it, &found.world_from_item(), &self.ray, self.wanted));
+        let contact = found.shape().and_then(|(it, pose)| cast(it, &pose, &self.ray, self.wanted));
         let Some(Contact { distance, normal, triangle }) = contact else { return Ok(()) };
         let path = found.path();
         if self.filter.is_none_or(|filter| filter(&path)) {

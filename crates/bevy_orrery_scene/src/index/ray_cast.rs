@@ -2,7 +2,7 @@
 
 use bevy_orrery_transform::Ray;
 
-use crate::NodePath;
+use crate::{NodePath, View};
 
 /// A ray in the world with limits and a filter, for [`SceneIndex::cast`](super::SceneIndex::cast).
 ///
@@ -26,12 +26,13 @@ pub struct RayCast<'a> {
     pub(super) far: f32,
     pub(super) back_faces: bool,
     pub(super) filter: Option<&'a dyn Fn(&NodePath) -> bool>,
+    pub(super) view: Option<&'a View>,
 }
 
 impl<'a> RayCast<'a> {
     /// All hits of `ray` count, on either side of a face.
     pub const fn new(ray: Ray) -> Self {
-        Self { ray, near: 0.0, far: f32::INFINITY, back_faces: true, filter: None }
+        Self { ray, near: 0.0, far: f32::INFINITY, back_faces: true, filter: None, view: None }
     }
 
     /// Surfaces nearer than this to the ray's origin are passed through. It is in the world's units,
@@ -53,6 +54,11 @@ impl<'a> RayCast<'a> {
     /// Only the occurrences that `filter` accepts are hit.
     pub const fn with_filter(self, filter: &'a dyn Fn(&NodePath) -> bool) -> Self {
         Self { filter: Some(filter), ..self }
+    }
+
+    /// The levels of detail that `view` draws are hit, and not the finest.
+    pub const fn with_view(self, view: &'a View) -> Self {
+        Self { view: Some(view), ..self }
     }
 }
 

@@ -3,14 +3,17 @@
 use bevy_ecs::entity::Entity;
 use glam::{Affine3A, DAffine3};
 
+use super::deformed::{Deformed, Posed};
 use super::item::{Item, Slot};
+use super::levels::Levels;
 use super::{SCENE, SceneIndex, Scope, ScopeId};
 use crate::nodes::Look;
 use crate::spatial::{Below, Boxes, Branch, Chosen, LANES, prefetch_whole};
+use crate::switch::Eye;
 use crate::walk::Walk;
-use crate::{Aabb, NodePath, SceneError};
+use crate::{Aabb, NodePath, SceneError, Shape, Strokes, View};
 
-/// A query of the index. It meets only items that are shown.
+/// A query of the index. It meets only items that are shown, in the levels of detail that are chosen.
 pub(super) trait Steer {
     /// Whether it wants the [listed](Item::is_listed) items, in place of those with a box.
     const LISTED: bool = false;
@@ -55,6 +58,7 @@ struct Inside<'a, P> {
     probe: P,
     /// That of the outermost use on the way that hands one down.
     look: Option<&'a Look>,
+    levels: Levels,
 }
 
 type IndexWalk<'a, P> = Walk<(Spot, f32), Inside<'a, P>>;
@@ -64,7 +68,16 @@ pub(super) struct Found<'a, P> {
     pub item: &'a Item,
     entity: Entity,
     slot: &'a Slot,
+    deformed: Option<&'a Deformed>,
     walk: &'a IndexWalk<'a, P>,
+}
+
+/// An item's strokes. The pose and the box are within its scope.
+pub(super) struct FoundStrokes<'a> {
+    pub strokes: &'a Strokes,
+    pub posed: Option<&'a Posed>,
+    pub pose: Affine3A,
+    pub bounds: Aabb,
 }
 
 impl<'a, P> Found<'a, P> {
@@ -78,15 +91,50 @@ impl<'a, P> Found<'a, P> {
         &self.walk.state().probe
     }
 
-    /// Its pose within its scope.
+    /// The pose of its shape within its scope.
     #[inline]
-    pub fn pose(&self) -> Affine3A {
+    pub fn shape_pose(&self) -> Affine3A {
         self.slot.pose()
     }
 
     #[inline]
-    pub fn world_from_item(&self) -> DAffine3 {
-        *self.walk.world_from_subtree() * self.pose().as_daffine3()
+    pub fn node_pose(&self) -> Affine3A {
+        self.deformed.map_or_else(|| self.slot.pose(), |deformed| deformed.node_pose)
+    }
+
+    /// A pose within its scope, in the world.
+    #[inline]
+    pub fn in_world(&self, pose: &Affine3A) -> DAffine3 {
+        *self.walk.world_from_subtree() * pose.as_daffine3()
+    }
+
+    /// How its mesh is deformed, if it can be.
+    #[inline]
+    pub fn posed_mesh(&self) -> Option<&'a Posed> {
+        Some(&self.deformed?.mesh.as_ref()?.1)
+    }
+
+    /// Its shape as it is deformed, and what takes that to the world.
+    #[inline]
+    pub fn shape(&self) -> Option<(&'a Shape, DAffine3)> {
+        let pose = self.in_world(&self.shape_pose());
+        match self.deformed.and_then(|it| it.mesh.as_ref()) {
+            Some((mesh, posed)) if !posed.deformation.is_at_rest() => {
+                let (shape, scale) = posed.shape(mesh)?;
+                Some((shape, pose * DAffine3::from_scale(scale.into())))
+            }
+            _ => Some((self.item.shape.as_ref()?, pose)),
+        }
+    }
+
+    /// Its strokes, if they are finite.
+    pub fn strokes(&self) -> Option<FoundStrokes<'a>> {
+        let strokes = self.item.strokes()?;
+        let posed = self.deformed.and_then(|it| it.strokes.as_ref()).map(|(_, posed)| posed);
+        let is_skinned = posed.is_some_and(|posed| posed.deformation.is_skinned());
+        let pose = if is_skinned { Affine3A::IDENTITY } else { self.node_pose() };
+        let bounds = posed.map_or(Some(strokes.bounds()), |it| it.bounds)?.transformed(&pose)?;
+        Some(FoundStrokes { strokes, posed, pose, bounds })
     }
 
     /// What it is drawn with, unless that is the plain look.
@@ -97,25 +145,43 @@ impl<'a, P> Found<'a, P> {
 }
 
 impl SceneIndex {
-    pub(super) fn search<S: Steer>(&self, steer: &mut S) -> Result<(), SceneError> {
+    /// `view` chooses the levels of detail. With none, the finest are met.
+    pub(super) fn search<S: Steer>(
+        &self,
+        steer: &mut S,
+        view: Option<&View>,
+    ) -> Result<(), SceneError> {
+        let eye = view.map(Eye::of);
         let Some(scene) = self.inside(steer, SCENE, &DAffine3::IDENTITY, None)? else {
             return Ok(());
         };
         let mut walk = Walk::new(&[], DAffine3::IDENTITY, scene);
         self.start::<S>(&mut walk);
         while let Some((spot, rank)) = walk.next() {
-            let &Inside { scope: Scope { leaves, .. }, ref probe, look } = walk.state();
+            let &Inside { scope: Scope { leaves, .. }, ref probe, look, .. } = walk.state();
             if !steer.is_in_reach(probe, rank) {
                 continue;
             }
             let Some(key) = open::<S>(&mut walk, spot) else { continue };
             let (slot, item) = (leaves.slot(key), leaves.item(key));
             let Some(entity) = slot.entity else { continue };
-            steer.meet(Found { item, entity, slot, walk: &walk })?;
+            if let Some(level) = item.level
+                && !walk.state().levels.is_chosen(
+                    level,
+                    self,
+                    eye.as_ref(),
+                    walk.world_from_subtree(),
+                )
+            {
+                continue;
+            }
+            let deformed = self.deformations.of(entity, item);
+            steer.meet(Found { item, entity, slot, deformed, walk: &walk })?;
             let Some(target) = item.target else { continue };
             let look = look.or(item.look.as_ref().filter(|_| item.hands_down_look));
             let inside = |frame: &DAffine3| self.inside(steer, target, frame, look);
-            if walk.enter(entity, &slot.pose().as_daffine3(), inside)? {
+            let pose = deformed.map_or_else(|| slot.pose(), |deformed| deformed.node_pose);
+            if walk.enter(entity, &pose.as_daffine3(), inside)? {
                 self.start::<S>(&mut walk);
             }
         }
@@ -135,7 +201,7 @@ impl SceneIndex {
             return Ok(None);
         }
         let probe = steer.probe(id, &outline.bounds.unwrap_or(Aabb::EMPTY), world_from_scope)?;
-        Ok(probe.map(|probe| Inside { scope, probe, look }))
+        Ok(probe.map(|probe| Inside { scope, probe, look, levels: Levels::default() }))
     }
 
     /// Adds the first spots of the scope that `walk` has just entered.

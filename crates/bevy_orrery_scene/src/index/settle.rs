@@ -49,10 +49,7 @@ impl SceneIndex {
 
     fn measure_users(&mut self, id: ScopeId) {
         for at in 0..self.scope(id).users.len() {
-            let user = self.scope(id).users[at];
-            if let Some(home) = self.homes.get(user) {
-                self.measure(user, home, &self.scope(home.scope).leaves.slot(home.key).pose());
-            }
+            self.measure_again(self.scope(id).users[at]);
         }
     }
 

@@ -1,13 +1,14 @@
 //! Triangles that any number of nodes can share.
 
-use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::{Arc, OnceLock};
 
 use glam::Vec3;
 
 use super::VertexData;
 use crate::Aabb;
 use crate::cast::MeshTree;
+use crate::deform::{Geometry, Influences, Rigging};
 
 /// Triangles, counter-clockwise as seen from the front. A clone shares the data, which never
 /// changes; two meshes are equal if one is a clone of the other.
@@ -38,6 +39,7 @@ struct Data {
     arrays: Arrays,
     bounds: Aabb,
     tree: MeshTree,
+    rigging: OnceLock<Rigging>,
 }
 
 /// Why some arrays are no [`Mesh`], no [`Strokes`](super::Strokes) or no attribute.
@@ -170,6 +172,11 @@ impl Mesh {
         &self.0.arrays.vertex_data
     }
 
+    /// The joints that each vertex follows, if it has `JOINTS_0` and `WEIGHTS_0`.
+    pub fn influences(&self) -> Option<&Influences> {
+        self.geometry().rigging().influences.as_ref()
+    }
+
     /// The least box around the triangles.
     pub fn bounds(&self) -> Aabb {
         self.0.bounds
@@ -178,6 +185,17 @@ impl Mesh {
     #[inline]
     pub(crate) fn corners(&self, triangle: u32) -> [Vec3; 3] {
         self.triangles()[triangle as usize].map(|vertex| self.positions()[vertex as usize])
+    }
+
+    #[inline]
+    pub(crate) fn geometry(&self) -> Geometry<'_> {
+        let Data { arrays, bounds, rigging, .. } = &*self.0;
+        Geometry {
+            positions: &arrays.positions,
+            data: &arrays.vertex_data,
+            bounds: *bounds,
+            rigging,
+        }
     }
 
     pub(crate) fn tree(&self) -> &MeshTree {
@@ -214,7 +232,8 @@ impl Mesh {
 
     fn numbered(arrays: Arrays, bounds: Aabb, tree: MeshTree) -> Self {
         static NEXT_ID: AtomicU64 = AtomicU64::new(0);
-        Self(Arc::new(Data { id: NEXT_ID.fetch_add(1, Relaxed), arrays, bounds, tree }))
+        let (id, rigging) = (NEXT_ID.fetch_add(1, Relaxed), OnceLock::new());
+        Self(Arc::new(Data { id, arrays, bounds, tree, rigging }))
     }
 }
 

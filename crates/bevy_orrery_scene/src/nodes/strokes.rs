@@ -1,7 +1,7 @@
 //! Points and lines.
 
-use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::{Arc, OnceLock};
 
 use bevy_ecs::prelude::*;
 use bevy_orrery_transform::Transform;
@@ -11,9 +11,10 @@ use glam::Vec3;
 
 use super::{MeshError, VertexData, Visibility};
 use crate::Aabb;
+use crate::deform::{Geometry, Influences, Rigging};
 
-/// A node's points or lines. They are in the draw list, with the node's material, but in no bounds
-/// and no picks.
+/// A node's points or lines. They are in the draw list, with the node's material, but in no bounds,
+/// and no ray hits them. Queries in pixels find them.
 ///
 /// A clone shares the data, which never changes; two are equal if one is a clone of the other.
 #[derive(Component, Clone)]
@@ -51,6 +52,7 @@ struct Data {
     id: u64,
     arrays: Arrays,
     bounds: Aabb,
+    rigging: OnceLock<Rigging>,
 }
 
 impl Strokes {
@@ -89,9 +91,24 @@ impl Strokes {
         &self.0.arrays.vertex_data
     }
 
+    /// The joints that each vertex follows, if they have `JOINTS_0` and `WEIGHTS_0`.
+    pub fn influences(&self) -> Option<&Influences> {
+        self.geometry().rigging().influences.as_ref()
+    }
+
     /// The least box around the points or lines.
     pub fn bounds(&self) -> Aabb {
         self.0.bounds
+    }
+
+    pub(crate) fn geometry(&self) -> Geometry<'_> {
+        let Data { arrays, bounds, rigging, .. } = &*self.0;
+        Geometry {
+            positions: &arrays.positions,
+            data: &arrays.vertex_data,
+            bounds: *bounds,
+            rigging,
+        }
     }
 }
 
@@ -113,7 +130,8 @@ impl TryFrom<Arrays> for Strokes {
         }
         let bounds = Aabb::around(indices.iter().map(|&vertex| positions[vertex as usize]))
             .ok_or(MeshError::BadStrokes("there is no index"))?;
-        Ok(Self(Arc::new(Data { id: NEXT_ID.fetch_add(1, Relaxed), arrays, bounds })))
+        let (id, rigging) = (NEXT_ID.fetch_add(1, Relaxed), OnceLock::new());
+        Ok(Self(Arc::new(Data { id, arrays, bounds, rigging })))
     }
 }
 

@@ -2,6 +2,8 @@
 
 use std::collections::BTreeMap;
 
+use glam::Vec3;
+
 use super::{Attribute, MeshError};
 
 /// The attributes and morph targets of a [`Mesh`](super::Mesh) or of [`Strokes`](super::Strokes).
@@ -23,6 +25,35 @@ impl VertexData {
     #[must_use]
     pub fn with(mut self, name: impl Into<String>, attribute: Attribute) -> Self {
         self.attributes.insert(name.into(), attribute);
+        self
+    }
+
+    /// This data with pairs of a joint's index and its weight for each vertex, as many as that
+    /// needs. They replace all `JOINTS_n` and `WEIGHTS_n`.
+    #[must_use]
+    pub fn with_influences(mut self, vertices: &[impl AsRef<[(u16, f32)]>]) -> Self {
+        let is_set = |name: &str| name.starts_with("JOINTS_") || name.starts_with("WEIGHTS_");
+        self.attributes.retain(|name, _| !is_set(name));
+        let most = vertices.iter().map(|pairs| pairs.as_ref().len()).fold(1, usize::max);
+        for set in 0..most.div_ceil(4) {
+            let column = |part: fn((u16, f32)) -> f32| {
+                let element = |pairs: &[(u16, f32)]| {
+                    [0, 1, 2, 3].map(|at| pairs.get(set * 4 + at).copied().map_or(0.0, part))
+                };
+                Attribute::new(&Vec::from_iter(vertices.iter().map(|it| element(it.as_ref()))))
+            };
+            self = self
+                .with(format!("JOINTS_{set}"), column(|(joint, _)| joint.into()))
+                .with(format!("WEIGHTS_{set}"), column(|(_, weight)| weight));
+        }
+        self
+    }
+
+    /// This data with one more morph target, which at full weight moves each vertex by its offset.
+    #[must_use]
+    pub fn with_morph_target(mut self, offsets: &[Vec3]) -> Self {
+        let offsets = Attribute::new(&Vec::from_iter(offsets.iter().map(Vec3::to_array)));
+        self.morph_targets.push([("POSITION".into(), offsets)].into());
         self
     }
 

@@ -1,13 +1,15 @@
-//! What is hidden, and which shared subtree a node is in. The engine pushes both down.
+//! What is hidden, and which shared subtree and level of detail a node is in. The engine pushes
+//! all three down.
 
 use bevy_ecs::prelude::*;
 use bevy_orrery_propagate::{ModifierSet, Modifiers, Propagate};
 
 use super::SharedRoot;
+use crate::switch::{Choice, Level};
 
 /// Whether an entity and all below it are left out of bounds, picks and draw lists.
 ///
-/// A node with a shape, strokes, a light or a use always has one, and so has a shared root: to
+/// A node with a shape, strokes, a light, a use or a `Lod` always has one, and so has a shared root: to
 /// remove it makes it `Inherited`.
 #[derive(Component, Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[require(InheritedVisibility)]
@@ -36,10 +38,12 @@ pub struct InheritedVisibility {
     hidden: bool,
     /// The root of the shared subtree that the entity is in.
     pub(crate) scope: Option<Entity>,
+    /// The innermost level of detail that it is in, within that subtree.
+    pub(crate) level: Option<Level>,
 }
 
 impl InheritedVisibility {
-    /// False if the entity or an ancestor is hidden.
+    /// False if the entity or an ancestor is hidden, or switched off. A level of detail has no say.
     pub fn get(&self) -> bool {
         !self.hidden
     }
@@ -48,10 +52,18 @@ impl InheritedVisibility {
     ///
     /// `shared_root` is the entity, if it is one. Nothing above a shared root counts.
     #[inline]
-    pub(crate) fn below(self, own: Visibility, shared_root: Option<Entity>) -> Self {
-        let above =
-            if shared_root.is_some() { Self { hidden: false, scope: shared_root } } else { self };
-        Self { hidden: above.hidden || own == Visibility::Hidden, ..above }
+    pub(crate) fn below(
+        self,
+        own: Visibility,
+        shared_root: Option<Entity>,
+        choice: Choice,
+    ) -> Self {
+        let hidden = own == Visibility::Hidden;
+        if shared_root.is_some() {
+            return Self { hidden, scope: shared_root, level: None };
+        }
+        let (hidden, level) = (hidden || self.hidden || choice.is_off, choice.level.or(self.level));
+        Self { hidden, level, ..self }
     }
 }
 
@@ -65,7 +77,7 @@ impl Propagate for Visibility {
     }
 
     fn compose(parent: &InheritedVisibility, local: &Self) -> InheritedVisibility {
-        parent.below(*local, None)
+        parent.below(*local, None, Choice::default())
     }
 
     fn same(a: &InheritedVisibility, b: &InheritedVisibility) -> bool {
@@ -73,7 +85,7 @@ impl Propagate for Visibility {
     }
 
     fn modifiers(set: &mut ModifierSet) {
-        set.add::<SharedRoot>();
+        set.add::<SharedRoot>().add::<Choice>();
     }
 
     fn compose_modified(
@@ -82,6 +94,7 @@ impl Propagate for Visibility {
         modifiers: Modifiers,
     ) -> InheritedVisibility {
         let shared_root = modifiers.get::<SharedRoot>().map(|_| modifiers.entity());
-        parent.copied().unwrap_or_default().below(*local, shared_root)
+        let choice = modifiers.get().copied().unwrap_or_default();
+        parent.copied().unwrap_or_default().below(*local, shared_root, choice)
     }
 }

@@ -1,4 +1,4 @@
-//! Reads the entities that have a shape, strokes, a light or a use.
+//! Reads the entities that have a shape, strokes, a light, a use or levels of detail.
 
 use bevy_ecs::entity::Entities;
 use bevy_ecs::prelude::*;
@@ -11,11 +11,12 @@ use super::Journal;
 use super::scan::{Watched, changed, changed_up_to, reader};
 use crate::index::{Description, Item};
 use crate::nodes::{HasLook, Look, LookData};
+use crate::switch::Lod;
 use crate::{
     InheritedVisibility, Light, Material, SceneError, SceneIndex, Shape, Strokes, Surface, Use,
 };
 
-type IsItem = (Or<(With<Shape>, With<Strokes>, With<Light>, With<Use>)>, Unfiltered);
+type IsItem = (Or<(With<Shape>, With<Strokes>, With<Light>, With<Use>, With<Lod>)>, Unfiltered);
 type IsUnplaced = (Or<(Without<Transform>, Without<GlobalTransform>)>, IsItem);
 
 #[derive(QueryData)]
@@ -29,6 +30,7 @@ struct Node {
     look: LookData<'static>,
     has_look: HasLook,
     light: Option<&'static Light>,
+    lod: Option<&'static Lod>,
     used: Option<Ref<'static, Use>>,
 }
 
@@ -45,6 +47,7 @@ pub(crate) struct Items<'w, 's> {
     surfaces: Watched<'w, 's, Surface, IsItem>,
     strokes: Watched<'w, 's, Strokes, IsItem>,
     lights: Watched<'w, 's, Light, IsItem>,
+    lods: Watched<'w, 's, Lod, IsItem>,
     uses: Watched<'w, 's, Use, IsItem>,
     entities: &'w Entities,
 }
@@ -71,6 +74,7 @@ impl Items<'_, '_> {
         edited.extend(entities(&self.surfaces));
         edited.extend(entities(&self.strokes));
         edited.extend(entities(&self.lights));
+        edited.extend(entities(&self.lods));
         edited.extend(entities(&self.uses));
         in_order(edited)
     }
@@ -94,8 +98,8 @@ impl Items<'_, '_> {
         for is_last in [false, true] {
             let is_new_use = |node: &NodeItem| node.used.as_ref().is_some_and(Ref::is_changed);
             for (now, node) in present.iter().filter(|(_, node)| is_new_use(node) == is_last) {
-                let item =
-                    Item::new(node.shape, node.strokes, Look::from_data(node.look), node.light);
+                let extras = (node.strokes, node.light, node.lod);
+                let item = Item::new(node.shape, Look::from_data(node.look), extras);
                 if !index.assert(node.entity, now, item) {
                     log::warn!("{}", SceneError::UseCycle(node.entity));
                     commands.entity(node.entity).try_remove::<Use>();
@@ -115,6 +119,7 @@ impl Items<'_, '_> {
             scope: node.visibility.and_then(|visibility| visibility.scope),
             target: node.used.as_deref().map(Use::root),
             pose: pose.filter(|_| is_shown).map(|pose| pose.affine()),
+            level: node.visibility.and_then(|visibility| visibility.level),
             hands_down_look: Look::is_handed_down(node.has_look, node.shape.is_some()),
         }
     }

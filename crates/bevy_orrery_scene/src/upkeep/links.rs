@@ -6,6 +6,7 @@ use bevy_ecs::system::SystemParam;
 use bevy_orrery_transform::internals::Unfiltered;
 
 use super::Journal;
+use super::removals::read_all;
 use super::scan::{Watched, changed};
 use crate::SceneIndex;
 
@@ -23,17 +24,17 @@ impl Links<'_, '_> {
 
     pub(super) fn forget_relinked(&mut self, index: &mut SceneIndex, journal: &Journal) {
         let (Self { links, unlinked, entities }, subtrees) = (self, index.subtrees());
-        let missed =
-            unlinked.messages().is_some_and(|all| unlinked.reader().missed_messages(all) > 0);
         // Nothing tells when a root is despawned, so such entries go when they have become many.
-        if missed || journal.reshared || subtrees.len() > 2 * entities.len() as usize {
+        if journal.reshared || subtrees.len() > 2 * entities.len() as usize {
             *subtrees = Default::default();
         }
         if subtrees.len() == 0 {
             return unlinked.clear();
         }
         subtrees.forget_bereft();
-        unlinked.read().for_each(|entity| subtrees.forget(entity));
+        if !read_all(unlinked, |entity| subtrees.forget(entity)) {
+            *subtrees = Default::default();
+        }
         for (entity, link) in changed(links) {
             subtrees.forget(entity);
             subtrees.forget(link.parent());

@@ -3,10 +3,13 @@
 //! Each stage may be told of a change twice, or of one that is none. So any number of systems can
 //! update one index, each by its own change ticks.
 
+mod choices;
 mod items;
 mod journal;
 mod links;
 mod release;
+mod removals;
+mod rigs;
 mod scan;
 mod watch;
 
@@ -14,16 +17,18 @@ use bevy_ecs::entity::Entities;
 use bevy_ecs::prelude::*;
 
 use crate::SceneIndex;
+pub(crate) use choices::mark_choices;
 use items::Items;
 pub(crate) use journal::{Journal, note_removal};
 use links::Links;
 use release::Release;
+use rigs::RigChanges;
 pub(crate) use watch::watch;
 
 pub(crate) fn upkeep(
     mut index: ResMut<SceneIndex>,
     mut journal: Option<ResMut<Journal>>,
-    (mut links, items, mut release): (Links, Items, Release),
+    (mut links, items, mut rigs, mut release): (Links, Items, RigChanges, Release),
     entities: &Entities,
     mut commands: Commands,
 ) {
@@ -45,6 +50,7 @@ pub(crate) fn upkeep(
     if !is_afresh {
         items.follow_moves(index);
     }
+    rigs.follow(index);
     index.settle(|entity| links.parent_of(entity));
 
     release.despawn_unused(index, journal, is_afresh || lost_last_use, &mut commands);

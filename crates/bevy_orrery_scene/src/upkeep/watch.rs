@@ -11,11 +11,12 @@ use bevy_orrery_transform::internals::{OwnSpace, Unfiltered};
 
 use super::Journal;
 use crate::graph::Users;
+use crate::switch::Lod;
 use crate::{Light, Shape, SharedRoot, Strokes, Use, Visibility};
 
 /// The pass writes only entities with a `Visibility`, so those that need its result get one back.
 type LacksVisibility = (
-    Or<(With<Shape>, With<Strokes>, With<Light>, With<Use>, With<SharedRoot>)>,
+    Or<(With<Shape>, With<Strokes>, With<Light>, With<Use>, With<Lod>, With<SharedRoot>)>,
     Without<Visibility>,
     Unfiltered,
 );
@@ -58,7 +59,8 @@ fn mend(world: &mut World, node: Entity) {
     let is_item = node.contains::<Shape>()
         || node.contains::<Strokes>()
         || node.contains::<Light>()
-        || node.contains::<Use>();
+        || node.contains::<Use>()
+        || node.contains::<Lod>();
     if !is_shared {
         node.remove::<OwnSpace>();
     }
