@@ -5,9 +5,11 @@ use bevy_orrery_transform::NodeError;
 
 /// How deeply uses of shared subtrees may nest.
 pub const MAX_NESTING: usize = 256;
-/// The most occurrences, of shapes, lights and uses together, that a draw list expands.
+/// The most occurrences, of shapes, lights and uses together, that a draw list expands, or that a
+/// query of a volume or of pixels does.
 pub const MAX_DRAWN: usize = 1 << 24;
-/// The most occurrences of uses that one pick, or one exact box, looks into.
+/// The most occurrences of uses that one pick, one search for the nearest shapes, or one exact box
+/// looks into.
 pub const MAX_SEARCHED: usize = 1 << 20;
 
 /// Why a read or an edit of the scene failed. An edit that fails changes nothing.

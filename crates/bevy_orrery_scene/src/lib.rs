@@ -17,6 +17,7 @@
 
 mod aabb;
 mod cast;
+mod contact;
 pub mod deform;
 mod error;
 mod graph;
@@ -24,6 +25,7 @@ mod index;
 pub mod manipulate;
 mod nodes;
 mod plugin;
+pub mod query;
 mod reach;
 mod spatial;
 pub mod switch;

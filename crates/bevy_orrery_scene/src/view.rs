@@ -1,7 +1,7 @@
 //! What a camera sees: projections, pixels and rays.
 
 use bevy_orrery_transform::{GlobalTransform, Ray, Transform};
-use glam::{DVec4, Mat4, Vec2, Vec3, Vec4};
+use glam::{Mat4, Vec2, Vec3, Vec4};
 
 use crate::{Camera, Lens, SceneError, Viewport};
 
@@ -134,6 +134,12 @@ impl View {
         2.0 * self.half_size(depth.max(self.lens.depths().0)).y / self.viewport.size.y
     }
 
+    /// How long a pixel is at the camera, and how much longer with each unit of depth.
+    pub(crate) fn pixel_growth(&self) -> [f64; 2] {
+        let at = |depth| 2.0 * f64::from(self.half_size(depth).y) / f64::from(self.viewport.size.y);
+        [at(0.0), at(1.0) - at(0.0)]
+    }
+
     /// Half the width and height of what is seen this far ahead.
     pub(crate) fn half_size(&self, depth: f32) -> Vec2 {
         let half = match self.lens {
@@ -141,23 +147,5 @@ impl View {
             Lens::Orthographic { height, .. } => height / 2.0,
         };
         Vec2::new(half * self.viewport.size.x / self.viewport.size.y, half)
-    }
-
-    /// The sides of what is seen: a point `p` is within each if `plane.dot(p, 1)` is not negative.
-    pub(crate) fn planes(&self) -> [DVec4; 6] {
-        let (width, (near, far)) = (self.half_size(0.0), self.lens.depths());
-        let slope = self.half_size(1.0) - width;
-        let own = [
-            Vec4::new(1.0, 0.0, -slope.x, width.x),
-            Vec4::new(-1.0, 0.0, -slope.x, width.x),
-            Vec4::new(0.0, 1.0, -slope.y, width.y),
-            Vec4::new(0.0, -1.0, -slope.y, width.y),
-            Vec4::new(0.0, 0.0, -1.0, -near),
-            far.map_or(Vec4::W, |far| Vec4::new(0.0, 0.0, 1.0, far)),
-        ];
-        own.map(|plane| {
-            let normal = (self.pose.rotation * plane.truncate()).as_dvec3();
-            normal.extend(f64::from(plane.w) - normal.dot(self.pose.translation.into()))
-        })
     }
 }

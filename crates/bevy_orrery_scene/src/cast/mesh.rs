@@ -10,7 +10,7 @@ use super::{Contact, Wanted};
 use crate::spatial::{Below, Sight, Tree, neighbours_together};
 use crate::{Aabb, Mesh};
 
-/// The tree of one mesh. It is made at the first ray that reaches the mesh.
+/// The tree of one mesh. It is made at the first query that reaches the mesh.
 #[derive(Default)]
 pub(crate) struct MeshTree {
     /// The triangles, neighbours together. Finding this order is most of the work.
@@ -25,7 +25,7 @@ impl MeshTree {
     }
 }
 
-fn tree_of(mesh: &Mesh) -> &Tree {
+pub(crate) fn tree_of(mesh: &Mesh) -> &Tree {
     let box_of = |triangle| {
         let [a, b, c] = mesh.corners(triangle).map(Vec3A::from);
         Aabb { min: a.min(b).min(c).into(), max: a.max(b).max(c).into() }

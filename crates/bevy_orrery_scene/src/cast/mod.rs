@@ -9,7 +9,7 @@ use bevy_orrery_transform::{Conversion, Ray, Transform};
 use glam::{DAffine3, DVec3, Vec3};
 
 use crate::Shape;
-pub(crate) use mesh::MeshTree;
+pub(crate) use mesh::{MeshTree, tree_of};
 
 /// How far past its edge a surface is still hit, as a share of the size of the ray's coordinates.
 ///

@@ -1,13 +1,13 @@
 //! Lists what a camera sees, for any renderer.
 
-use glam::{Affine3A, DAffine3, DMat4, DVec3, DVec4, Vec4};
+use glam::{Affine3A, DVec3};
 
-use super::search::{Found, FoundStrokes, Steer};
-use super::{DrawList, Instance, PlacedLight, SCENE, SceneIndex, ScopeId};
-use crate::error::Budget;
+use super::cull::Frustum;
+use super::found::{Found, FoundStrokes};
+use super::{DrawList, Instance, PlacedLight, SceneIndex};
+use crate::contact::Beam;
 use crate::nodes::Look;
-use crate::spatial::{Boxes, Chosen};
-use crate::{Aabb, MAX_DRAWN, SceneError, View};
+use crate::{SceneError, View, Viewport};
 
 impl SceneIndex {
     /// The shapes and strokes that `view` may see, grouped by mesh, material, surface and winding,
@@ -22,16 +22,10 @@ impl SceneIndex {
     /// list is empty.
     pub fn draw_list_into(&self, view: &View, list: &mut DrawList) -> Result<(), SceneError> {
         list.clear();
-        let (planes, view) = (view.planes(), Some(view));
-        // Nested uses can describe more than memory holds, so they are counted first.
-        if self.nested_uses > 0 {
-            self.search(&mut Cull::<_, false>::new(planes, |_| {}), view)?;
-            self.search(&mut Cull::<_, true>::new(planes, |_| {}), view)?;
-        }
-        self.search(&mut Cull::<_, false>::new(planes, |found| list.add_shape(found)), view)
-            .and_then(|()| {
-                self.search(&mut Cull::<_, true>::new(planes, |found| list.add_listed(found)), view)
-            })
+        let Viewport { position, size } = view.viewport();
+        let planes = Beam::rectangle(view, [position, position + size]).planes();
+        self.cull::<false>(&planes, Some(view), |found| list.add_shape(found))
+            .and_then(|()| self.cull::<true>(&planes, Some(view), |found| list.add_listed(found)))
             .inspect_err(|_| list.clear())
     }
 }
@@ -78,73 +72,5 @@ impl DrawList {
             posed.into_iter().for_each(|it| self.deform(&mut instance, true, &it.deformation));
             self.add_strokes(strokes, look, instance);
         }
-    }
-}
-
-/// Hands `each` the items in the view, or the listed ones wherever they are.
-struct Cull<F, const LISTED: bool> {
-    planes: [DVec4; 6],
-    budget: Budget,
-    each: F,
-}
-
-/// The view, in the space of one occurrence of a scope.
-struct Frustum {
-    planes: [Vec4; 6],
-    /// `None` for the scene, whose poses are handed on as they are.
-    world_from_scope: Option<Affine3A>,
-}
-
-impl Frustum {
-    /// A pose within the scope, in the world.
-    #[inline]
-    fn place(&self, pose: Affine3A) -> Affine3A {
-        match &self.world_from_scope {
-            Some(outer) => *outer * pose,
-            None => pose,
-        }
-    }
-
-    fn reaches(&self, &Aabb { min, max }: &Aabb) -> bool {
-        let depth = |plane: &Vec4| {
-            (min * plane.truncate()).max(max * plane.truncate()).element_sum() + plane.w
-        };
-        !self.planes.iter().any(|plane| depth(plane) < 0.0)
-    }
-}
-
-impl<F: FnMut(Found<Frustum>), const LISTED: bool> Cull<F, LISTED> {
-    fn new(planes: [DVec4; 6], each: F) -> Self {
-        Self { planes, budget: Budget::new(MAX_DRAWN), each }
-    }
-}
-
-impl<F: FnMut(Found<Frustum>), const LISTED: bool> Steer for Cull<F, LISTED> {
-    const LISTED: bool = LISTED;
-    type Probe = Frustum;
-
-    fn probe(
-        &mut self,
-        scope: ScopeId,
-        _: &Aabb,
-        world_from_scope: &DAffine3,
-    ) -> Result<Option<Frustum>, SceneError> {
-        let to_scope = DMat4::from(*world_from_scope).transpose();
-        Ok(Some(Frustum {
-            planes: self.planes.map(|plane| (to_scope * plane).as_vec4()),
-            world_from_scope: (scope != SCENE).then(|| world_from_scope.as_affine3a()),
-        }))
-    }
-
-    #[inline]
-    fn choose(frustum: &Frustum, boxes: &Boxes) -> Chosen {
-        boxes.within(&frustum.planes)
-    }
-
-    #[inline]
-    fn meet(&mut self, found: Found<Frustum>) -> Result<(), SceneError> {
-        self.budget.spend()?;
-        (self.each)(found);
-        Ok(())
     }
 }

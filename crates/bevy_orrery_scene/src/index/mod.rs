@@ -4,16 +4,22 @@
 //! *items*, with their boxes in a tree. A use's box is that of its whole subtree, so nothing is
 //! expanded. This module knows no queries of the world: [`upkeep`](crate::upkeep) feeds it.
 
+mod cull;
 mod deformed;
 mod draw;
 mod draw_list;
 mod edits;
+mod found;
 mod item;
 mod leaves;
 mod levels;
 mod moves;
+mod near_pixel;
+mod nearest;
+mod overlap;
 mod pick;
 mod ray_cast;
+mod rectangle;
 mod scope;
 mod search;
 mod settle;

@@ -5,7 +5,8 @@ use std::collections::HashSet;
 use bevy_orrery_transform::Ray;
 use glam::{DAffine3, DVec3, Vec2, Vec3};
 
-use super::search::{Found, Steer};
+use super::found::Found;
+use super::search::Steer;
 use super::{RayCast, SCENE, SceneIndex, ScopeId};
 use crate::cast::{Contact, Wanted, cast, ray_within};
 use crate::error::Budget;
@@ -138,7 +139,7 @@ impl Steer for Pick<'_> {
     }
 
     #[inline]
-    fn choose(sight: &Self::Probe, boxes: &Boxes) -> Chosen {
+    fn choose(&self, sight: &Self::Probe, boxes: &Boxes) -> Chosen {
         sight.as_ref().map_or_else(|| boxes.all(), |sight| sight.choose(boxes))
     }
 

@@ -1,21 +1,19 @@
 //! The walk through the index. A query says which boxes it wants, and gets the items in them.
 
-use bevy_ecs::entity::Entity;
-use glam::{Affine3A, DAffine3};
+use glam::DAffine3;
 
-use super::deformed::{Deformed, Posed};
-use super::item::{Item, Slot};
+use super::found::Found;
 use super::levels::Levels;
 use super::{SCENE, SceneIndex, Scope, ScopeId};
 use crate::nodes::Look;
 use crate::spatial::{Below, Boxes, Branch, Chosen, LANES, prefetch_whole};
 use crate::switch::Eye;
 use crate::walk::Walk;
-use crate::{Aabb, NodePath, SceneError, Shape, Strokes, View};
+use crate::{Aabb, SceneError, View};
 
 /// A query of the index. It meets only items that are shown, in the levels of detail that are chosen.
 pub(super) trait Steer {
-    /// Whether it wants the [listed](Item::is_listed) items, in place of those with a box.
+    /// Whether it wants the [listed](super::Item::is_listed) items, in place of those with a box.
     const LISTED: bool = false;
 
     /// Whether what it finds can rule out boxes of a higher rank. If not, all of a scope's boxes are
@@ -34,7 +32,7 @@ pub(super) trait Steer {
     ) -> Result<Option<Self::Probe>, SceneError>;
 
     /// Which of these boxes to look into. The lowest rank comes first.
-    fn choose(probe: &Self::Probe, boxes: &Boxes) -> Chosen;
+    fn choose(&self, probe: &Self::Probe, boxes: &Boxes) -> Chosen;
 
     /// Whether a box that was chosen with this rank is still wanted.
     fn is_in_reach(&self, _probe: &Self::Probe, _rank: f32) -> bool {
@@ -46,103 +44,22 @@ pub(super) trait Steer {
 }
 
 #[derive(Clone, Copy)]
-enum Spot {
+pub(super) enum Spot {
     Branch(Branch),
     Leaf(u32),
     Item(u32),
 }
 
 /// One occurrence of a scope.
-struct Inside<'a, P> {
+pub(super) struct Inside<'a, P> {
     scope: &'a Scope,
-    probe: P,
+    pub probe: P,
     /// That of the outermost use on the way that hands one down.
-    look: Option<&'a Look>,
+    pub look: Option<&'a Look>,
     levels: Levels,
 }
 
-type IndexWalk<'a, P> = Walk<(Spot, f32), Inside<'a, P>>;
-
-/// One occurrence of an item.
-pub(super) struct Found<'a, P> {
-    pub item: &'a Item,
-    entity: Entity,
-    slot: &'a Slot,
-    deformed: Option<&'a Deformed>,
-    walk: &'a IndexWalk<'a, P>,
-}
-
-/// An item's strokes. The pose and the box are within its scope.
-pub(super) struct FoundStrokes<'a> {
-    pub strokes: &'a Strokes,
-    pub posed: Option<&'a Posed>,
-    pub pose: Affine3A,
-    pub bounds: Aabb,
-}
-
-impl<'a, P> Found<'a, P> {
-    #[inline]
-    pub fn path(&self) -> NodePath {
-        self.walk.path(self.entity)
-    }
-
-    #[inline]
-    pub fn probe(&self) -> &'a P {
-        &self.walk.state().probe
-    }
-
-    /// The pose of its shape within its scope.
-    #[inline]
-    pub fn shape_pose(&self) -> Affine3A {
-        self.slot.pose()
-    }
-
-    #[inline]
-    pub fn node_pose(&self) -> Affine3A {
-        self.deformed.map_or_else(|| self.slot.pose(), |deformed| deformed.node_pose)
-    }
-
-    /// A pose within its scope, in the world.
-    #[inline]
-    pub fn in_world(&self, pose: &Affine3A) -> DAffine3 {
-        *self.walk.world_from_subtree() * pose.as_daffine3()
-    }
-
-    /// How its mesh is deformed, if it can be.
-    #[inline]
-    pub fn posed_mesh(&self) -> Option<&'a Posed> {
-        Some(&self.deformed?.mesh.as_ref()?.1)
-    }
-
-    /// Its shape as it is deformed, and what takes that to the world.
-    #[inline]
-    pub fn shape(&self) -> Option<(&'a Shape, DAffine3)> {
-        let pose = self.in_world(&self.shape_pose());
-        match self.deformed.and_then(|it| it.mesh.as_ref()) {
-            Some((mesh, posed)) if !posed.deformation.is_at_rest() => {
-                let (shape, scale) = posed.shape(mesh)?;
-                Some((shape, pose * DAffine3::from_scale(scale.into())))
-            }
-            _ => Some((self.item.shape.as_ref()?, pose)),
-        }
-    }
-
-    /// Its strokes, if they are finite.
-    pub fn strokes(&self) -> Option<FoundStrokes<'a>> {
-        let strokes = self.item.strokes()?;
-        let posed = self.deformed.and_then(|it| it.strokes.as_ref()).map(|(_, posed)| posed);
-        let is_skinned = posed.is_some_and(|posed| posed.deformation.is_skinned());
-        let pose = if is_skinned { Affine3A::IDENTITY } else { self.node_pose() };
-        let bounds = posed.map_or(Some(strokes.bounds()), |it| it.bounds)?.transformed(&pose)?;
-        Some(FoundStrokes { strokes, posed, pose, bounds })
-    }
-
-    /// What it is drawn with, unless that is the plain look.
-    #[inline]
-    pub fn look(&self) -> Option<&'a Look> {
-        self.walk.state().look.or(self.item.look.as_ref())
-    }
-}
+pub(super) type IndexWalk<'a, P> = Walk<(Spot, f32), Inside<'a, P>>;
 
 impl SceneIndex {
     /// `view` chooses the levels of detail. With none, the finest are met.
@@ -156,13 +73,13 @@ impl SceneIndex {
             return Ok(());
         };
         let mut walk = Walk::new(&[], DAffine3::IDENTITY, scene);
-        self.start::<S>(&mut walk);
+        self.start(steer, &mut walk);
         while let Some((spot, rank)) = walk.next() {
             let &Inside { scope: Scope { leaves, .. }, ref probe, look, .. } = walk.state();
             if !steer.is_in_reach(probe, rank) {
                 continue;
             }
-            let Some(key) = open::<S>(&mut walk, spot) else { continue };
+            let Some(key) = open(steer, &mut walk, spot) else { continue };
             let (slot, item) = (leaves.slot(key), leaves.item(key));
             let Some(entity) = slot.entity else { continue };
             if let Some(level) = item.level
@@ -182,7 +99,7 @@ impl SceneIndex {
             let inside = |frame: &DAffine3| self.inside(steer, target, frame, look);
             let pose = deformed.map_or_else(|| slot.pose(), |deformed| deformed.node_pose);
             if walk.enter(entity, &pose.as_daffine3(), inside)? {
-                self.start::<S>(&mut walk);
+                self.start(steer, &mut walk);
             }
         }
         Ok(())
@@ -205,7 +122,7 @@ impl SceneIndex {
     }
 
     /// Adds the first spots of the scope that `walk` has just entered.
-    fn start<S: Steer>(&self, walk: &mut IndexWalk<S::Probe>) {
+    fn start<S: Steer>(&self, steer: &S, walk: &mut IndexWalk<S::Probe>) {
         let (scope, first) = (walk.state().scope, walk.waiting.len());
         if S::LISTED {
             let homes = scope.listed.iter().rev().filter_map(|&entity| self.homes.get(entity));
@@ -217,7 +134,11 @@ impl SceneIndex {
         if !S::RANKED {
             // All items lie at one depth, so they come last.
             let mut next = first;
-            while walk.waiting.get(next).copied().is_some_and(|it| open::<S>(walk, it.0).is_none())
+            while walk
+                .waiting
+                .get(next)
+                .copied()
+                .is_some_and(|it| open(steer, walk, it.0).is_none())
             {
                 next += 1;
             }
@@ -228,7 +149,7 @@ impl SceneIndex {
 
 /// Adds the spots below `spot` that the query chooses. For an item it returns its key instead.
 #[inline(always)]
-fn open<S: Steer>(walk: &mut IndexWalk<S::Probe>, spot: Spot) -> Option<u32> {
+fn open<S: Steer>(steer: &S, walk: &mut IndexWalk<S::Probe>, spot: Spot) -> Option<u32> {
     let &Inside { scope: Scope { leaves, .. }, ref probe, .. } = walk.state();
     match spot {
         Spot::Branch(branch) => {
@@ -242,10 +163,10 @@ fn open<S: Steer>(walk: &mut IndexWalk<S::Probe>, spot: Spot) -> Option<u32> {
                     Spot::Leaf(leaf)
                 }
             };
-            S::choose(probe, leaves.tree.boxes(branch)).push_onto(&mut walk.waiting, below);
+            steer.choose(probe, leaves.tree.boxes(branch)).push_onto(&mut walk.waiting, below);
         }
         Spot::Leaf(leaf) => {
-            S::choose(probe, leaves.boxes(leaf)).push_onto(&mut walk.waiting, |lane| {
+            steer.choose(probe, leaves.boxes(leaf)).push_onto(&mut walk.waiting, |lane| {
                 let key = leaf * LANES as u32 + lane as u32;
                 prefetch_whole(leaves.slot(key));
                 prefetch_whole(leaves.item(key));

@@ -1,6 +1,7 @@
 //! Finds boxes by where they are. The items of a scope and the triangles of a mesh both use it.
 
 mod boxes;
+mod gauge;
 mod order;
 mod sight;
 mod tree;
@@ -8,6 +9,7 @@ mod tree;
 use bevy_orrery_propagate::internals::prefetch;
 
 pub(crate) use boxes::{Boxes, Chosen, LANES};
+pub(crate) use gauge::Gauge;
 pub(crate) use order::neighbours_together;
 pub(crate) use sight::Sight;
 pub(crate) use tree::{Below, Branch, Tree};

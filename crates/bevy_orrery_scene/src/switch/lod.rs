@@ -138,9 +138,8 @@ pub(crate) struct Eye {
 
 impl Eye {
     pub fn of(view: &View) -> Self {
-        let pixel_at = |depth| f64::from(2.0 * view.half_size(depth).y / view.viewport().size.y);
-        let (position, pixel) = (view.pose.translation.into(), pixel_at(0.0));
-        Self { position, pixel, pixel_growth: pixel_at(1.0) - pixel }
+        let [pixel, pixel_growth] = view.pixel_growth();
+        Self { position: view.pose.translation.into(), pixel, pixel_growth }
     }
 }
 

@@ -1,0 +1,94 @@
+//! Finds the items whose boxes reach in between six planes.
+
+use glam::{Affine3A, DAffine3, DMat4, Vec4};
+
+use super::found::Found;
+use super::search::Steer;
+use super::{SCENE, SceneIndex, ScopeId};
+use crate::contact::Planes;
+use crate::error::Budget;
+use crate::spatial::{Boxes, Chosen};
+use crate::{Aabb, MAX_DRAWN, SceneError, View};
+
+impl SceneIndex {
+    /// Hands `each` the items within `planes`, or the `LISTED` ones wherever they are.
+    pub(super) fn cull<const LISTED: bool>(
+        &self,
+        planes: &Planes,
+        view: Option<&View>,
+        each: impl FnMut(Found<Frustum>),
+    ) -> Result<(), SceneError> {
+        // Nested uses can describe more than memory holds, so they are counted first.
+        if self.nested_uses > 0 {
+            self.search(&mut Cull::<_, LISTED>::new(*planes, |_| {}), view)?;
+        }
+        self.search(&mut Cull::<_, LISTED>::new(*planes, each), view)
+    }
+}
+
+struct Cull<F, const LISTED: bool> {
+    planes: Planes,
+    budget: Budget,
+    each: F,
+}
+
+/// The planes, in the space of one occurrence of a scope.
+pub(super) struct Frustum {
+    planes: [Vec4; 6],
+    /// `None` for the scene, whose poses are handed on as they are.
+    world_from_scope: Option<Affine3A>,
+}
+
+impl Frustum {
+    /// A pose within the scope, in the world.
+    #[inline]
+    pub fn place(&self, pose: Affine3A) -> Affine3A {
+        match &self.world_from_scope {
+            Some(outer) => *outer * pose,
+            None => pose,
+        }
+    }
+
+    pub fn reaches(&self, &Aabb { min, max }: &Aabb) -> bool {
+        let depth = |plane: &Vec4| {
+            (min * plane.truncate()).max(max * plane.truncate()).element_sum() + plane.w
+        };
+        !self.planes.iter().any(|plane| depth(plane) < 0.0)
+    }
+}
+
+impl<F: FnMut(Found<Frustum>), const LISTED: bool> Cull<F, LISTED> {
+    fn new(planes: Planes, each: F) -> Self {
+        Self { planes, budget: Budget::new(MAX_DRAWN), each }
+    }
+}
+
+impl<F: FnMut(Found<Frustum>), const LISTED: bool> Steer for Cull<F, LISTED> {
+    const LISTED: bool = LISTED;
+    type Probe = Frustum;
+
+    fn probe(
+        &mut self,
+        scope: ScopeId,
+        _: &Aabb,
+        world_from_scope: &DAffine3,
+    ) -> Result<Option<Frustum>, SceneError> {
+        let to_scope = DMat4::from(*world_from_scope).transpose();
+        Ok(Some(Frustum {
+            planes: self.planes.map(|plane| (to_scope * plane).as_vec4()),
+            world_from_scope: (scope != SCENE).then(|| world_from_scope.as_affine3a()),
+        }))
+    }
+
+    #[inline]
+    fn choose(&self, frustum: &Frustum, boxes: &Boxes) -> Chosen {
+        boxes.within(&frustum.planes)
+    }
+
+    #[inline]
+    fn meet(&mut self, found: Found<Frustum>) -> Result<(), SceneError> {
+        self.budget.spend()?;
+        (self.each)(found);
+        Ok(())
+    }
+}

@@ -1,0 +1,76 @@
+//! Finds the shapes that overlap a box, a sphere or another shape.
+
+use bevy_orrery_transform::GlobalTransform;
+use glam::{DVec3, Vec3};
+
+use super::SceneIndex;
+use crate::contact::{Body, Convex, Extent, Solid, planes_around};
+use crate::query::QueryError;
+use crate::{Aabb, NodePath, Shape};
+
+impl SceneIndex {
+    /// The shapes that have a point in common with a box of the world, in no set order.
+    ///
+    /// The simple shapes are solid, and a mesh is its triangles alone: what lies wholly inside a
+    /// closed one does not touch it.
+    pub fn overlapping_box(
+        &self,
+        bounds: Aabb,
+        filter: impl Fn(&NodePath) -> bool,
+    ) -> Result<Vec<NodePath>, QueryError> {
+        QueryError::unless_finite(bounds.min.is_finite() && bounds.max.is_finite(), "box")?;
+        if bounds.min.cmpgt(bounds.max).any() {
+            return Err(QueryError::Negative("size"));
+        }
+        let [min, max] = [bounds.min, bounds.max].map(DVec3::from);
+        self.overlapping([min, max], filter, |body| {
+            // Only the part near the body counts, so that a vast box costs no precision.
+            let [from, to] = body.hull().extent();
+            let near = [from - (to - from), to + (to - from)].map(|corner| corner.clamp(min, max));
+            body.touches(&Body::Solid(Solid::cuboid(near)), near)
+        })
+    }
+
+    /// Like [`overlapping_box`](Self::overlapping_box), for a solid sphere.
+    pub fn overlapping_sphere(
+        &self,
+        center: Vec3,
+        radius: f32,
+        filter: impl Fn(&NodePath) -> bool,
+    ) -> Result<Vec<NodePath>, QueryError> {
+        QueryError::unless_finite(center.is_finite(), "centre")?;
+        QueryError::unless_radius(radius)?;
+        let (center, radius) = (center.as_dvec3(), f64::from(radius));
+        let extent = [center - radius, center + radius];
+        self.overlapping(extent, filter, |body| body.nearest(center, radius).is_some())
+    }
+
+    /// Like [`overlapping_box`](Self::overlapping_box), for any shape at a pose in the world.
+    pub fn overlapping_shape(
+        &self,
+        shape: &Shape,
+        pose: &GlobalTransform,
+        filter: impl Fn(&NodePath) -> bool,
+    ) -> Result<Vec<NodePath>, QueryError> {
+        QueryError::unless_finite(shape.bounds().max.is_finite(), "shape")?;
+        let other = Body::new((shape, pose.affine().as_daffine3()));
+        let other = other.ok_or(QueryError::NotFinite("pose"))?;
+        let extent = other.hull().extent();
+        self.overlapping(extent, filter, |body| body.touches(&other, extent))
+    }
+
+    fn overlapping(
+        &self,
+        extent: Extent,
+        filter: impl Fn(&NodePath) -> bool,
+        touches: impl Fn(&Body) -> bool,
+    ) -> Result<Vec<NodePath>, QueryError> {
+        let mut paths = Vec::new();
+        self.cull::<false>(&planes_around(extent), None, |found| {
+            if found.body().is_some_and(|body| touches(&body)) {
+                paths.extend(Some(found.path()).filter(&filter));
+            }
+        })?;
+        Ok(paths)
+    }
+}
