@@ -3,6 +3,7 @@
 use bevy_ecs::prelude::*;
 #[cfg(feature = "bevy_reflect")]
 use bevy_ecs::reflect::ReflectComponent;
+use glam::Vec4;
 
 /// How much each morph target of this node's meshes counts. Targets past the end count 0.
 #[derive(Component, Clone, Debug, Default, PartialEq)]
@@ -14,3 +15,8 @@ use bevy_ecs::reflect::ReflectComponent;
     type_path = "bevy_orrery::animation"
 )]
 pub struct MorphWeights(pub Vec<f32>);
+
+/// The four weights from `first` on.
+pub(crate) fn four(weights: &[f32], first: usize) -> Vec4 {
+    Vec4::from_array(std::array::from_fn(|at| weights.get(first + at).copied().unwrap_or(0.0)))
+}

@@ -1,0 +1,101 @@
+//! How a track names its node.
+
+use std::fmt;
+use std::hash::{BuildHasher, Hash, Hasher};
+use std::sync::Arc;
+
+use bevy_platform::hash::FixedHasher;
+#[cfg(all(feature = "bevy_reflect", feature = "serde"))]
+use bevy_reflect::{ReflectDeserialize, ReflectSerialize};
+
+/// The names of the nodes on the way from a player down to one of them. The empty path is the
+/// player's own node.
+///
+/// ```
+/// # use bevy_orrery_animation::NamePath;
+/// assert_eq!(NamePath::from("Hips/Spine"), NamePath::from_iter(["Hips", "Spine"]));
+/// // A name with a slash in it:
+/// assert_eq!(NamePath::from_iter(["AC/DC"]).names().len(), 1);
+/// ```
+#[derive(Clone, Default, PartialEq, Eq)]
+#[cfg_attr(
+    feature = "serde",
+    derive(serde::Serialize, serde::Deserialize),
+    serde(into = "Vec<String>", from = "Vec<String>")
+)]
+#[cfg_attr(
+    feature = "bevy_reflect",
+    derive(bevy_reflect::Reflect),
+    reflect(opaque, Clone, Debug, PartialEq),
+    type_path = "bevy_orrery::animation"
+)]
+#[cfg_attr(all(feature = "bevy_reflect", feature = "serde"), reflect(Serialize, Deserialize))]
+pub struct NamePath {
+    digest: Digest,
+    names: Arc<[String]>,
+}
+
+/// A hash of a path, which is made from its parent's.
+#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+pub(crate) struct Digest(u64);
+
+impl Digest {
+    pub fn then(self, name: &str) -> Self {
+        Self(FixedHasher.hash_one((self, name)))
+    }
+}
+
+impl NamePath {
+    /// The names, from the top down.
+    pub fn names(&self) -> &[String] {
+        &self.names
+    }
+
+    pub(crate) fn digest(&self) -> Digest {
+        self.digest
+    }
+}
+
+impl<S: Into<String>> FromIterator<S> for NamePath {
+    fn from_iter<I: IntoIterator<Item = S>>(names: I) -> Self {
+        let names: Arc<[String]> = names.into_iter().map(Into::into).collect();
+        Self { digest: names.iter().fold(Digest::default(), |above, name| above.then(name)), names }
+    }
+}
+
+impl From<&str> for NamePath {
+    /// Splits `path` at its slashes.
+    fn from(path: &str) -> Self {
+        path.split('/').filter(|name| !name.is_empty()).collect()
+    }
+}
+
+impl From<Vec<String>> for NamePath {
+    fn from(names: Vec<String>) -> Self {
+        names.into_iter().collect()
+    }
+}
+
+impl From<NamePath> for Vec<String> {
+    fn from(path: NamePath) -> Self {
+        path.names.to_vec()
+    }
+}
+
+impl Hash for NamePath {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.digest.hash(state);
+    }
+}
+
+impl fmt::Display for NamePath {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str(&self.names.join("/"))
+    }
+}
+
+impl fmt::Debug for NamePath {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "{:?}", self.to_string())
+    }
+}

@@ -1,0 +1,152 @@
+//! The keys of one property of one node, as a user gives them.
+
+use glam::{Quat, Vec3, Vec4};
+
+use crate::sampling::Kind;
+use crate::{Interpolation, NamePath, TrackFault};
+
+/// The keys of one property of one node. [`Clip::new`](crate::Clip::new) checks it.
+#[derive(Clone, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[non_exhaustive]
+pub struct Track {
+    /// The node.
+    pub target: NamePath,
+    /// In seconds, and in order. Two keys at one time make a jump.
+    pub times: Vec<f32>,
+    /// One for each time. A cubic spline has three: the in-tangent, the value and the out-tangent.
+    pub values: Values,
+    /// How it gets from one key to the next.
+    pub interpolation: Interpolation,
+}
+
+/// The property that a track sets, and its values.
+#[derive(Clone, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[non_exhaustive]
+pub enum Values {
+    /// Of the node's `Transform`.
+    Translation(Vec<Vec3>),
+    /// Of the node's `Transform`. They are played at unit length.
+    Rotation(Vec<Quat>),
+    /// Of the node's `Transform`.
+    Scale(Vec<Vec3>),
+    /// The node's [`MorphWeights`](crate::MorphWeights). A value is one number for each target.
+    Weights(Vec<f32>),
+}
+
+/// What one channel of a pose is to its node.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub(crate) enum Part {
+    Translation,
+    Rotation,
+    Scale,
+    /// One to four morph weights.
+    Weights {
+        first: u32,
+        len: u8,
+    },
+}
+
+impl Part {
+    pub fn kind(self) -> Kind {
+        if self == Self::Rotation { Kind::Rotation } else { Kind::Vector }
+    }
+}
+
+impl Values {
+    pub(super) fn property(&self) -> &'static str {
+        match self {
+            Self::Translation(_) => "translation",
+            Self::Rotation(_) => "rotation",
+            Self::Scale(_) => "scale",
+            Self::Weights(_) => "morph weights",
+        }
+    }
+
+    fn len(&self) -> usize {
+        match self {
+            Self::Translation(values) | Self::Scale(values) => values.len(),
+            Self::Rotation(values) => values.len(),
+            Self::Weights(values) => values.len(),
+        }
+    }
+}
+
+impl Track {
+    /// A track with linear interpolation.
+    pub fn new(target: impl Into<NamePath>, times: impl Into<Vec<f32>>, values: Values) -> Self {
+        let interpolation = Interpolation::Linear;
+        Self { target: target.into(), times: times.into(), values, interpolation }
+    }
+
+    /// The same with another interpolation.
+    #[must_use]
+    pub fn with_interpolation(self, interpolation: Interpolation) -> Self {
+        Self { interpolation, ..self }
+    }
+
+    /// Says what [`Clip::new`](crate::Clip::new) would refuse in it.
+    pub fn check(&self) -> Result<(), TrackFault> {
+        self.channels().map(drop)
+    }
+
+    /// Checks the track, and gives the values of each channel that it sets.
+    pub(super) fn channels(&self) -> Result<Vec<(Part, Vec<Vec4>)>, TrackFault> {
+        let width = self.check_keys()?;
+        let padded = |values: &[Vec3]| values.iter().map(|value| value.extend(0.0)).collect();
+        let mut channels: Vec<(Part, Vec<Vec4>)> = match &self.values {
+            Values::Translation(values) => vec![(Part::Translation, padded(values))],
+            Values::Scale(values) => vec![(Part::Scale, padded(values))],
+            Values::Rotation(values) => {
+                vec![(Part::Rotation, values.iter().map(|&value| value.into()).collect())]
+            }
+            Values::Weights(values) => {
+                (0..width).step_by(4).map(|first| four_weights(values, width, first)).collect()
+            }
+        };
+        let per_key = self.interpolation.values_per_key();
+        for (part, values) in &mut channels {
+            if let Some(at) = values.iter().position(|value| !value.is_finite()) {
+                return Err(TrackFault::ValueNotFinite(at / per_key));
+            }
+            if *part == Part::Rotation {
+                for (key, values) in values.chunks_mut(per_key).enumerate() {
+                    let value = &mut values[per_key / 2];
+                    *value = unit(*value).ok_or(TrackFault::ZeroRotation(key))?;
+                }
+            }
+        }
+        Ok(channels)
+    }
+
+    /// Returns how many entries make one value.
+    fn check_keys(&self) -> Result<usize, TrackFault> {
+        let (keys, values) = (self.times.len(), self.values.len());
+        if keys == 0 {
+            return Err(TrackFault::Empty);
+        }
+        if let Some(key) = self.times.iter().position(|time| !time.is_finite()) {
+            return Err(TrackFault::TimeNotFinite(key));
+        }
+        if let Some(key) = self.times.windows(2).position(|pair| pair[1] < pair[0]) {
+            return Err(TrackFault::Unsorted(key + 1));
+        }
+        let wanted = keys * self.interpolation.values_per_key();
+        let width = if let Values::Weights(_) = self.values { (values / wanted).max(1) } else { 1 };
+        if values == wanted * width { Ok(width) } else { Err(TrackFault::Counts { keys, values }) }
+    }
+}
+
+/// The channel of the weights from `first` on, of `width` in all.
+fn four_weights(values: &[f32], width: usize, first: usize) -> (Part, Vec<Vec4>) {
+    let four = values.chunks(width).map(|all| crate::morph::four(all, first));
+    (Part::Weights { first: first as u32, len: (width - first).min(4) as u8 }, four.collect())
+}
+
+/// A quaternion that is of unit length but for rounding keeps its bits.
+fn unit(rotation: Vec4) -> Option<Vec4> {
+    let is_unit = (rotation.length_squared() - 1.0).abs() < 1e-6;
+    if is_unit { Some(rotation) } else { rotation.try_normalize() }
+}

@@ -1,0 +1,77 @@
+//! What can be wrong with a clip, or with a request to a player.
+
+use crate::NamePath;
+
+/// Why a clip was not made, or a player was left as it was.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[non_exhaustive]
+pub enum AnimationError {
+    /// A track cannot be played.
+    #[error("track {index} of the clip {clip:?}, the {property} of {target:?}, {fault}")]
+    #[non_exhaustive]
+    Track {
+        /// The name of the clip.
+        clip: String,
+        /// The track's place in the clip.
+        index: usize,
+        /// The node that it moves.
+        target: NamePath,
+        /// Such as "rotation".
+        property: &'static str,
+        /// What is wrong with it.
+        fault: TrackFault,
+    },
+    /// The time of the event with this name is not within its clip.
+    #[error("the event {0:?} lies outside of its clip")]
+    EventOutside(String),
+    /// The player has no clip of this name.
+    #[error("the player has no clip named {0:?}")]
+    NoSuchName(String),
+    /// The player has no clip at this index.
+    #[error("the player has no clip {0}")]
+    NoSuchIndex(usize),
+    /// No clip of a blend has a weight above zero.
+    #[error("a blend needs a weight above zero")]
+    EmptyBlend,
+    /// A speed, a time, a weight or the length of a fade is not finite, or is out of its range.
+    #[error("{0} cannot be {1}")]
+    BadNumber(&'static str, f32),
+}
+
+/// Gives `number` back if it is finite, and at least `least`.
+pub(crate) fn checked(what: &'static str, number: f32, least: f32) -> Result<f32, AnimationError> {
+    let is_good = number.is_finite() && number >= least;
+    if is_good { Ok(number) } else { Err(AnimationError::BadNumber(what, number)) }
+}
+
+/// What is wrong with a track.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum TrackFault {
+    /// It has no key.
+    #[error("has no keys")]
+    Empty,
+    /// The time of this key is NaN or infinite.
+    #[error("has a time that is not finite at key {0}")]
+    TimeNotFinite(usize),
+    /// This key comes earlier than the one before it.
+    #[error("goes back in time at key {0}")]
+    Unsorted(usize),
+    /// Its values are not one for each key, or three for a cubic spline, times its morph targets.
+    #[error("has {values} values, which do not fit its {keys} keys")]
+    Counts {
+        /// How many times it has.
+        keys: usize,
+        /// How many values it has.
+        values: usize,
+    },
+    /// A value of this key is NaN or infinite.
+    #[error("has a value that is not finite at key {0}")]
+    ValueNotFinite(usize),
+    /// The quaternion of this key has no length.
+    #[error("has a rotation of length zero at key {0}")]
+    ZeroRotation(usize),
+    /// The earlier track with this index sets the same property of the same node.
+    #[error("repeats track {0}")]
+    Repeats(usize),
+}

@@ -1,0 +1,132 @@
+//! Applies the constraints, each time to the pose as it would be without them.
+
+use bevy_ecs::entity::EntityHashMap;
+use bevy_ecs::prelude::*;
+use bevy_orrery_transform::internals::Source;
+use bevy_orrery_transform::{PosesMut, ReadPoses, Transform};
+use glam::{Affine3A, Quat, Vec3};
+
+use super::{Aim, Goal, Reach, solve};
+
+/// Constraints are ordered by depth down to here. The limit also ends a cycle.
+const DEEPEST: usize = 1000;
+
+/// What was done to the rotation of one node.
+pub(crate) struct Edit {
+    /// As this run found it.
+    found: Quat,
+    /// As it would be without constraints.
+    free: Quat,
+    /// As the last run left it.
+    left: Quat,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) enum Constraint {
+    Aim(Aim),
+    Reach(Reach),
+}
+
+pub(crate) fn constrain(
+    aims: Query<(Entity, &Aim)>,
+    reaches: Query<(Entity, &Reach)>,
+    poses: PosesMut,
+    mut edits: Local<EntityHashMap<Edit>>,
+    mut order: Local<Vec<(usize, Entity, Constraint)>>,
+) {
+    let mut bones = Bones { poses, edits: &mut edits };
+    bones.undo();
+    // A constraint comes after those that turn a bone above its own.
+    let depth =
+        |node| std::iter::successors(Some(node), |&it| bones.parent(it)).take(DEEPEST).count();
+    order.extend(aims.iter().map(|(node, &it)| (depth(node) + 2, node, Constraint::Aim(it))));
+    order.extend(reaches.iter().map(|(node, &it)| (depth(node), node, Constraint::Reach(it))));
+    order.sort_unstable_by_key(|&(depth, node, _)| (depth, node));
+    for (_, node, constraint) in order.drain(..) {
+        match constraint {
+            Constraint::Aim(aim) if aim.weight > 0.0 => bones.aim(node, &aim),
+            Constraint::Reach(reach) if reach.weight > 0.0 => bones.reach(node, &reach),
+            _ => None,
+        };
+    }
+    bones.flag();
+}
+
+/// Turns nodes unflagged, so that a pose that comes out as before costs the pass nothing.
+struct Bones<'a, 'w, 's> {
+    poses: PosesMut<'w, 's>,
+    edits: &'a mut EntityHashMap<Edit>,
+}
+
+impl Bones<'_, '_, '_> {
+    /// Takes back the last run's turns, but where a clip or a system has since set a rotation.
+    fn undo(&mut self) {
+        self.edits.retain(|&node, edit| {
+            let Ok(mut transform) = self.poses.transform_mut(node) else { return false };
+            edit.found = transform.rotation;
+            edit.free = if edit.found == edit.left { edit.free } else { edit.found };
+            transform.bypass_change_detection().rotation = edit.free;
+            true
+        });
+    }
+
+    fn flag(&mut self) {
+        self.edits.retain(|&node, edit| {
+            let Ok(mut transform) = self.poses.transform_mut(node) else { return false };
+            edit.left = transform.rotation;
+            if edit.left != edit.found {
+                transform.set_changed();
+            }
+            edit.left != edit.free
+        });
+    }
+
+    fn aim(&mut self, node: Entity, aim: &Aim) -> Option<()> {
+        let goal = self.parent_from_world(node)?.transform_point3(self.point(aim.goal)?);
+        let rotation = solve::aim(aim, self.local(node)?, goal);
+        self.turn([node], [rotation])
+    }
+
+    fn reach(&mut self, tip: Entity, reach: &Reach) -> Option<()> {
+        let lower = self.parent(tip)?;
+        let upper = self.parent(lower)?;
+        let bones = [self.local(upper)?, self.local(lower)?, self.local(tip)?];
+        let space = self.parent_from_world(upper)?;
+        let point = |goal| Some(space.transform_point3(self.point(goal)?));
+        let rotations = solve::reach(reach, bones, point(reach.goal)?, reach.pole.and_then(point));
+        self.turn([upper, lower, tip], rotations)
+    }
+
+    fn turn<const N: usize>(&mut self, nodes: [Entity; N], rotations: [Quat; N]) -> Option<()> {
+        rotations.iter().all(|rotation| rotation.is_finite()).then_some(())?;
+        for (node, rotation) in nodes.into_iter().zip(rotations) {
+            let mut transform = self.poses.transform_mut(node).ok()?;
+            let found =
+                std::mem::replace(&mut transform.bypass_change_detection().rotation, rotation);
+            self.edits.entry(node).or_insert(Edit { found, free: found, left: found });
+        }
+        Some(())
+    }
+
+    fn parent(&self, node: Entity) -> Option<Entity> {
+        self.poses.transform_parent(node)?
+    }
+
+    fn local(&mut self, node: Entity) -> Option<Transform> {
+        self.poses.transform_mut(node).ok().map(|transform| *transform)
+    }
+
+    fn parent_from_world(&self, node: Entity) -> Option<Affine3A> {
+        let Some(parent) = self.parent(node) else { return Some(Affine3A::IDENTITY) };
+        let inverse = self.poses.current_global_transform(parent).ok()?.affine().inverse();
+        inverse.is_finite().then_some(inverse)
+    }
+
+    fn point(&self, goal: Goal) -> Option<Vec3> {
+        let point = match goal {
+            Goal::Point(point) => point,
+            Goal::Node(node) => self.poses.current_global_transform(node).ok()?.translation(),
+        };
+        point.is_finite().then_some(point)
+    }
+}

@@ -1,0 +1,119 @@
+//! Turns bones towards goals, after the clips have posed them.
+
+mod edits;
+mod solve;
+
+use bevy_ecs::entity::{EntityMapper, MapEntities};
+use bevy_ecs::prelude::*;
+#[cfg(feature = "bevy_reflect")]
+use bevy_ecs::reflect::ReflectComponent;
+pub(crate) use edits::constrain;
+use glam::Vec3;
+
+/// A point in the world.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(
+    feature = "bevy_reflect",
+    derive(bevy_reflect::Reflect),
+    type_path = "bevy_orrery::animation"
+)]
+#[non_exhaustive]
+pub enum Goal {
+    /// This one.
+    Point(Vec3),
+    /// Wherever this node's origin is in that frame. While it is gone, nothing is turned.
+    Node(Entity),
+}
+
+impl From<Vec3> for Goal {
+    fn from(point: Vec3) -> Self {
+        Self::Point(point)
+    }
+}
+
+impl From<Entity> for Goal {
+    fn from(node: Entity) -> Self {
+        Self::Node(node)
+    }
+}
+
+impl MapEntities for Goal {
+    fn map_entities<E: EntityMapper>(&mut self, mapper: &mut E) {
+        if let Self::Node(node) = self {
+            *node = mapper.get_mapped(*node);
+        }
+    }
+}
+
+/// Two-bone IK, on a foot or a hand: turns the node's parent and grandparent so that the node comes
+/// to a goal, or as near as the limb is long.
+#[derive(Component, Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(
+    feature = "bevy_reflect",
+    derive(bevy_reflect::Reflect),
+    reflect(Component, Clone),
+    type_path = "bevy_orrery::animation"
+)]
+#[non_exhaustive]
+pub struct Reach {
+    /// Where the node's origin should be.
+    #[entities]
+    pub goal: Goal,
+    /// What the knee or the elbow points to. With none, it bends as it was posed.
+    #[entities]
+    pub pole: Option<Goal>,
+    /// Whether the node turns with the limb. If not, the default, it keeps its rotation in the world.
+    pub turns_tip: bool,
+    /// From 0, which leaves the pose alone, to 1, the default.
+    pub weight: f32,
+}
+
+impl Reach {
+    /// For a point or a node.
+    pub fn new(goal: impl Into<Goal>) -> Self {
+        Self { goal: goal.into(), pole: None, turns_tip: false, weight: 1.0 }
+    }
+
+    /// The same with a [`pole`](Self::pole).
+    #[must_use]
+    pub fn with_pole(self, pole: impl Into<Goal>) -> Self {
+        Self { pole: Some(pole.into()), ..self }
+    }
+}
+
+/// Turns its node, such as a head, the shortest way towards a goal.
+#[derive(Component, Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(
+    feature = "bevy_reflect",
+    derive(bevy_reflect::Reflect),
+    reflect(Component, Clone),
+    type_path = "bevy_orrery::animation"
+)]
+#[non_exhaustive]
+pub struct Aim {
+    /// What it looks at.
+    #[entities]
+    pub goal: Goal,
+    /// The direction that is aimed, in the node's own space.
+    pub forward: Vec3,
+    /// How far it may turn from how it was posed, in radians. The default is no limit.
+    pub limit: f32,
+    /// From 0, which leaves the pose alone, to 1, the default.
+    pub weight: f32,
+}
+
+impl Aim {
+    /// Aims the node's own direction `forward` at a point or a node.
+    pub fn new(forward: Vec3, goal: impl Into<Goal>) -> Self {
+        Self { goal: goal.into(), forward, limit: std::f32::consts::PI, weight: 1.0 }
+    }
+
+    /// The same with a [`limit`](Self::limit).
+    #[must_use]
+    pub fn with_limit(self, limit: f32) -> Self {
+        Self { limit, ..self }
+    }
+}

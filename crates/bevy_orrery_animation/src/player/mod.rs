@@ -1,0 +1,139 @@
+//! What plays, and where each clip is. Nothing here knows of nodes.
+
+mod event;
+mod layer;
+mod mask;
+mod playback;
+mod stride;
+
+use bevy_ecs::prelude::*;
+#[cfg(feature = "bevy_reflect")]
+use bevy_ecs::reflect::ReflectComponent;
+#[cfg(feature = "bevy_reflect")]
+use bevy_reflect::std_traits::ReflectDefault;
+#[cfg(all(feature = "bevy_reflect", feature = "serde"))]
+use bevy_reflect::{ReflectDeserialize, ReflectSerialize};
+pub use event::ClipEvent;
+pub use layer::{Layer, WhichClip};
+pub(crate) use layer::{LayerState, Voice};
+pub use mask::Mask;
+pub use playback::{Playback, Repeat};
+pub(crate) use stride::Stride;
+
+use crate::rig::Rig;
+use crate::{AnimationError, Clip};
+
+/// Plays clips on its node and those below it, down to the next `Player`.
+///
+/// To ask for what it already plays changes nothing, so a system can say in each frame what it wants.
+/// The passing of time does not flag the component as changed.
+///
+/// ```
+/// # use bevy_orrery_animation::prelude::*;
+/// # let clips = ["Walk", "Run", "Wave"].map(|name| Clip::new(name, []).unwrap());
+/// let mut player = Player::new(clips);
+/// player.play("Walk")?;
+/// player.fade_to("Run", 0.3)?.set_speed(1.2)?;
+/// player.layer(1).set_mask(Mask::only("Arm")).fade_to("Wave", 0.2)?.set_repeat(Repeat::Once);
+/// # Ok::<(), AnimationError>(())
+/// ```
+#[derive(Component, Clone, Debug, Default)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(
+    feature = "bevy_reflect",
+    derive(bevy_reflect::Reflect),
+    reflect(opaque, Component, Default, Clone, Debug),
+    type_path = "bevy_orrery::animation"
+)]
+#[cfg_attr(all(feature = "bevy_reflect", feature = "serde"), reflect(Serialize, Deserialize))]
+pub struct Player {
+    pub(crate) clips: Vec<Clip>,
+    pub(crate) layers: Vec<LayerState>,
+    is_paused: bool,
+    pub(crate) rig: Rig,
+}
+
+impl Player {
+    /// A player that has these clips, and plays none yet.
+    pub fn new(clips: impl IntoIterator<Item = Clip>) -> Self {
+        Self { clips: clips.into_iter().collect(), ..Self::default() }
+    }
+
+    /// The clips that it was made with, and then those that it has been given to play.
+    pub fn clips(&self) -> &[Clip] {
+        &self.clips
+    }
+
+    /// Plays `clip` in place of all else, at once. To start one over, [`seek`](Playback::seek) 0.
+    pub fn play<'c>(
+        &mut self,
+        clip: impl Into<WhichClip<'c>>,
+    ) -> Result<&mut Playback, AnimationError> {
+        self.layer(0).play(clip)
+    }
+
+    /// Plays `clip`, while all else fades out over `seconds`.
+    pub fn fade_to<'c>(
+        &mut self,
+        clip: impl Into<WhichClip<'c>>,
+        seconds: f32,
+    ) -> Result<&mut Playback, AnimationError> {
+        self.layer(0).fade_to(clip, seconds)
+    }
+
+    /// Plays several clips in step, each by its share of the weights, while all else fades out over
+    /// `seconds`. If just these clips play already, they take the new weights at once.
+    pub fn blend<'c>(
+        &mut self,
+        weights: impl IntoIterator<Item = (impl Into<WhichClip<'c>>, f32)>,
+        seconds: f32,
+    ) -> Result<&mut Playback, AnimationError> {
+        self.layer(0).blend(weights, seconds)
+    }
+
+    /// What the layer with this number plays, or fades to.
+    pub fn playback(&self, layer: u8) -> Option<&Playback> {
+        self.layers.get(usize::from(layer))?.current()
+    }
+
+    /// The layer with this number. [`play`](Self::play) and its kin act on layer 0.
+    pub fn layer(&mut self, number: u8) -> Layer<'_> {
+        let number = usize::from(number);
+        if self.layers.len() <= number {
+            self.layers.resize_with(number + 1, LayerState::default);
+        }
+        Layer { clips: &mut self.clips, state: &mut self.layers[number] }
+    }
+
+    /// Ends what plays on all layers. What that moved returns to rest.
+    pub fn stop(&mut self) {
+        self.layers.iter_mut().for_each(|layer| layer.fade_out(0.0));
+    }
+
+    /// Holds all clips and fades where they are. An edit, such as a seek, still shows.
+    pub fn pause(&mut self) {
+        self.is_paused = true;
+    }
+
+    /// Ends a pause.
+    pub fn resume(&mut self) {
+        self.is_paused = false;
+    }
+
+    /// Whether it is paused.
+    pub fn is_paused(&self) -> bool {
+        self.is_paused
+    }
+
+    /// Returns whether the pose may be another.
+    pub(crate) fn advance(&mut self, seconds: f32) -> bool {
+        let seconds = if self.is_paused { 0.0 } else { seconds };
+        self.layers.iter_mut().fold(false, |moved, layer| layer.advance(seconds) | moved)
+    }
+}
+
+/// The clips of `player`, for a store to pool them and put them back.
+pub fn clips_mut(player: &mut Player) -> &mut [Clip] {
+    player.rig = player.rig.clone();
+    &mut player.clips
+}

@@ -1,0 +1,100 @@
+//! Gives each curve of the clips that play a channel.
+
+use bevy_ecs::prelude::*;
+use bevy_platform::collections::HashMap;
+
+use super::names::Names;
+use super::{Claims, LayerChannels, Rig};
+use crate::root_motion::Root;
+use crate::{Clip, Mask, Player, RootMotion};
+
+/// The channel of a curve that has no node. No pose has it.
+const UNBOUND: u32 = u32::MAX;
+
+/// For each of the [tracks](Clip::tracks) of `clip`, the node that it would move if the player on
+/// `player` played it now. A track without one is passed over.
+pub fn bound_nodes(world: &World, player: Entity, clip: &Clip) -> Vec<Option<Entity>> {
+    let known = world.get::<Player>(player).map(|player| player.rig.known.clone());
+    let paths = &clip.compiled().paths;
+    let nodes = Names::of(world, player).resolve(paths, &mut known.unwrap_or_default());
+    let nodes: HashMap<_, _> = paths.iter().zip(nodes).collect();
+    clip.tracks().iter().map(|track| nodes[&track.target]).collect()
+}
+
+impl Player {
+    /// Whether [`bind`](Self::bind) has work to do.
+    pub(crate) fn needs_binding(&self, entity: Entity, motion: Option<&RootMotion>) -> bool {
+        let Self { rig, layers, clips, .. } = self;
+        let mut played = layers.iter().flat_map(|it| it.clips()).filter(|&it| it < clips.len());
+        if rig.bound_to != Some(entity) {
+            let has_rests = !rig.copied.0.is_empty() || rig.channels.rests().next().is_some();
+            return has_rests || played.next().is_some();
+        }
+        played.any(|clip| rig.clips.get(clip).is_none_or(Option::is_none))
+            || !layers.iter().map(|it| &it.mask).eq(rig.layers.iter().map(|it| &it.mask))
+            || motion != rig.root.as_ref().map(|root| &root.settings)
+    }
+
+    /// Binds the clips that play to the nodes below `entity`. The player is out of the world meanwhile.
+    pub(crate) fn bind(&mut self, world: &World, entity: Entity, claims: &mut Claims) {
+        let Self { rig, layers, clips, .. } = self;
+        let names = Names::of(world, entity);
+        if rig.bound_to != Some(entity) {
+            rig.start_over(&names, claims);
+        }
+        rig.clips.resize(clips.len(), None);
+        let motion = world.get::<RootMotion>(entity);
+        if motion != rig.root.as_ref().map(|root| &root.settings) {
+            let root = |it: &RootMotion| Root::new(it, names.named(&it.bone), world, entity).into();
+            rig.root = motion.map(root);
+            rig.clips.fill(None);
+        }
+        for index in layers.iter().flat_map(|layer| layer.clips()) {
+            if rig.clips.get(index).is_some_and(Option::is_none) {
+                rig.bind_clip(index, &clips[index], &names, claims);
+            }
+        }
+        rig.layers.resize_with(layers.len(), LayerChannels::default);
+        for (channels, layer) in rig.layers.iter_mut().zip(layers) {
+            channels.mask.clone_from(&layer.mask);
+            channels.masked.clear();
+            if layer.mask != Mask::default() {
+                let holds = names.held_by(&layer.mask);
+                channels.masked.extend(rig.channels.parts.iter().map(|&(node, _)| !holds(node)));
+            }
+        }
+        if let Some(root) = &mut rig.root {
+            let holds = |layer: &LayerChannels| root.bone.is_some_and(names.held_by(&layer.mask));
+            root.is_held = rig.layers.iter().map(holds).collect();
+        }
+        (rig.bound_to, rig.is_grouped, rig.is_due) = (Some(entity), false, true);
+    }
+}
+
+impl Rig {
+    /// Forgets all but the rests of the nodes that are still there.
+    fn start_over(&mut self, names: &Names, claims: &mut Claims) {
+        let Self { channels, known, copied, .. } = std::mem::take(self);
+        self.known = known;
+        for (node, path, rest) in channels.rests().filter(|&(node, ..)| names.has(node)) {
+            self.channels.resume(node, path, rest, claims);
+        }
+        for (path, rest) in copied.0.into_iter().filter(|(_, rest)| rest.is_plausible()) {
+            if let [Some(node)] = names.resolve(std::slice::from_ref(&path), &mut self.known)[..] {
+                self.channels.resume(node, &path, rest, claims);
+            }
+        }
+    }
+
+    fn bind_clip(&mut self, index: usize, clip: &Clip, names: &Names, claims: &mut Claims) {
+        let (paths, parts) = (&clip.compiled().paths, &clip.compiled().parts);
+        let nodes = names.resolve(paths, &mut self.known);
+        let channels = parts.iter().map(|&(at, part)| {
+            nodes[at].map_or(UNBOUND, |node| self.channels.of(node, &paths[at], part, claims))
+        });
+        let channels = self.clips[index].insert(channels.collect());
+        if let Some(root) = &mut self.root {
+            root.bind(index, clip, &nodes, channels);
+        }
+    }
+}
