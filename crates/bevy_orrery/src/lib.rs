@@ -31,6 +31,8 @@ pub use bevy_orrery_propagate::{
 };
 #[cfg(feature = "scene")]
 pub use bevy_orrery_scene as scene;
+#[cfg(feature = "worlds")]
+pub use bevy_orrery_transform::worlds;
 pub use bevy_orrery_transform::{
     Children, Conversion, GlobalTransform, GlobalTransform2d, GlobalTransform64, Hierarchy,
     HierarchyCommands, HierarchyEdits, Inherit, NodeCommands, NodeEdits, NodeError, NodeKind,

@@ -52,7 +52,7 @@ pub fn stats<P: Propagate>(world: &World) -> Stats {
 
 /// Checks, just after a pass, that the records agree with each other and with the world.
 pub fn check<P: Propagate>(world: &World) -> Result<(), String> {
-    let plan = &world.get_resource::<Engine<P>>().ok_or("there is no engine")?.plan;
+    let Engine { plan, ids, .. } = world.get_resource::<Engine<P>>().ok_or("there is no engine")?;
     let (forest, entities) = (plan.forest(), world.entities());
     for index in (0..entities.len().max(forest.len() as u32)).filter_map(EntityIndex::from_raw_u32)
     {
@@ -65,7 +65,12 @@ pub fn check<P: Propagate>(world: &World) -> Result<(), String> {
             continue;
         }
         let record = forest[index];
-        require!(record.parent == parent.map(|up| up.index()), "{entity} has the wrong parent");
+        let has = |id| world.get_entity(entity).is_ok_and(|it| it.contains_id(id));
+        require!(
+            record.parent == parent.map(|up| up.index())
+                || ids.overriding_link.is_some_and(|link| has(link.id())),
+            "{entity} has the wrong parent"
+        );
         require!(has_local == (record.kind != Kind::Folder), "{entity} has the wrong kind");
     }
     plan.check(P::FOLDERS)

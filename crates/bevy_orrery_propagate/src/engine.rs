@@ -29,6 +29,7 @@ pub fn propagate<P: Propagate>(pass: Pass<P>) {
 pub fn propagate_world<P: Propagate>(world: &mut World) {
     watch::install::<P>(world);
     world.flush();
+    P::before_unscheduled_pass(world);
     Pass::<P>::run_exclusive(world);
     watch::after_pass::<P>(world);
 }
@@ -96,8 +97,9 @@ impl<P: Propagate> Engine<P> {
 
     fn note_everything(&mut self, archetypes: &Archetypes) {
         (self.plan, self.patch) = (Plan::new(self.tuning.block_size), Patch::default());
-        let ids = &self.ids;
-        for archetype in archetypes.iter().filter(|a| a.contains(ids.local) || a.contains(ids.link))
+        let ids = || self.ids.links().chain([self.ids.local]);
+        for archetype in
+            archetypes.iter().filter(|archetype| ids().any(|id| archetype.contains(id)))
         {
             for entity in archetype.entities() {
                 self.patch.journal.note(entity.id().index());

@@ -7,7 +7,7 @@ use bevy_ecs::relationship::Relationship;
 use bevy_ecs::world::World;
 
 use crate::kernel::{Job, Kernel};
-use crate::raw::Modifiers;
+use crate::raw::{Modifiers, OverridingLink};
 
 /// A value that flows down a hierarchy.
 ///
@@ -61,6 +61,10 @@ pub trait Propagate: Sized + 'static {
     #[doc(hidden)]
     const KEEPS_INSERTED_GLOBAL: bool = false;
 
+    /// Does for [`propagate_world`](crate::propagate_world) what a schedule has other systems for.
+    #[doc(hidden)]
+    fn before_unscheduled_pass(_world: &mut World) {}
+
     /// Runs `job` with code compiled for `kernel`.
     #[doc(hidden)]
     fn accelerate(_kernel: Kernel, job: impl Job<Self>) -> usize {
@@ -82,6 +86,7 @@ pub enum Folders {
 pub struct ModifierSet<'w> {
     world: &'w mut World,
     ids: Vec<(TypeId, ComponentId)>,
+    overriding_link: Option<OverridingLink>,
 }
 
 impl ModifierSet<'_> {
@@ -92,12 +97,21 @@ impl ModifierSet<'_> {
         self.ids.push((TypeId::of::<M>(), id));
         self
     }
+
+    /// Makes `R` name the parent of an entity that has it, in place of the rule's link.
+    #[doc(hidden)]
+    pub fn override_link<R: Relationship<Mutability = Immutable>>(&mut self) -> &mut Self {
+        const { assert_in_tables::<R>() };
+        self.overriding_link = Some(OverridingLink::register::<R>(self.world));
+        self
+    }
 }
 
 /// The components of one [`Propagate`] in one world.
 #[derive(Clone)]
 pub struct Ids {
     pub(crate) link: ComponentId,
+    pub(crate) overriding_link: Option<OverridingLink>,
     pub(crate) local: ComponentId,
     pub(crate) global: ComponentId,
     pub(crate) modifiers: Vec<(TypeId, ComponentId)>,
@@ -109,10 +123,11 @@ impl Ids {
             assert_in_tables::<P::Local>();
             assert_in_tables::<P::Global>();
         }
-        let mut set = ModifierSet { world, ids: Vec::new() };
+        let mut set = ModifierSet { world, ids: Vec::new(), overriding_link: None };
         P::modifiers(&mut set);
         let ids = Self {
             modifiers: set.ids,
+            overriding_link: set.overriding_link,
             link: world.register_component::<P::Link>(),
             local: world.register_component::<P::Local>(),
             global: world.register_component::<P::Global>(),
@@ -134,6 +149,11 @@ impl Ids {
 
     pub(crate) fn modifiers(&self) -> impl Iterator<Item = ComponentId> {
         self.modifiers.iter().map(|&(_, id)| id)
+    }
+
+    /// The components that can name an entity's parent.
+    pub(crate) fn links(&self) -> impl Iterator<Item = ComponentId> {
+        std::iter::once(self.link).chain(self.overriding_link.map(|link| link.id()))
     }
 
     /// The components whose change makes a node dirty.

@@ -50,8 +50,12 @@ fn watch_edits<P: Propagate>(world: &mut World) {
     let (discarded, removed) =
         if P::KEEPS_INSERTED_GLOBAL { (None, Some(ids.global)) } else { (Some(ids.global), None) };
     let observers = [
-        listen::<AddEvent, _>(world, watcher(), ids.inputs().chain([ids.link, ids.global])),
-        listen::<DiscardEvent, _>(world, watcher(), discarded.into_iter().chain([ids.link])),
+        listen::<AddEvent, _>(
+            world,
+            watcher(),
+            ids.inputs().chain(ids.links()).chain([ids.global]),
+        ),
+        listen::<DiscardEvent, _>(world, watcher(), discarded.into_iter().chain(ids.links())),
         listen::<RemoveEvent, _>(world, watcher(), ids.inputs().chain(removed)),
         listen::<CheckChangeTicks, _>(world, watcher(), []),
     ];

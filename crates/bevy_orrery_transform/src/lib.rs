@@ -9,9 +9,18 @@ mod error;
 mod kernels;
 mod kinds;
 mod modifiers;
+#[cfg(not(feature = "worlds"))]
+mod no_worlds;
 mod plugin;
 mod spaces;
 mod tree;
+#[cfg(feature = "worlds")]
+pub mod worlds;
+
+#[cfg(not(feature = "worlds"))]
+use no_worlds as seam;
+#[cfg(feature = "worlds")]
+use worlds::seam;
 
 pub use bevy_ecs::hierarchy::{ChildOf as Parent, Children};
 pub use decomposed::{compose, decompose};
@@ -49,8 +58,11 @@ pub mod internals {
     pub use crate::kinds::Widening;
     #[cfg(feature = "bevy_reflect")]
     pub use crate::plugin::register_types;
+    pub use crate::seam::attachment_across;
     pub use crate::spaces::{Lineage, Member, Source};
     pub use crate::tree::{Links, Relations, Unfiltered, children_of};
+    #[cfg(feature = "worlds")]
+    pub use crate::worlds::interpolation::{Field, Interpolate, add_interpolation};
 
     /// Lets our extension traits gain methods.
     pub trait Sealed {}

@@ -88,7 +88,7 @@ impl<P> std::fmt::Debug for PropagatePlugin<P> {
 
 /// Holds the plugin's pass of one rule.
 #[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
-struct PassOf(TypeId);
+pub(crate) struct PassOf(pub TypeId);
 
 impl<P: Propagate> Plugin for PropagatePlugin<P> {
     fn build(&self, app: &mut App) {
@@ -117,4 +117,9 @@ pub fn register_types(app: &mut App) {
         .register_type::<(Transform, GlobalTransform, RestPose)>()
         .register_type::<(Transform64, GlobalTransform64, RestPose<Transform64>)>()
         .register_type::<(Transform2d, GlobalTransform2d, RestPose<Transform2d>)>();
+    #[cfg(feature = "worlds")]
+    {
+        use crate::worlds::{AttachedTo, Attachments, FloatingOrigin, Interpolated, Rider};
+        app.register_type::<(AttachedTo, Attachments, FloatingOrigin, Interpolated, Rider)>();
+    }
 }

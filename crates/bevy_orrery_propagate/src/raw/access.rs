@@ -18,7 +18,7 @@ use crate::watch;
 /// A subtype of `P` can be another rule, with other components, so none may stand in for it.
 type Invariant<P> = PhantomData<fn(P) -> P>;
 
-/// While it lives, nothing else touches a global of `P` or writes its link, local or modifiers, on
+/// While it lives, nothing else touches a global of `P` or writes its links, local or modifiers, on
 /// any entity of `world`, and no row moves. `ids` are the ids of those components in `world`.
 pub(crate) struct Access<'w, P> {
     pub(super) world: UnsafeWorldCell<'w>,
@@ -115,7 +115,7 @@ unsafe impl<P: Propagate> SystemParam for Pass<'_, '_, P> {
             meta.set_non_send();
         }
         let mut access = FilteredAccess::matches_everything();
-        ids.inputs().chain([ids.link]).for_each(|id| access.access_mut().add_read(id));
+        ids.inputs().chain(ids.links()).for_each(|id| access.access_mut().add_read(id));
         access.access_mut().add_write(ids.global);
         access.access_mut().add_write(*engine);
         assert!(

@@ -34,6 +34,7 @@ pub(super) struct Columns<P: Propagate> {
     is_summarized: AtomicBool,
     pub changed_by: MaybeLocation<*mut &'static Location<'static>>,
     pub kind: Kind,
+    pub has_overriding_link: bool,
 }
 
 // SAFETY: the pointers are only followed through a `Frame`, which has just renewed them, and they
@@ -43,7 +44,7 @@ unsafe impl<P: Propagate> Send for Columns<P> {}
 unsafe impl<P: Propagate> Sync for Columns<P> {}
 
 impl<P: Propagate> Columns<P> {
-    fn without_rows(kind: Kind) -> Self {
+    fn without_rows(kind: Kind, has_overriding_link: bool) -> Self {
         Self {
             len: 0,
             entities: null(),
@@ -56,10 +57,11 @@ impl<P: Propagate> Columns<P> {
             is_summarized: false.into(),
             changed_by: MaybeLocation::new(null_mut()),
             kind,
+            has_overriding_link,
         }
     }
 
-    fn of_nodes(table: &Table, ids: &Ids, kind: Kind) -> Option<Self> {
+    fn renewed(&self, table: &Table, ids: &Ids) -> Option<Self> {
         fn start<T>(cells: &[UnsafeCell<T>]) -> *mut T {
             UnsafeCell::raw_get(cells.as_ptr())
         }
@@ -82,7 +84,8 @@ impl<P: Propagate> Columns<P> {
             summary: table.get_summary_tick(ids.global).map_or(null(), std::ptr::from_ref),
             is_summarized: false.into(),
             changed_by: table.get_changed_by_slice_for(ids.global).transpose()?.map(start),
-            kind,
+            kind: self.kind,
+            has_overriding_link: self.has_overriding_link,
         })
     }
 
@@ -162,16 +165,18 @@ impl<P: Propagate> Tables<P> {
                 (false, _) => Kind::Folder,
                 (true, false) => Kind::Ghost,
                 _ if ids.modifiers().any(has) => Kind::Modified,
-                _ if has(ids.link) => Kind::Linked,
+                _ if ids.links().any(has) => Kind::Linked,
                 _ => Kind::Unlinked,
             };
-            self.columns.push(Columns::without_rows(kind));
+            let has_overriding_link = ids.overriding_link.is_some_and(|link| has(link.id()));
+            self.columns.push(Columns::without_rows(kind, has_overriding_link));
             self.with_local.extend((kind != Kind::Folder).then_some(id));
         }
         for &id in &self.with_local {
             let columns = &mut self.columns[id.as_usize()];
-            *columns = Columns::of_nodes(&tables[id], ids, columns.kind)
-                .unwrap_or(Columns::without_rows(columns.kind));
+            *columns = columns
+                .renewed(&tables[id], ids)
+                .unwrap_or(Columns::without_rows(columns.kind, columns.has_overriding_link));
         }
     }
 

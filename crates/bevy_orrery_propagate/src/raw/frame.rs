@@ -45,7 +45,11 @@ impl<'w, P: Propagate> Frame<'w, P> {
             Some(row) if P::Link::STORAGE_TYPE == StorageType::Table => row.link(),
             _ => self.link_of(entity),
         };
-        let parent = link.map(Relationship::get).filter(|&parent| entities.contains(parent));
+        let parent = match columns.has_overriding_link {
+            true => self.overriding_parent(entity),
+            false => link.map(Relationship::get),
+        };
+        let parent = parent.filter(|&parent| entities.contains(parent));
         let awaits_parent = parent.is_some_and(|parent| parent.index_u32() >= entities.len());
         Facts {
             entity,

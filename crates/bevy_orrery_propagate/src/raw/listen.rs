@@ -6,7 +6,7 @@
 use bevy_ecs::change_detection::CheckChangeTicks;
 use bevy_ecs::component::ComponentId;
 use bevy_ecs::event::EventKey;
-use bevy_ecs::lifecycle::{self, AddEvent, DiscardEvent, InsertEvent, RemoveEvent};
+use bevy_ecs::lifecycle::{self, AddEvent, DespawnEvent, DiscardEvent, InsertEvent, RemoveEvent};
 use bevy_ecs::prelude::*;
 use bevy_ecs::world::DeferredWorld;
 
@@ -33,6 +33,7 @@ macro_rules! constant_keys {
 }
 
 constant_keys!(AddEvent: ADD, InsertEvent: INSERT, DiscardEvent: DISCARD, RemoveEvent: REMOVE);
+constant_keys!(DespawnEvent: DESPAWN);
 
 impl Keyed for CheckChangeTicks {
     fn key(world: &World) -> Option<EventKey> {

@@ -13,7 +13,7 @@ use crate::{NodeError, NodeKind, PoseModifiers, Shear};
 /// pose. Readings are half a turn apart, and the angles that programs jump by are multiples of 15°.
 const STEP: f64 = 0.7;
 
-pub(super) struct Draft<K: NodeKind> {
+pub(crate) struct Draft<K: NodeKind> {
     node: Entity,
     old: K::Local,
     pub local: Decomposed,
@@ -37,6 +37,7 @@ impl<K: NodeKind> Draft<K> {
         let (old, local) =
             member.local.zip(member.decomposed()).ok_or(NodeError::NotANode(member.entity))?;
         let parent = member.parent.unwrap_or(member.entity);
+        let above = above.or_carrier(member.carrier.as_deref());
         Ok(Self { node: member.entity, old, local, modifiers: member.modifiers, parent, above })
     }
 

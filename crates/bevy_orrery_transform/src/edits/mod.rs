@@ -2,6 +2,7 @@
 
 mod draft;
 mod extension;
+mod footings;
 mod moves;
 mod reparent;
 mod rest;
@@ -13,11 +14,14 @@ use bevy_ecs::prelude::*;
 
 use crate::spaces::{Lineage, Member};
 use crate::{NodeError, NodeKind, PosesMut, Transform};
+pub(crate) use draft::Checked;
 use draft::Draft;
 pub use extension::{NodeCommands, NodeEdits, WorldNodes};
-pub use reparent::OwnSpace;
+pub use footings::OwnSpace;
+pub(crate) use footings::{Footings, Spaces};
 pub use rest::RestPose;
 use target::Target;
+pub(crate) use target::write_to;
 
 /// Edits one node of the kind `K`.
 ///

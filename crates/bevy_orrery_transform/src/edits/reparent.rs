@@ -1,22 +1,13 @@
 //! Gives nodes another parent without moving them.
 
-use bevy_ecs::entity::{EntityHashMap, EntityHashSet};
+use bevy_ecs::entity::EntityHashSet;
 use bevy_ecs::prelude::*;
 
-use super::target::write_to;
-use super::{Draft, NodeMut};
-use crate::spaces::{Member, Pose};
-use crate::tree::queue_to_leave;
-use crate::{NodeError, NodeKind};
-
-/// Marks the top of a shared subtree. The poses at and below it are not in the world, but in a space
-/// that is shown in any number of places.
-#[derive(Component, Default)]
-#[component(clone_behavior = Ignore)]
-pub struct OwnSpace;
-
-/// An entity's pose, and the top of the space that it is in, unless that is the world.
-type Footing = (Pose, Option<Entity>);
+use super::{NodeMut, OwnSpace, Spaces};
+use crate::seam::{self, Mover};
+use crate::spaces::Source;
+use crate::tree::{line, queue_to_leave};
+use crate::{NodeError, NodeKind, Walks};
 
 impl<K: NodeKind> NodeMut<'_, '_, K> {
     /// Makes the node the last child of `parent`, and keeps its pose in the world.
@@ -46,35 +37,43 @@ impl<K: NodeKind> NodeMut<'_, '_, K> {
     }
 
     fn relink(&mut self, nodes: &[Entity], parent: Option<Entity>) -> Result<(), NodeError> {
-        let lineage = self.lineage(parent)?;
-        let forbidden: EntityHashSet = lineage.0.iter().map(|member| member.entity).collect();
-        let (mut known, mut seen) = (EntityHashMap::default(), EntityHashSet::default());
-        let (above, space) = self.footing_of(parent, &mut known)?;
-        let (mut movers, mut locals) = (Vec::new(), Vec::new());
+        let world = self.target.world();
+        // A node can go below nothing that it owns, and follow nothing that follows it.
+        let (mut owners, mut leaders) = (EntityHashSet::default(), EntityHashSet::default());
+        if let Some(parent) = parent {
+            owners.extend(world.ancestors(parent)?.chain([parent]));
+            leaders.extend(line(parent, |it| Source::<K>::transform_parent(&*self.target, it))?);
+        }
+        let (mut mover, mut spaces) = (Mover::<K>::new(world), Spaces::new(world));
+        let (space, mut seen) = (spaces.of(parent)?, EntityHashSet::default());
+        let (mut movers, mut moves) = (Vec::new(), Vec::new());
         for &node in nodes.iter().filter(|&&node| seen.insert(node)) {
-            if let Some(parent) = parent.filter(|_| forbidden.contains(&node)) {
+            let entity = world.get_entity(node).map_err(|_| NodeError::Missing(node))?;
+            let (old_parent, target) =
+                (entity.get().map(ChildOf::parent), seam::target::<K>(entity));
+            let is_above = owners.contains(&node) || target.is_none() && leaders.contains(&node);
+            if let Some(parent) = parent.filter(|_| is_above) {
                 return Err(NodeError::WouldCycle { node, parent });
             }
-            let member = self.member(node)?;
-            let (old_above, old_space) = self.footing_of(member.parent, &mut known)?;
+            let old_space = spaces.of(old_parent)?;
             if let Some(root) =
-                space.or(old_space).filter(|_| space != old_space && !self.has_own_space(node))
+                space.or(old_space).filter(|_| space != old_space && !entity.contains::<OwnSpace>())
             {
                 return Err(NodeError::CrossesSharedSubtree { node, root });
             }
-            let mut draft = Draft::new(&member, old_above)?;
-            if member.parent != parent {
-                draft.change_parent(parent, above)?;
-                locals.push(draft.check::<EntityWorldMut>()?);
+            // A node that is attached only gets another owner.
+            let planned = mover.plan(node, target.or(parent))?;
+            if old_parent != parent {
                 movers.push(node);
+                moves.push(planned);
             }
         }
         self.target.world_scope(|world| {
             queue_to_leave(world, &movers);
-            for (node, local) in movers.into_iter().zip(locals) {
+            for (node, planned) in movers.into_iter().zip(moves) {
                 // An observer of an earlier step may have despawned it.
                 let Ok(mut node) = world.get_entity_mut(node) else { continue };
-                write_to::<K>(&mut node, local);
+                planned.into_iter().for_each(|planned| seam::apply::<K>(&mut node, planned));
                 match parent {
                     _ if node.is_despawned() => {}
                     Some(parent) => _ = node.insert(ChildOf(parent)),
@@ -83,35 +82,5 @@ impl<K: NodeKind> NodeMut<'_, '_, K> {
             }
         });
         Ok(())
-    }
-
-    fn has_own_space(&self, entity: Entity) -> bool {
-        self.target.world().get::<OwnSpace>(entity).is_some()
-    }
-
-    /// `known` keeps the footings of the ancestors, so that each is read once; `None` there marks
-    /// the climb in progress.
-    fn footing_of(
-        &self,
-        entity: Option<Entity>,
-        known: &mut EntityHashMap<Option<Footing>>,
-    ) -> Result<Footing, NodeError> {
-        let (mut climbed, mut next) = (Vec::<Member<K>>::new(), entity);
-        let (mut pose, mut space) = (Pose::IDENTITY, None);
-        while let Some(member) = next.and_then(|entity| self.member(entity).ok()) {
-            if let Some(&found) = known.get(&member.entity) {
-                (pose, space) = found.ok_or(NodeError::Cycle(member.entity))?;
-                break;
-            }
-            known.insert(member.entity, None);
-            next = member.parent;
-            climbed.push(member.placed()?);
-        }
-        for member in climbed.iter().rev() {
-            pose = pose.then(member);
-            space = Some(member.entity).filter(|&entity| self.has_own_space(entity)).or(space);
-            known.insert(member.entity, Some((pose, space)));
-        }
-        Ok((pose, space))
     }
 }

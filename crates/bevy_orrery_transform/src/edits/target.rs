@@ -35,7 +35,7 @@ impl<K: NodeKind> Target<K> for EntityWorldMut<'_> {
     }
 }
 
-pub(super) fn write_to<K: NodeKind>(node: &mut EntityWorldMut, checked: Checked<K::Local>) {
+pub(crate) fn write_to<K: NodeKind>(node: &mut EntityWorldMut, checked: Checked<K::Local>) {
     match node.get_mut::<K::Local>() {
         Some(mut local) => *local = checked.local,
         None => _ = node.insert(checked.local),

@@ -33,9 +33,12 @@ pub trait NodeKind3d: NodeKind {}
 pub trait Widening<Vector, Rotation, Matrix>:
     Propagate<Link = ChildOf, Local: Component<Mutability = Mutable> + Copy, Global: Copy> + Send + Sync
 {
-    /// Whether the pass heeds [`PoseModifiers`].
+    /// Whether the pass heeds [`PoseModifiers`] and attachments.
     #[doc(hidden)]
     const MODIFIERS: bool = true;
+    /// Whether a node can ride on one in double precision.
+    #[doc(hidden)]
+    const RIDES: bool = false;
     /// A shear, or a relative change of scale, that is only rounding.
     #[doc(hidden)]
     const NOISE: f64;

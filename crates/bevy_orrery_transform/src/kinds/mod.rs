@@ -12,5 +12,5 @@ mod single_precision;
 pub use double::{GlobalTransform64, Transform64};
 pub use kind::{NodeKind, NodeKind3d, Widening};
 pub use planar::{GlobalTransform2d, Transform2d};
-pub(crate) use rule::global_of;
+pub(crate) use rule::{global_below, global_of};
 pub use single::{GlobalTransform, Transform};

@@ -27,7 +27,17 @@ fn modified_global<K: NodeKind>(
     local: &K::Local,
     modifiers: &PoseModifiers,
 ) -> K::Global {
-    let inherited = modifiers.inherited(&parent.map_or(DAffine3::IDENTITY, K::widen_global));
+    global_below::<K>(&parent.map_or(DAffine3::IDENTITY, K::widen_global), local, modifiers)
+}
+
+/// The pose of a node, worked out in double precision.
+#[inline]
+pub(crate) fn global_below<K: NodeKind>(
+    world_from_parent: &DAffine3,
+    local: &K::Local,
+    modifiers: &PoseModifiers,
+) -> K::Global {
+    let inherited = modifiers.inherited(world_from_parent);
     let local = Decomposed { shear: modifiers.shear, ..K::widen(local) };
     K::narrow_global(&inherited.carry(&local.affine()))
 }
@@ -53,6 +63,7 @@ macro_rules! rule {
 
         fn modifiers(set: &mut bevy_orrery_propagate::ModifierSet) {
             $crate::PoseModifiers::register(set);
+            $crate::seam::register::<Self>(set);
         }
 
         #[inline]
@@ -61,6 +72,9 @@ macro_rules! rule {
             local: &Self,
             modifiers: bevy_orrery_propagate::Modifiers,
         ) -> $global {
+            if let Some(global) = $crate::seam::carried_global::<Self>(local, modifiers) {
+                return global;
+            }
             let modifiers = $crate::PoseModifiers::in_pass(modifiers);
             $crate::kinds::global_of::<Self>(parent, local, &modifiers)
         }

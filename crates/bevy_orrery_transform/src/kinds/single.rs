@@ -56,6 +56,7 @@ global_methods!(GlobalTransform of Transform: f32, Vec3, Quat, Mat4, Affine3A);
 
 crate::single_precision_kind!(Transform, Transform, {
     const NOISE: f64 = 5e-6;
+    const RIDES: bool = true;
 });
 
 impl Propagate for Transform {
@@ -64,6 +65,10 @@ impl Propagate for Transform {
     #[inline]
     fn same(a: &GlobalTransform, b: &GlobalTransform) -> bool {
         same_affine(&a.affine(), &b.affine())
+    }
+
+    fn before_unscheduled_pass(world: &mut bevy_ecs::world::World) {
+        crate::seam::before_unscheduled_pass(world);
     }
 
     fn accelerate(kernel: Kernel, job: impl Job<Self>) -> usize {

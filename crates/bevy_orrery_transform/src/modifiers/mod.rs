@@ -32,6 +32,8 @@ pub struct PoseModifiers {
     pub shear: Shear,
     /// What it takes from its parent.
     pub inherit: Inherit,
+    /// Whether it is attached or rides. Passes and reads know that otherwise, and leave this false.
+    stands_apart: bool,
 }
 
 /// The components behind [`PoseModifiers`], as a query gives them.
@@ -39,11 +41,14 @@ pub(crate) type ModifierData<'a> = (Option<&'a Shear>, Option<&'a Inherit>);
 
 impl PoseModifiers {
     /// Those of a plain node.
-    pub const NONE: Self = Self { shear: Shear::NONE, inherit: Inherit::ALL };
+    pub const NONE: Self = Self { shear: Shear::NONE, inherit: Inherit::ALL, stands_apart: false };
 
     /// Those that `node` has.
     pub fn of(node: EntityRef) -> Self {
-        Self::from_data((node.get(), node.get()))
+        Self {
+            stands_apart: crate::seam::stands_apart(node),
+            ..Self::from_data((node.get(), node.get()))
+        }
     }
 
     /// Gives them to `node`. A component that would be neutral is removed.
@@ -52,9 +57,10 @@ impl PoseModifiers {
         set_modifier(node, self.inherit);
     }
 
-    /// Whether the node's world matrix is its parent's times its local one.
+    /// Whether the node's world matrix is its parent's times its local one. That of a node that is
+    /// attached to another, or rides on one, is not.
     pub fn follows_parent(&self) -> bool {
-        self.inherit == Inherit::ALL
+        self.inherit == Inherit::ALL && !self.stands_apart
     }
 
     pub(crate) fn register(set: &mut ModifierSet) {
@@ -69,7 +75,11 @@ impl PoseModifiers {
     #[inline]
     pub(crate) fn from_data((shear, inherit): ModifierData) -> Self {
         let (shear, inherit) = (shear.copied(), inherit.copied());
-        Self { shear: shear.unwrap_or_default(), inherit: inherit.unwrap_or_default() }
+        Self {
+            shear: shear.unwrap_or_default(),
+            inherit: inherit.unwrap_or_default(),
+            ..Self::NONE
+        }
     }
 
     /// What the node takes from a parent with this pose.

@@ -21,10 +21,16 @@ impl Pose {
 
     /// The pose of `member`, if this is its parent's.
     pub fn then<K: NodeKind>(self, member: &Member<K>) -> Self {
-        member.decomposed().map_or(self, |local| Self {
-            affine: member.modifiers.inherited(&self.affine).carry(&local.affine()),
-            signs: self.signs_for(&member.modifiers) * local.scale.signum(),
+        let above = self.or_carrier(member.carrier.as_deref());
+        member.decomposed().map_or(above, |local| Self {
+            affine: member.modifiers.inherited(&above.affine).carry(&local.affine()),
+            signs: above.signs_for(&member.modifiers) * local.scale.signum(),
         })
+    }
+
+    /// What a node counts from, if this is its parent's pose.
+    pub fn or_carrier(self, carrier: Option<&DAffine3>) -> Self {
+        carrier.map_or(self, |&affine| Self { affine, signs: DVec3::ONE })
     }
 
     pub fn signs_for(&self, modifiers: &PoseModifiers) -> DVec3 {
@@ -36,7 +42,7 @@ impl Pose {
     }
 }
 
-/// The entities from a root down to one of them. That of the world is empty.
+/// The entities from a root, or a node that rides, down to one of them. That of the world is empty.
 pub struct Lineage<K: NodeKind>(pub(crate) SmallVec<[Member<K>; 8]>);
 
 impl<K: NodeKind> Lineage<K> {
@@ -48,8 +54,32 @@ impl<K: NodeKind> Lineage<K> {
         let line = entity
             .map(|entity| line(entity, |entity| source.transform_parent(entity)))
             .transpose()?;
-        let members = line.iter().flatten().rev().filter_map(|&entity| source.member(entity));
-        members.map(Member::placed).collect::<Result<_, _>>().map(Self)
+        let mut members = SmallVec::with_capacity(line.as_ref().map_or(0, |line| line.len()));
+        for member in line.iter().flatten().filter_map(|&entity| source.member(entity)) {
+            let is_top = member.carrier.is_some();
+            members.push(member);
+            if is_top {
+                break;
+            }
+        }
+        members.reverse();
+        members.iter().try_for_each(Member::check_placed)?;
+        Ok(Self(members))
+    }
+
+    /// The lineage of the space that the local transform of `member` is in.
+    pub(crate) fn above(
+        source: &(impl Source<K> + ?Sized),
+        mut member: Member<K>,
+    ) -> Result<Self, NodeError> {
+        if member.carrier.is_none() {
+            return Self::of(
+                source,
+                member.parent.filter(|&up| source.transform_parent(up).is_some()),
+            );
+        }
+        (member.entity, member.local) = (Entity::PLACEHOLDER, None);
+        Ok(Self(SmallVec::from_iter([member])))
     }
 
     /// The very value that a pass computes, unless there are only folders.

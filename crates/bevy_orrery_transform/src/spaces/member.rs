@@ -2,40 +2,50 @@
 
 use bevy_ecs::prelude::*;
 use bevy_orrery_propagate::{Folders, Propagate};
+use glam::DAffine3;
 
 use crate::decomposed::Decomposed;
-use crate::kinds::global_of;
+use crate::kinds::{global_below, global_of};
 use crate::modifiers::ModifierData;
-use crate::{NodeError, NodeKind, PoseModifiers};
+use crate::{NodeError, NodeKind, PoseModifiers, seam};
 
 /// One entity of a [`Lineage`](super::Lineage).
 pub struct Member<K: NodeKind> {
     pub(crate) entity: Entity,
     /// Its [`transform_parent`].
     pub(crate) parent: Option<Entity>,
+    /// For a node that rides, the pose that takes the place of its parent's.
+    pub(crate) carrier: Option<Box<DAffine3>>,
     /// `None` for a folder.
     pub(crate) local: Option<K::Local>,
     pub(crate) modifiers: PoseModifiers,
-    has_global: bool,
+    pub(crate) has_global: bool,
 }
 
 /// The components behind a [`Member`], for a query. `L` is a reference to the local transform.
 pub(super) type MemberData<K, L> =
     (Option<L>, Has<<K as Propagate>::Global>, ParentData<'static>, ModifierData<'static>);
 
-/// The components behind a [`transform_parent`].
-type ParentData<'a> = Option<&'a ChildOf>;
+type ParentData<'a> = (Option<&'a ChildOf>, seam::Data<'a>);
 
-/// The entity whose pose a node's local transform counts from. Every read and edit asks here.
-pub(super) fn transform_parent(link: ParentData) -> Option<Entity> {
-    link.map(ChildOf::parent)
+/// The entity whose pose a node's local transform counts from.
+pub(crate) fn transform_parent<K: NodeKind>(entity: EntityRef) -> Option<Entity> {
+    seam::target::<K>(entity).or_else(|| entity.get().map(ChildOf::parent))
 }
 
 impl<K: NodeKind> Member<K> {
-    pub(super) fn of(entity: EntityRef) -> Self {
-        let (parent, has_global) = (transform_parent(entity.get()), entity.contains::<K::Global>());
-        let modifiers = if K::MODIFIERS { PoseModifiers::of(entity) } else { PoseModifiers::NONE };
-        Self { entity: entity.id(), parent, local: entity.get().copied(), modifiers, has_global }
+    /// It lacks its carrier, which takes more than one entity to tell.
+    pub(crate) fn of(entity: EntityRef) -> Self {
+        let modifiers =
+            K::MODIFIERS.then(|| PoseModifiers::from_data((entity.get(), entity.get())));
+        Self {
+            entity: entity.id(),
+            parent: transform_parent::<K>(entity),
+            carrier: None,
+            local: entity.get().copied(),
+            modifiers: modifiers.unwrap_or_default(),
+            has_global: entity.contains::<K::Global>(),
+        }
     }
 
     pub(super) fn from_data(
@@ -44,9 +54,11 @@ impl<K: NodeKind> Member<K> {
     ) -> Self {
         let modifiers =
             if K::MODIFIERS { PoseModifiers::from_data(modifiers) } else { PoseModifiers::NONE };
+        let (target, carrier) = seam::from_data::<K>(link.1);
         Self {
             entity,
-            parent: transform_parent(link),
+            parent: target.or(link.0.map(ChildOf::parent)),
+            carrier: carrier.filter(|_| local.is_some()),
             local: local.copied(),
             modifiers,
             has_global,
@@ -55,7 +67,11 @@ impl<K: NodeKind> Member<K> {
 
     /// What it hands down, given what its parent does. A pass computes the very same.
     pub fn global(&self, above: Option<K::Global>) -> Option<K::Global> {
-        self.local.map(|local| global_of::<K>(above.as_ref(), &local, &self.modifiers)).or(above)
+        let global = |local| match &self.carrier {
+            Some(carrier) => global_below::<K>(carrier, &local, &self.modifiers),
+            None => global_of::<K>(above.as_ref(), &local, &self.modifiers),
+        };
+        self.local.map(global).or(above)
     }
 
     pub(crate) fn decomposed(&self) -> Option<Decomposed> {
@@ -63,9 +79,9 @@ impl<K: NodeKind> Member<K> {
     }
 
     /// Fails if a pass would leave this entity and all below it alone.
-    pub(crate) fn placed(self) -> Result<Self, NodeError> {
+    pub(crate) fn check_placed(&self) -> Result<(), NodeError> {
         let is_placed =
             K::FOLDERS == Folders::Transparent || self.local.is_some() && self.has_global;
-        if is_placed { Ok(self) } else { Err(NodeError::Unplaced(self.entity)) }
+        if is_placed { Ok(()) } else { Err(NodeError::Unplaced(self.entity)) }
     }
 }

@@ -26,11 +26,11 @@ pub trait ReadPoses<K: NodeKind>: Source<K> {
     /// What takes points, vectors, normals and rays from one space to another. `Space::Own` and
     /// `Space::Parent` are those of `node`.
     fn conversion(&self, node: Entity, from: Space, to: Space) -> Result<Conversion<K>, NodeError> {
-        let parent = self.transform_parent(node).ok_or(NodeError::Missing(node))?;
+        self.transform_parent(node).ok_or(NodeError::Missing(node))?;
         let lineage = |space| match space {
             Space::Own => Lineage::of(self, Some(node)),
             Space::Parent => {
-                Lineage::of(self, parent.filter(|&up| self.transform_parent(up).is_some()))
+                Lineage::above(self, self.member(node).ok_or(NodeError::Missing(node))?)
             }
             Space::World => Lineage::of(self, None),
             Space::Of(other) => Lineage::of(self, Some(other)),

@@ -9,7 +9,7 @@ use bevy_orrery_propagate::Propagate;
 use super::member::{MemberData, transform_parent};
 use super::{Member, ReadPoses};
 use crate::tree::Unfiltered;
-use crate::{NodeError, NodeKind, Transform};
+use crate::{NodeError, NodeKind, Transform, seam};
 
 /// Keeps [`ReadPoses`] from being implemented elsewhere. Both give `None` for a missing entity.
 pub trait Source<K: NodeKind> {
@@ -37,11 +37,14 @@ impl<'w, K: NodeKind> WorldPoses<'w, K> {
 
 impl<K: NodeKind> Source<K> for WorldPoses<'_, K> {
     fn member(&self, entity: Entity) -> Option<Member<K>> {
-        self.0.get_entity(entity).ok().map(Member::of)
+        let entity = self.0.get_entity(entity).ok()?;
+        let mut member = Member::of(entity);
+        member.carrier = seam::carrier::<K>(self.0, entity);
+        Some(member)
     }
 
     fn transform_parent(&self, entity: Entity) -> Option<Option<Entity>> {
-        Some(transform_parent(self.0.get_entity(entity).ok()?.get()))
+        Some(transform_parent::<K>(self.0.get_entity(entity).ok()?))
     }
 }
 

@@ -1,11 +1,13 @@
 //! The hierarchy by itself, whatever kinds of node it holds.
 
 mod bulk;
+mod descent;
 mod unfiltered;
 mod walks;
 
 pub(crate) use bulk::queue_to_leave;
 pub use bulk::{HierarchyCommands, HierarchyEdits};
+pub(crate) use descent::Descent;
 pub use unfiltered::Unfiltered;
 pub use walks::{Hierarchy, Links, Relations, Walk, Walks, children_of};
 

@@ -1,0 +1,62 @@
+//! The top of an f32 subtree that rides on an f64 node.
+
+use bevy_ecs::lifecycle::HookContext;
+use bevy_ecs::prelude::*;
+use bevy_ecs::world::DeferredWorld;
+#[cfg(feature = "bevy_reflect")]
+use bevy_reflect::std_traits::ReflectDefault;
+use glam::{DAffine3, DVec3};
+
+use super::far_pose::FarPose;
+use crate::Transform;
+#[cfg(doc)]
+use crate::{GlobalTransform, Transform64, worlds::Origin};
+
+/// Makes a node's [`Transform`] count from the nearest [`Transform64`] on or above it, or from the
+/// world's zero if there is none. Its [`GlobalTransform`], and those below it, are then relative to
+/// the [`Origin`].
+///
+/// It has no effect while the nearest node above it has only a `Transform`, which it then follows
+/// as any child does; nor in a shared subtree.
+#[derive(Component, Clone, Copy, Debug, Default, PartialEq)]
+#[require(Transform, Bridge)]
+#[component(immutable, on_insert = super::riders::note_rider, on_remove = remove_bridge)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(
+    feature = "bevy_reflect",
+    derive(bevy_reflect::Reflect),
+    type_path = "bevy_orrery",
+    reflect(Component, Default, Clone, Debug, PartialEq)
+)]
+pub struct Rider {
+    /// What is added to the node's translation. Edits in place put a translation here that is too
+    /// long for f32.
+    pub offset: DVec3,
+}
+
+/// The modifier that hands the f32 pass what a rider rides on.
+#[derive(Component, Default, PartialEq)]
+#[component(clone_behavior = Ignore, summary_tick)]
+pub struct Bridge {
+    /// `None` if the node does not ride after all.
+    pub(super) seat: Option<FarPose>,
+    pub(super) origin: DVec3,
+}
+
+impl Bridge {
+    /// What takes the place of the parent's pose.
+    #[inline]
+    pub(crate) fn carrier(&self) -> Option<DAffine3> {
+        self.seat.as_ref().map(|seat| seat.relative_to(self.origin))
+    }
+}
+
+fn remove_bridge(mut world: DeferredWorld, HookContext { entity, .. }: HookContext) {
+    world.commands().queue(move |world: &mut World| {
+        if let Ok(mut node) = world.get_entity_mut(entity)
+            && !node.contains::<Rider>()
+        {
+            node.remove::<Bridge>();
+        }
+    });
+}

@@ -1,0 +1,208 @@
+//! f32 subtrees on f64 nodes, and the origin that they count from.
+
+use bevy_ecs::system::RunSystemOnce;
+use bevy_orrery_transform::internals::OwnSpace;
+use orrery_testkit::warnings_of;
+
+use crate::*;
+
+/// An f64 node at `x`, and a rider on it.
+fn ship(world: &mut World, x: f64) -> [Entity; 2] {
+    let ship = world.spawn(far(x)).id();
+    [ship, world.spawn((Rider::default(), Parent(ship))).id()]
+}
+
+fn absolute(world: &World, node: Entity) -> f64 {
+    world.absolute_transform(node).unwrap().translation().x
+}
+
+fn shifts(game: &mut Game) -> Vec<(f64, f64)> {
+    game.resource_mut::<Messages<OriginShifted>>().drain().map(|it| (it.from.x, it.to.x)).collect()
+}
+
+#[test]
+fn the_origin_passes_to_another_entity_in_that_very_frame() {
+    let mut game = Game::new();
+    let home = game.spawn((far(0.0), FloatingOrigin::default())).id();
+    let (scout, [_, buoy]) = (game.spawn(far(1e9)).id(), ship(&mut game, 1e9 + 0.25));
+    assert_eq!(game.x_after(1, buoy), 1e9);
+    game.entity_mut(scout).insert(FloatingOrigin::default());
+    assert!(flags::<GlobalTransform, _>(&mut game, buoy, |game| game.play(1)));
+    assert_eq!(drawn(&game, buoy).x, 0.25);
+    assert_eq!(shifts(&mut game), [(0.0, 1e9)]);
+    assert!(game.get::<FloatingOrigin>(home).is_none());
+}
+
+#[test]
+fn still_nodes_stay_clean_until_the_focus_strays() {
+    let mut game = Game::new();
+    let ([carrier, deck], [_, buoy]) = (ship(&mut game, 1e9), ship(&mut game, 1e9 + 5.0));
+    game.spawn((at(1.0), FloatingOrigin::with_radius(10.0).unwrap(), Parent(deck)));
+    game.play(1);
+    assert_eq!(shifts(&mut game), [(0.0, 1e9 + 1.0)]);
+    for (x, strays) in [(3.0, false), (10.0, false), (10.5, true), (11.0, false)] {
+        game.entity_mut(carrier).insert(far(1e9 + x));
+        assert_eq!(flags::<GlobalTransform, _>(&mut game, buoy, |game| game.play(1)), strays);
+        assert_eq!(shifts(&mut game).len(), usize::from(strays));
+        assert_eq!(absolute(&game, deck), 1e9 + x);
+    }
+    let origin = game.resource::<Origin>();
+    assert_eq!(origin.to_absolute(drawn(&game, buoy)), DVec3::X * (1e9 + 5.0));
+    assert_eq!(origin.to_relative(DVec3::X * (1e9 + 5.0)), Vec3::X * -6.5);
+}
+
+/// The camera and the dial ride on different f64 nodes, each of which is only good to a millimetre.
+#[test]
+fn a_cockpit_at_neptune_is_steady_to_a_tenth_of_a_millimetre() {
+    let world = &mut World::new();
+    let neptune = world.spawn(far(NEPTUNE)).id();
+    let [carrier, hull] = ship(world, 0.0);
+    world.entity_mut(carrier).insert(Parent(neptune));
+    let dial = world.spawn((Transform::from_xyz(0.3, 0.2, -0.7), Parent(hull))).id();
+    let seat = world.spawn((Transform64::from_xyz(0.1, 0.4, 0.5), Parent(carrier))).id();
+    let camera = world.spawn((Rider::default(), FloatingOrigin::default(), Parent(seat))).id();
+    for frame in 0..2000 {
+        let time = f64::from(frame) / 60.0;
+        world.get_mut::<Transform64>(neptune).unwrap().translation.z = time * 54.3;
+        let rotation = DQuat::from_scaled_axis(DVec3::new(0.3, 1.0, 0.2) * time);
+        world.entity_mut(carrier).insert(far(3e7 + time * 31.7).with_rotation(rotation));
+        passed(world, dial);
+        let [dial, camera] =
+            [dial, camera].map(|it| world.get::<GlobalTransform>(it).unwrap().affine());
+        assert_near((camera.inverse() * dial).translation.into(), [0.2, -0.2, -1.2]);
+    }
+}
+
+#[test]
+fn without_a_rider_an_f64_parent_is_a_folder() {
+    let world = &mut World::new();
+    let [carrier, hull] = ship(world, 7.0);
+    let plain = world.spawn((at(1.0), Parent(carrier))).id();
+    let root = world.spawn((at(2.0), OwnSpace, Parent(carrier))).id();
+    let shared = world.spawn((far(5.0), at(3.0), Rider::default(), Parent(root))).id();
+    assert_eq!([hull, plain, shared].map(|it| passed(world, it).x), [7.0, 1.0, 5.0]);
+    world.entity_mut(hull).remove::<Rider>();
+    assert_eq!(passed(world, hull).x, 0.0);
+}
+
+#[test]
+fn a_node_with_both_transforms_rides_on_itself() {
+    let world = &mut World::new();
+    let planet =
+        world.spawn((far(NEPTUNE), Transform::from_scale(Vec3::splat(9.0)), Rider::default())).id();
+    let moon =
+        world.spawn((far(4e8), Rider::default(), FloatingOrigin::default(), Parent(planet))).id();
+    assert_eq!([moon, planet].map(|it| passed(world, it).x), [0.0, -4e8]);
+    assert_eq!(absolute(world, moon), NEPTUNE + 4e8);
+}
+
+#[test]
+fn reads_and_edits_cross_the_bridge_with_no_pass() {
+    let world = &mut World::new();
+    let ([first, hull], [_, other]) = (ship(world, NEPTUNE), ship(world, NEPTUNE + 8.0));
+    world.entity_mut(hull).insert(FloatingOrigin::default());
+    passed(world, hull);
+    world.entity_mut(first).insert(far(NEPTUNE + 2.0).with_rotation(about_z(90.0).as_dquat()));
+    let poses = world.poses();
+    assert_near(poses.relative_transform(other, hull).unwrap().translation(), [0.0, -6.0, 0.0]);
+    let from_parent = poses.conversion(hull, Space::Parent, Space::World).unwrap();
+    assert_near(from_parent.point(Vec3::X), [2.0, 1.0, 0.0]);
+
+    let read = move |last: Poses, present: AbsolutePoses| {
+        let x = |pose: Result<GlobalTransform, _>| pose.unwrap().translation().x;
+        assert_eq!(x(last.current_global_transform(hull)), 0.0);
+        assert_eq!(x(present.current_global_transform(hull)), 2.0);
+        assert_eq!(present.absolute_transform(hull).unwrap().translation().x, NEPTUNE + 2.0);
+        assert_eq!(present.absolute_transform(first).unwrap().translation().x, NEPTUNE + 2.0);
+    };
+    world.run_system_once(read).unwrap();
+    world.entity_mut(hull).set_global_translation(Vec3::new(2.0, 3.0, 0.0)).unwrap();
+    assert_near(world.get::<Transform>(hull).unwrap().translation, [3.0, 0.0, 0.0]);
+    assert_near(passed(world, hull), [2.0, 3.0, 0.0]);
+}
+
+#[test]
+fn cargo_keeps_its_place_from_ship_to_space_to_ship() {
+    let world = &mut World::new();
+    let ([first, hull], [second, deck]) = (ship(world, NEPTUNE), ship(world, NEPTUNE + 8.0));
+    world.entity_mut(hull).insert(FloatingOrigin::default());
+    let cargo = world.spawn((at(1.25), Parent(hull))).id();
+    passed(world, cargo);
+
+    world.entity_mut(cargo).detach_in_place().unwrap();
+    assert_near(passed(world, cargo), [1.25, 0.0, 0.0]);
+    world.entity_mut(first).insert(far(NEPTUNE + 500.0));
+    assert_near(passed(world, cargo), [-498.75, 0.0, 0.0]);
+
+    for (parent, x) in [(second, 9.0), (deck, 10.0)] {
+        let before = absolute(world, cargo);
+        world.entity_mut(cargo).reparent_in_place(parent).unwrap();
+        world.entity_mut(second).insert(far(NEPTUNE + x));
+        assert_eq!(absolute(world, cargo), before + 1.0);
+        assert_near(passed(world, cargo), [x as f32 - 506.75, 0.0, 0.0]);
+    }
+}
+
+#[test]
+fn what_is_attached_to_a_ship_stays_in_space_when_that_is_despawned() {
+    let world = &mut World::new();
+    let [carrier, hull] = ship(world, NEPTUNE);
+    let scout = world.spawn((far(NEPTUNE), FloatingOrigin::default())).id();
+    let tool = world.spawn((at(0.5), AttachedTo(hull))).id();
+    passed(world, tool);
+    world.despawn(carrier);
+    world.entity_mut(scout).insert(far(NEPTUNE + 200.0));
+    assert_near(passed(world, tool), [-199.5, 0.0, 0.0]);
+}
+
+#[test]
+fn a_focus_that_cannot_be_followed_leaves_the_origin_alone() {
+    let mut game = Game::new();
+    game.spawn((at(500.0), FloatingOrigin::default()));
+    assert_eq!(warnings_of(|| (0..3).for_each(|_| game.play(1))).len(), 1);
+    let lost = game.spawn((far(f64::NAN), FloatingOrigin::default())).id();
+    game.play(1);
+    game.despawn(lost);
+    game.play(1);
+    assert_eq!((game.resource::<Origin>().position(), shifts(&mut game)), (DVec3::ZERO, vec![]));
+    for radius in [-1.0, f64::INFINITY, f64::NAN] {
+        assert!(matches!(FloatingOrigin::with_radius(radius), Err(WorldsError::BadRadius(_))));
+    }
+}
+
+#[test]
+fn a_missing_plugin_is_named_once() {
+    let mut app = App::new();
+    let warnings = warnings_of(|| {
+        (0..2).for_each(|_| _ = app.world_mut().spawn((Rider::default(), Interpolated)));
+    });
+    assert_eq!(warnings.len(), 2, "{warnings:?}");
+    for plugin in ["OrreryOriginPlugin", "OrreryInterpolationPlugin"] {
+        assert!(warnings.iter().any(|warning| warning.contains(plugin)));
+    }
+    assert!(warnings_of(|| _ = Game::new().spawn((Rider::default(), Interpolated))).is_empty());
+}
+
+#[test]
+fn riders_work_after_all_observers_were_despawned() {
+    let world = &mut World::new();
+    let [_, hull] = ship(world, 1.0);
+    passed(world, hull);
+    let observers: Vec<_> = world.query_filtered::<Entity, With<Observer>>().iter(world).collect();
+    observers.into_iter().for_each(|observer| _ = world.despawn(observer));
+    let [second, _] = ship(world, 2.0);
+    passed(world, hull);
+    world.entity_mut(hull).insert(Parent(second));
+    assert_eq!(passed(world, hull).x, 2.0);
+}
+
+#[test]
+fn a_deep_chain_of_riders_takes_linear_time() {
+    let world = &mut World::new();
+    let top = world.spawn(far(1.0)).id();
+    let last =
+        (0..50_000).fold(top, |up, _| world.spawn((far(1.0), Rider::default(), Parent(up))).id());
+    assert_eq!(passed(world, last).x, 50_001.0);
+    world.entity_mut(top).insert(far(2.0));
+    assert_eq!(passed(world, last).x, 50_002.0);
+}
