@@ -29,7 +29,7 @@ pub(super) type MemberData<K, L> =
 type ParentData<'a> = (Option<&'a ChildOf>, seam::Data<'a>);
 
 /// The entity whose pose a node's local transform counts from.
-pub(crate) fn transform_parent<K: NodeKind>(entity: EntityRef) -> Option<Entity> {
+pub(super) fn transform_parent<K: NodeKind>(entity: EntityRef) -> Option<Entity> {
     seam::target::<K>(entity).or_else(|| entity.get().map(ChildOf::parent))
 }
 
@@ -50,14 +50,15 @@ impl<K: NodeKind> Member<K> {
 
     pub(super) fn from_data(
         entity: Entity,
-        (local, has_global, link, modifiers): (Option<&K::Local>, bool, ParentData, ModifierData),
+        (local, has_global, links, modifiers): (Option<&K::Local>, bool, ParentData, ModifierData),
     ) -> Self {
         let modifiers =
             if K::MODIFIERS { PoseModifiers::from_data(modifiers) } else { PoseModifiers::NONE };
-        let (target, carrier) = seam::from_data::<K>(link.1);
+        let (link, overrides) = links;
+        let (target, carrier) = seam::from_data::<K>(overrides);
         Self {
             entity,
-            parent: target.or(link.0.map(ChildOf::parent)),
+            parent: target.or(link.map(ChildOf::parent)),
             carrier: carrier.filter(|_| local.is_some()),
             local: local.copied(),
             modifiers,

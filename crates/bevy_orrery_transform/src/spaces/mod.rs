@@ -12,7 +12,6 @@ pub use conversion::{Conversion, Ray};
 pub use lineage::Lineage;
 pub(crate) use lineage::Pose;
 pub use member::Member;
-pub(crate) use member::transform_parent;
 pub use poses::ReadPoses;
 pub use sources::{Poses, PosesMut, Source, WorldPoses};
 

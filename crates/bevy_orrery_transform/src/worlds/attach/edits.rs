@@ -5,11 +5,11 @@ use bevy_ecs::prelude::*;
 use super::AttachedTo;
 use crate::edits::Spaces;
 use crate::internals::Sealed;
-use crate::spaces::transform_parent;
+use crate::spaces::Source;
 use crate::tree::line;
 use crate::worlds::WorldsError;
 use crate::worlds::mover::AllKinds;
-use crate::{NodeError, Transform};
+use crate::{NodeError, WorldNodes};
 
 /// Checked edits of attachments, on `EntityWorldMut`, for f32, f64 and 2D nodes alike. One that
 /// fails changes nothing.
@@ -65,8 +65,7 @@ fn check_target(world: &World, node: Entity, target: Entity) -> Result<(), World
 }
 
 fn check_no_cycle(world: &World, node: Entity, target: Entity) -> Result<(), WorldsError> {
-    let leader = |entity| world.get_entity(entity).ok().map(transform_parent::<Transform>);
-    match line(target, leader)?.contains(&node) {
+    match line(target, |entity| world.poses().transform_parent(entity))?.contains(&node) {
         true => Err(WorldsError::WouldCycle { node, target }),
         false => Ok(()),
     }
