@@ -7,6 +7,7 @@
 mod clip;
 mod error;
 mod ik;
+mod kept;
 mod morph;
 mod player;
 mod plugin;

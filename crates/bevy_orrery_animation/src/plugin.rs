@@ -42,9 +42,5 @@ fn play(world: &mut World, mut has_warned: Local<bool>) {
 /// backwards.
 pub fn animate(world: &mut World, seconds: f32) {
     step(world, seconds);
-    if world.run_system_cached(constrain).is_err() {
-        // A cached system is an entity, which a program that despawns everything takes along.
-        let _ = world.unregister_system_cached(constrain);
-        let _ = world.run_system_cached(constrain);
-    }
+    constrain(world);
 }

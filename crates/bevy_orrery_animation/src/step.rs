@@ -6,6 +6,7 @@ use bevy_ecs::system::SystemState;
 use bevy_orrery_transform::internals::Unfiltered;
 use bevy_orrery_transform::{RestPose, Transform};
 
+use crate::kept::with_kept;
 use crate::rig::{Claims, Nodes, Scratch};
 use crate::watch::{Watch, unbind_above};
 use crate::writing::{Writer, in_parallel};
@@ -18,10 +19,6 @@ type Posing = (
     Writer<'static, 'static, MorphWeights>,
     Query<'static, 'static, &'static RestPose, Unfiltered>,
 );
-
-/// Empty during a step.
-#[derive(Resource, Default)]
-struct Kept(Option<Box<Stepper>>);
 
 /// What is kept from step to step. The lists are kept for their memory alone.
 struct Stepper {
@@ -38,24 +35,23 @@ struct Stepper {
 }
 
 pub(crate) fn step(world: &mut World, seconds: f32) {
-    let kept = world.get_resource_or_init::<Kept>().0.take();
-    let mut stepper = kept.unwrap_or_else(|| Stepper::new(world).into());
-    stepper.bind(world);
-    stepper.pose(world, if seconds.is_finite() { seconds } else { 0.0 });
-    for (node, travel) in stepper.travels.drain(..) {
-        if let Some(mut transform) = world.get_mut::<Transform>(node) {
-            transform.translation = transform.transform_point(travel.translation);
-            transform.rotation = (transform.rotation * travel.rotation).normalize();
+    with_kept(world, |stepper: &mut Stepper, world| {
+        stepper.bind(world);
+        stepper.pose(world, if seconds.is_finite() { seconds } else { 0.0 });
+        for (node, travel) in stepper.travels.drain(..) {
+            if let Some(mut transform) = world.get_mut::<Transform>(node) {
+                transform.translation = transform.transform_point(travel.translation);
+                transform.rotation = (transform.rotation * travel.rotation).normalize();
+            }
         }
-    }
-    stepper.events.drain(..).for_each(|event| world.trigger(event));
-    world.flush();
-    world.get_resource_or_init::<Kept>().0 = Some(stepper);
+        stepper.events.drain(..).for_each(|event| world.trigger(event));
+        world.flush();
+    });
 }
 
-impl Stepper {
+impl FromWorld for Stepper {
     /// To it all players are new, so all bind anew.
-    fn new(world: &mut World) -> Self {
+    fn from_world(world: &mut World) -> Self {
         Self {
             watch: SystemState::new(world),
             players: SystemState::new(world),
@@ -69,7 +65,9 @@ impl Stepper {
             events: Vec::new(),
         }
     }
+}
 
+impl Stepper {
     fn bind(&mut self, world: &mut World) {
         if let Ok(mut watch) = self.watch.get_mut(world) {
             watch.list(&mut self.nodes);

@@ -2,17 +2,19 @@
 
 use bevy_ecs::entity::EntityHashMap;
 use bevy_ecs::prelude::*;
+use bevy_ecs::system::{SystemParam, SystemState};
 use bevy_orrery_transform::internals::Source;
 use bevy_orrery_transform::{PosesMut, ReadPoses, Transform};
 use glam::{Affine3A, Quat, Vec3};
 
 use super::{Aim, Goal, Reach, solve};
+use crate::kept::with_kept;
 
 /// Constraints are ordered by depth down to here. The limit also ends a cycle.
 const DEEPEST: usize = 1000;
 
 /// What was done to the rotation of one node.
-pub(crate) struct Edit {
+struct Edit {
     /// As this run found it.
     found: Quat,
     /// As it would be without constraints.
@@ -22,18 +24,27 @@ pub(crate) struct Edit {
 }
 
 #[derive(Clone, Copy)]
-pub(crate) enum Constraint {
+enum Constraint {
     Aim(Aim),
     Reach(Reach),
 }
 
-pub(crate) fn constrain(
-    aims: Query<(Entity, &Aim)>,
-    reaches: Query<(Entity, &Reach)>,
-    poses: PosesMut,
-    mut edits: Local<EntityHashMap<Edit>>,
-    mut order: Local<Vec<(usize, Entity, Constraint)>>,
-) {
+#[derive(SystemParam)]
+struct Solver<'w, 's> {
+    aims: Query<'w, 's, (Entity, &'static Aim)>,
+    reaches: Query<'w, 's, (Entity, &'static Reach)>,
+    poses: PosesMut<'w, 's>,
+    edits: Local<'s, EntityHashMap<Edit>>,
+    order: Local<'s, Vec<(usize, Entity, Constraint)>>,
+}
+
+pub(crate) fn constrain(world: &mut World) {
+    with_kept(world, |state: &mut SystemState<Solver>, world| {
+        state.get_mut(world).into_iter().for_each(solve_all);
+    });
+}
+
+fn solve_all(Solver { aims, reaches, poses, mut edits, mut order }: Solver) {
     let mut bones = Bones { poses, edits: &mut edits };
     bones.undo();
     // A constraint comes after those that turn a bone above its own.

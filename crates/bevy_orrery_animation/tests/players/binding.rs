@@ -1,0 +1,105 @@
+//! Which node a track moves, as rigs differ and change.
+
+use bevy_orrery_animation::{Alias, PlayedBy, bound_nodes};
+use bevy_orrery_transform::RestPose;
+
+use super::*;
+
+fn playing() -> Stage {
+    let places = [("hips", 2.0), ("hips/spine", 3.0), ("hips/spine/head", 4.0)];
+    let mut stage = Stage::new([hold("", &places)]);
+    stage.player().play(0).unwrap();
+    stage.step(0.1).shows([2.0, 3.0, 4.0]);
+    stage
+}
+
+fn push(stage: &mut Stage, node: Entity, x: f32) {
+    stage.world.get_mut::<Transform>(node).unwrap().translation.x = x;
+}
+
+#[test]
+fn a_clip_from_another_rig_binds_by_the_ends_of_its_paths() {
+    let mut stage = Stage::new([]);
+    let [left, right] = ["left", "right"].map(|it| bone(&mut stage.world, it, stage.spine));
+    let folder = stage.world.spawn(ChildOf(right)).id();
+    let hands = [left, folder].map(|arm| Some(bone(&mut stage.world, "hand", arm)));
+    let paths = ["", "Rig/hips", "Rig/left/hand", "right/hand", "hand", "tail", "a/head", "b/head"];
+    let clip = hold("", &paths.map(|path| (path, 0.0)));
+    let wanted = [Some(stage.root), Some(stage.hips), hands[0], hands[1], None, None, None, None];
+    assert_eq!(bound_nodes(&stage.world, stage.root, &clip), wanted);
+}
+
+#[test]
+fn a_renamed_bone_is_let_go_and_its_successor_taken() {
+    let mut stage = playing();
+    let head = stage.head;
+    stage.world.get_mut::<Name>(head).unwrap().set("hat");
+    stage.step(0.1).shows([2.0, 3.0, 1.0]);
+    push(&mut stage, head, 9.0);
+    stage.step(0.1).shows([2.0, 3.0, 9.0]);
+    stage.world.entity_mut(head).insert(Alias("head".into()));
+    stage.step(0.1).shows([2.0, 3.0, 4.0]);
+    stage.world.despawn(head);
+    stage.step(0.1).head = bone(&mut stage.world, "head", stage.spine);
+    stage.step(0.1).shows([2.0, 3.0, 4.0]);
+}
+
+#[test]
+fn a_bone_is_played_as_long_as_it_is_in_the_rig() {
+    let mut stage = playing();
+    let Stage { root, spine, head, .. } = stage;
+    bone(&mut stage.world, "head", root);
+    stage.world.entity_mut(head).insert(ChildOf(root));
+    push(&mut stage, head, 9.0);
+    stage.step(0.1).shows([2.0, 3.0, 4.0]);
+    stage.world.entity_mut(head).remove::<ChildOf>();
+    stage.step(0.1).shows([2.0, 3.0, 4.0]);
+    push(&mut stage, head, 9.0);
+    stage.step(0.1).shows([2.0, 3.0, 9.0]);
+    stage.world.entity_mut(head).insert(PlayedBy(spine));
+    stage.step(0.1).shows([2.0, 3.0, 4.0]);
+}
+
+#[test]
+fn an_edit_is_seen_although_no_step_ran_for_some_frames() {
+    let mut stage = playing();
+    let head = stage.head;
+    stage.world.entity_mut(head).remove::<ChildOf>();
+    (0..3).for_each(|_| stage.world.clear_trackers());
+    push(&mut stage, head, 9.0);
+    stage.step(0.1).shows([2.0, 3.0, 9.0]);
+}
+
+#[test]
+fn a_node_belongs_to_the_nearest_player() {
+    let mut stage = playing();
+    let mut inner = Player::new([hold("", &[("head", 7.0)])]);
+    inner.play(0).unwrap();
+    stage.world.entity_mut(stage.spine).insert(inner);
+    stage.step(0.1).shows([2.0, 3.0, 7.0]);
+    stage.world.entity_mut(stage.spine).remove::<Player>();
+    stage.step(0.1).shows([2.0, 3.0, 4.0]);
+    stage.world.entity_mut(stage.root).insert(ChildOf(stage.head));
+    stage.step(0.1).shows([2.0, 3.0, 4.0]);
+}
+
+#[test]
+fn a_copy_plays_its_own_bones_and_knows_their_rest() {
+    let mut stage = playing();
+    let copy = stage.world.entity_mut(stage.root).clone_and_spawn_with_opt_out(|builder| {
+        builder.linked_cloning(true);
+    });
+    let hips = stage.world.get::<Children>(copy).unwrap()[0];
+    stage.world.get_mut::<Player>(copy).unwrap().stop();
+    stage.step(0.1).shows([2.0, 3.0, 4.0]);
+    assert_eq!(stage.x(hips), 1.0);
+}
+
+#[test]
+fn a_rest_pose_counts_above_what_a_bone_held() {
+    let mut stage = Stage::new([hold("", &[("hips", 10.0)])]);
+    let rest = RestPose { transform: Transform::from_xyz(4.0, 0.0, 0.0), ..Default::default() };
+    stage.world.entity_mut(stage.hips).insert(rest);
+    stage.player().fade_to(0, 1.0).unwrap();
+    stage.step(0.5).shows([7.0, 1.0, 1.0]);
+}
