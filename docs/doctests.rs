@@ -17,3 +17,6 @@ pub mod gltf {}
 
 #[doc = include_str!("architecture.md")]
 pub mod architecture {}
+
+#[doc = include_str!("animation.md")]
+pub mod animation {}
