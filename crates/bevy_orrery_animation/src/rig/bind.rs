@@ -3,10 +3,10 @@
 use bevy_ecs::prelude::*;
 use bevy_platform::collections::HashMap;
 
-use super::names::Names;
-use super::{Claims, LayerChannels, Rig};
+use super::names::{Known, Names};
+use super::{Claims, LayerChannels, Rest, Rig};
 use crate::root_motion::Root;
-use crate::{Clip, Mask, Player, RootMotion};
+use crate::{Clip, Mask, NamePath, Player, RootMotion};
 
 /// The channel of a curve that has no node. No pose has it.
 const UNBOUND: u32 = u32::MAX;
@@ -19,6 +19,13 @@ pub fn bound_nodes(world: &World, player: Entity, clip: &Clip) -> Vec<Option<Ent
     let nodes = Names::of(world, player).resolve(paths, &mut known.unwrap_or_default());
     let nodes: HashMap<_, _> = paths.iter().zip(nodes).collect();
     clip.tracks().iter().map(|track| nodes[&track.target]).collect()
+}
+
+/// What the nodes that the player on `player` has moved will hold again when it stops.
+pub fn rests(world: &World, player: Entity) -> Vec<(Entity, Rest)> {
+    let Some(Player { rig, .. }) = world.get(player) else { return Vec::new() };
+    let rests = rig.rests_among(&Names::of(world, player), &mut rig.known.clone());
+    rests.into_iter().map(|(node, _, rest)| (node, rest)).collect()
 }
 
 impl Player {
@@ -74,16 +81,18 @@ impl Player {
 impl Rig {
     /// Forgets all but the rests of the nodes that are still there.
     fn start_over(&mut self, names: &Names, claims: &mut Claims) {
-        let Self { channels, known, copied, .. } = std::mem::take(self);
-        self.known = known;
-        for (node, path, rest) in channels.rests().filter(|&(node, ..)| names.has(node)) {
+        let mut old = std::mem::take(self);
+        self.known = std::mem::take(&mut old.known);
+        for (node, path, rest) in old.rests_among(names, &mut self.known) {
             self.channels.resume(node, path, rest, claims);
         }
-        for (path, rest) in copied.0.into_iter().filter(|(_, rest)| rest.is_plausible()) {
-            if let [Some(node)] = names.resolve(std::slice::from_ref(&path), &mut self.known)[..] {
-                self.channels.resume(node, &path, rest, claims);
-            }
-        }
+    }
+
+    fn rests_among(&self, names: &Names, known: &mut Known) -> Vec<(Entity, &NamePath, Rest)> {
+        let copied = self.copied.0.iter().filter(|(_, rest)| rest.is_plausible());
+        let copied =
+            copied.filter_map(|(path, rest)| Some((names.resolve_one(path, known)?, path, *rest)));
+        self.channels.rests().filter(|&(node, ..)| names.has(node)).chain(copied).collect()
     }
 
     fn bind_clip(&mut self, index: usize, clip: &Clip, names: &Names, claims: &mut Claims) {

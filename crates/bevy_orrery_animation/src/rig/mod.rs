@@ -7,7 +7,7 @@ mod names;
 mod pose;
 
 use bevy_ecs::prelude::*;
-pub use bind::bound_nodes;
+pub use bind::{bound_nodes, rests};
 use channels::Channels;
 pub use channels::Rest;
 pub(crate) use channels::{Claims, Nodes};
@@ -17,7 +17,7 @@ use names::Known;
 pub(crate) use pose::Scratch;
 
 use crate::root_motion::Root;
-use crate::{Mask, NamePath, Player};
+use crate::{Mask, NamePath};
 
 /// All of it is worked out anew, but for the rests: a copy or a stored one has those alone.
 #[derive(Default)]
@@ -97,9 +97,4 @@ impl std::fmt::Debug for Rig {
     fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
         write!(f, "Rig of {} nodes", self.node_count())
     }
-}
-
-/// What the nodes that `player` now moves will hold again when it stops.
-pub fn rests(player: &Player) -> impl Iterator<Item = (Entity, Rest)> {
-    player.rig.channels.rests().map(|(node, _, rest)| (node, rest))
 }

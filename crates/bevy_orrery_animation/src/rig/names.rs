@@ -91,6 +91,11 @@ impl<'w> Names<'w> {
         fits.into_iter().map(|fit| fit.filter(wins).map(|(at, _)| self.nodes[at].entity)).collect()
     }
 
+    /// The node of one path, whatever others may fit it.
+    pub fn resolve_one(&self, path: &NamePath, known: &mut Known) -> Option<Entity> {
+        self.best_fit(path, known).map(|(at, _)| self.nodes[at].entity)
+    }
+
     fn best_fit(&self, path: &NamePath, known: &mut Known) -> Option<(usize, usize)> {
         let (names, before) = (path.names(), known.get(&path.digest()).copied());
         let stayed = before.and_then(|node| self.places.get(&node));

@@ -100,15 +100,11 @@ impl Curves {
                 (Place::Between { key, share, span }, Interpolation::CubicSpline) => {
                     let (from, to) = values.as_chunks().0[key * count..].split_at(count);
                     let points = from.iter().zip(to).map(hermite(share, span));
-                    if strand.kind == Kind::Rotation {
-                        scatter(targets, points.map(normalized), pose);
-                    } else {
-                        scatter(targets, points, pose);
-                    }
+                    strand.scatter_spline(targets, points, pose);
                 }
                 (Place::Key(key), Interpolation::CubicSpline) => {
                     let keys = values.as_chunks().0[key * count..].iter();
-                    scatter(targets, keys.map(|&[_, value, _]| value), pose);
+                    strand.scatter_spline(targets, keys.map(|&[_, value, _]| value), pose);
                 }
                 // Just before a key, the share can round to 1. Bevy takes the step then.
                 (Place::Between { key, share: 1.0.., .. }, _) => {
@@ -134,6 +130,19 @@ impl Strand {
             }
         }
         Self { kind, interpolation, timeline: Timeline::new(times), curves, values: values.into() }
+    }
+
+    #[inline(always)]
+    fn scatter_spline(
+        &self,
+        channels: impl Iterator<Item = u32>,
+        points: impl Iterator<Item = Vec4>,
+        pose: &mut [Vec4],
+    ) {
+        match self.kind {
+            Kind::Vector => scatter(channels, points, pose),
+            Kind::Rotation => scatter(channels, points.map(normalized), pose),
+        }
     }
 }
 
