@@ -4,7 +4,9 @@ use bevy_ecs::prelude::*;
 use bevy_ecs::query::ROQueryItem;
 use bevy_ecs::system::SystemParam;
 use bevy_orrery_transform::internals::{Links, Member, Relations, Source, Unfiltered, children_of};
-use bevy_orrery_transform::{Hierarchy, NodeError, Poses, ReadPoses, Transform, Walks, WorldPoses};
+use bevy_orrery_transform::{
+    GlobalTransform, Hierarchy, NodeError, Poses, ReadPoses, Transform, Walks, WorldPoses,
+};
 
 use super::ReadScene;
 use crate::deform::{Drivers, DriversData};
@@ -107,7 +109,7 @@ pub trait Graph: Walks {
     fn strokes(&self, entity: Entity) -> Option<&Strokes>;
     #[doc(hidden)]
     fn drivers(&self, entity: Entity) -> Drivers<'_>;
-    /// Whether it has a `Transform`.
+    /// Whether it has a `Transform` and a `GlobalTransform`.
     #[doc(hidden)]
     fn is_node(&self, entity: Entity) -> bool;
     #[doc(hidden)]
@@ -147,7 +149,7 @@ impl Graph for World {
     }
 
     fn is_node(&self, entity: Entity) -> bool {
-        self.get::<Transform>(entity).is_some()
+        self.get::<Transform>(entity).is_some() && self.get::<GlobalTransform>(entity).is_some()
     }
 
     fn pose_source(&self) -> impl ReadPoses<Transform> {
@@ -187,7 +189,7 @@ pub struct Scene<'w, 's> {
     switches: Query<'w, 's, &'static Switch, Unfiltered>,
     strokes: Query<'w, 's, &'static Strokes, Unfiltered>,
     drivers: Query<'w, 's, DriversData<'static>, Unfiltered>,
-    nodes: Query<'w, 's, (), (With<Transform>, Unfiltered)>,
+    nodes: Query<'w, 's, (), (With<Transform>, With<GlobalTransform>, Unfiltered)>,
     roots: Query<'w, 's, Entity, (IsRoot, Unfiltered)>,
     active: Option<Res<'w, ActiveCamera>>,
 }

@@ -6,10 +6,14 @@ extern crate orrery_testkit as wasm_bindgen_test;
 
 mod cameras;
 mod manipulators;
+mod overlaps;
+mod pixels;
 mod random;
 mod rays;
 mod shapes;
 mod sharing;
+mod skins;
+mod switches;
 mod upkeep;
 mod uses;
 

@@ -29,9 +29,20 @@ pub fn check(world: &World, editor: &mut Editor, subtrees: usize) {
             nodes.iter().filter(|&&node| world.get(node).map(Use::root) == Some(shared.root()));
         assert_eq!(index.use_count(shared), users.count());
     }
+    for Shown { path, triangle, .. } in &all {
+        if let (Some(expected), Ok(found)) = (triangle, world.deformed_vertices(path)) {
+            assert_same_corners(&found.positions, expected);
+        }
+    }
     all.retain(|it| it.is_indexed);
-    (0..3).for_each(|_| check_picks(index, &all, rng));
-    check_draw_lists(index, &all);
+    let chosen = |view| Vec::from_iter(all.iter().filter(|it| it.is_chosen(view)).cloned());
+    let (front, everything) = (front(), everything());
+    let [finest, in_front, in_all] = [None, Some(&front), Some(&everything)].map(chosen);
+    (0..3).for_each(|_| check_picks(index, &finest, rng));
+    queries::check_distances(index, &finest, rng);
+    queries::check_pixels(index, &in_front, rng);
+    let list = check_list_of_everything(index, &in_all);
+    check_culled_list(index, &in_front, list);
     for &root in nodes.iter().filter(|&&node| world.get::<SharedRoot>(node).is_some()) {
         if plain::walk(world, &root.into(), &mut Vec::new()).is_some() {
             check_subtree(world, &root.into());
@@ -55,6 +66,13 @@ fn assert_same_pose(found: Affine3A, expected: Affine3A) {
         !expected.is_finite() || found.abs_diff_eq(expected, size * 1e-3),
         "{found} for {expected}"
     );
+}
+
+#[track_caller]
+fn assert_same_corners(found: &[Vec3], expected: &[Vec3; 3]) {
+    let size = expected.iter().fold(10.0, |most, it| it.abs().max_element().max(most));
+    let is_same = found.iter().zip(expected).all(|(a, &b)| a.abs_diff_eq(b, size * 1e-3));
+    assert!(is_same && found.len() == 3, "{found:?} for {expected:?}");
 }
 
 fn check_visit(world: &World, all: &[Shown]) {
@@ -99,7 +117,7 @@ fn check_picks(index: &SceneIndex, all: &[Shown], rng: &mut Rng) {
     let balls: Vec<_> = all.iter().filter_map(|it| Some((&it.path, it.ball?))).collect();
     let origin = any_transform(rng).translation * 4.0;
     let aim =
-        rng.choice(&balls).map_or(Vec3::ZERO, |(_, ball)| ball.transform_point3(Vec3::splat(0.3)));
+        rng.choice(Vec::from_iter(all.iter().filter_map(Shown::inner_point))).unwrap_or_default();
     let ray = Ray::new(origin, (aim - origin).normalize());
     let (near, far, back_faces) = match rng.bool() {
         true => (0.0, f32::INFINITY, true),
@@ -122,23 +140,46 @@ fn check_picks(index: &SceneIndex, all: &[Shown], rng: &mut Rng) {
             "{found:?} for {expected:?}"
         );
     }
+    for (path, [a, b, c]) in all.iter().filter_map(|it| Some((&it.path, it.triangle?))) {
+        let [a, b, c, origin, step] = [a, b, c, origin, ray.direction].map(Vec3::as_dvec3);
+        let solved = glam::DMat3::from_cols(b - a, c - a, -step).inverse() * (origin - a);
+        let limits =
+            [solved.z - f64::from(near), f64::from(far) - solved.z].map(|it| it / solved.z.abs());
+        let margins = [solved.x, solved.y, 1.0 - solved.x - solved.y].into_iter().chain(limits);
+        let margin = margins.fold(1.0, f64::min);
+        match found.remove(path) {
+            Some(found) => {
+                assert!(margin > -0.05 && (found - solved.z).abs() < 0.01 * (1.0 + found))
+            }
+            None => assert!(margin < 0.05 || !back_faces || !solved.is_finite()),
+        }
+    }
     assert_eq!(found.first_key_value(), None);
     assert_eq!(index.cast(cast).unwrap().as_ref(), hits.first());
     let second = index.cast(cast.with_filter(&|path| *path != hits[0].path));
     assert_eq!(second.unwrap().as_ref(), hits.get(1));
 }
 
-fn check_draw_lists(index: &SceneIndex, all: &[Shown]) {
+fn everything() -> View {
     let lens = Lens::Orthographic { height: 1e9, near: -1e9, far: 1e9 };
-    let everything = View::new(&Camera::new(lens), &GlobalTransform::IDENTITY, WINDOW).unwrap();
-    let mut list = index.draw_list(&everything).unwrap();
+    View::new(&Camera::new(lens), &GlobalTransform::IDENTITY, WINDOW).unwrap()
+}
+
+fn check_list_of_everything(index: &SceneIndex, all: &[Shown]) -> DrawList {
+    let list = index.draw_list(&everything()).unwrap();
     let all: BTreeMap<_, _> = all.iter().map(|it| (&it.path, it)).collect();
     let unmasked = || all.values().filter(|it| !it.is_masked_out());
-    let balls = || unmasked().filter_map(|it| Some((&it.path, it.ball?)));
+    let shapes = unmasked().filter(|it| it.inner_point().is_some());
     let strokes = unmasked().filter(|it| it.strokes.is_some()).map(|it| &it.path);
     assert_eq!(drawn_strokes(&list, &all), strokes.collect());
-    assert_eq!(drawn(&list, &all), balls().map(|(path, _)| path.clone()).collect());
+    assert_eq!(drawn(&list, &all), shapes.map(|it| it.path.clone()).collect());
+    list
+}
 
+/// It fills the memory of an earlier `list`.
+fn check_culled_list(index: &SceneIndex, all: &[Shown], mut list: DrawList) {
+    let all: BTreeMap<_, _> = all.iter().map(|it| (&it.path, it)).collect();
+    let unmasked = || all.values().filter(|it| !it.is_masked_out());
     index.draw_list_into(&front(), &mut list).unwrap();
     assert_eq!(list, index.draw_list(&front()).unwrap());
     let strokes = drawn_strokes(&list, &all);
@@ -146,17 +187,18 @@ fn check_draw_lists(index: &SceneIndex, all: &[Shown]) {
         assert!(strokes.contains(path) || !is_in_front(pose.translation.into()));
     }
     let drawn = drawn(&list, &all);
-    // A use's box holds more than its own shape.
-    let users: BTreeSet<_> = all.keys().flat_map(|path| path.uses()).collect();
-    for (path, ball) in balls() {
-        assert!(drawn.contains(path) || !is_in_front(ball.translation.into()));
+    assert!(
+        unmasked().all(|it| drawn.contains(&it.path) || !it.inner_point().is_some_and(is_in_front))
+    );
+    for (path, ball) in unmasked().filter_map(|it| Some((&it.path, it.ball?))) {
         let is_behind = ball.translation.z - ball.matrix3.row(2).abs().element_sum() > 10.0;
-        let has_own_box = path.uses().is_empty() && !users.contains(&path.node());
+        // A use's box holds more than its own shape.
+        let has_own_box = path.uses().is_empty() && !all[path].is_use;
         assert!(!(is_behind && has_own_box && drawn.contains(path)));
     }
 }
 
-fn is_in_front(point: Vec3) -> bool {
+pub fn is_in_front(point: Vec3) -> bool {
     let pixel = front().world_to_window(point).filter(|_| point.z < 9.0);
     pixel.is_some_and(|pixel| front().viewport().contains(pixel))
 }
@@ -182,17 +224,19 @@ fn drawn_strokes<'a>(
 /// Checks all else that is in a list, and returns the paths of its shapes.
 fn drawn(list: &DrawList, all: &BTreeMap<&NodePath, &Shown>) -> BTreeSet<NodePath> {
     let mut drawn = BTreeSet::new();
-    assert!(list.batches.len() <= 12);
+    assert!(list.batches.iter().filter(|it| it.mesh.triangles().len() > 1).count() <= 12);
     for batch in &list.batches {
         assert!(!batch.instances.is_empty());
         for instance in &batch.instances {
-            let (shown, ball) = (all[&instance.path], all[&instance.path].ball.unwrap());
-            assert_same_pose(instance.world_from_mesh, ball);
-            assert_eq!(
-                (batch.material, batch.flipped),
-                (shown.material, ball.matrix3.as_dmat3().determinant() < 0.0)
-            );
-            assert_eq!(*batch.surface, *shown.surface);
+            let shown = all[&instance.path];
+            if let Some(ball) = shown.ball {
+                assert_same_pose(instance.world_from_mesh, ball);
+                assert_eq!(batch.flipped, ball.matrix3.as_dmat3().determinant() < 0.0);
+            } else {
+                let shaded = crate::skins::shade_instance(list, &batch.mesh, instance);
+                assert_same_corners(&shaded, &shown.triangle.unwrap());
+            }
+            assert_eq!((batch.material, &*batch.surface), (shown.material, &*shown.surface));
             assert!(!shown.is_masked_out() && drawn.insert(instance.path.clone()));
         }
     }

@@ -39,12 +39,14 @@ impl Editor {
     pub fn edit(&mut self, world: &mut World) {
         self.forget_despawned(world);
         let Some(&node) = self.rng.choice(&self.nodes) else { return self.spawn(world, None) };
-        match self.rng.u8(..20) {
+        match self.rng.u8(..28) {
             0 => self.spawn(world, None),
             1..6 => self.spawn(world, Some(node)),
             6..9 => self.relink(world, node),
             9..12 => self.share(world, node),
             12..17 => self.insert(&mut world.entity_mut(node)),
+            17..22 => self.deform(world, node),
+            22..25 => self.choose(world, node),
             _ => self.remove(world.entity_mut(node)),
         }
     }

@@ -1,14 +1,20 @@
 //! After any sequence of edits, the index agrees with a plain recursion over every occurrence.
 //!
-//! A new feature joins in: its edits in `edits.rs`, its meaning in `plain.rs`, its queries in `checks.rs`.
+//! A new feature joins in: its edits in `edits.rs` or `extras.rs`, its meaning in `plain.rs` or
+//! `bent.rs`, its queries in `checks.rs` or `queries.rs`.
 
+mod bent;
 mod checks;
 mod edits;
+mod extras;
 mod plain;
+mod queries;
 
 use bevy_app::App;
 use bevy_ecs::prelude::*;
+use bevy_orrery_scene::deform::{DeformedBy, MorphWeights, ReadDeformed, Skin};
 use bevy_orrery_scene::prelude::*;
+use bevy_orrery_scene::switch::{Lod, Switch};
 use bevy_orrery_scene::{AlphaMode, StrokeKind, Strokes, Surface};
 use bevy_orrery_transform::prelude::*;
 use fastrand::Rng;
@@ -16,6 +22,7 @@ use orrery_testkit::{Hidden, any_pose, for_all};
 use proptest::prelude::any;
 
 use crate::*;
+use bent::Bent;
 use checks::check;
 use edits::Editor;
 

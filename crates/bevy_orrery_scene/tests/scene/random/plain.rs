@@ -11,15 +11,52 @@ pub struct Shown {
     pub pose: Affine3A,
     /// Takes the unit ball to its own, if that is finite.
     pub ball: Option<Affine3A>,
+    /// The corners of its triangle in the world, if it has one and that is finite.
+    pub triangle: Option<[Vec3; 3]>,
+    /// Each level of detail that it is in.
+    levels: Vec<Level>,
     pub light: Option<Light>,
     pub strokes: Option<Strokes>,
     pub material: Material,
     pub surface: Surface,
     /// False if it, or a use on the way, lacks a component that the passes write.
     pub is_indexed: bool,
+    pub is_use: bool,
+}
+
+#[derive(Clone)]
+struct Level {
+    lod: Lod,
+    /// That of the LOD node, if the index knows it.
+    pose: Option<Affine3A>,
+    position: usize,
+    count: usize,
 }
 
 impl Shown {
+    pub fn is_chosen(&self, view: Option<&View>) -> bool {
+        self.levels.iter().all(|Level { lod, pose, position, count }| {
+            let level = view.zip(*pose).map_or(0, |(view, pose)| {
+                let eye = view.transform();
+                let distance = pose.transform_point3(lod.center()).distance(eye.translation);
+                let scale = (0..3).map(|axis| pose.matrix3.col(axis).length()).fold(0.0, f32::max);
+                let pixel = view.pixel_size_at(eye.translation + eye.forward() * distance);
+                let is_passed = |limit: &&f32| match lod.diameter() {
+                    Some(diameter) => diameter * scale / pixel < **limit && pose.is_finite(),
+                    None => distance >= **limit,
+                };
+                lod.limits().iter().filter(is_passed).count()
+            });
+            level.min(count - 1) == *position
+        })
+    }
+
+    /// A point of its shape, if it has one.
+    pub fn inner_point(&self) -> Option<Vec3> {
+        let in_ball = self.ball.map(|ball| ball.transform_point3(Vec3::splat(0.3)));
+        in_ball.or(self.triangle.map(|[a, b, c]| (a + b + c) / 3.0))
+    }
+
     pub fn is_masked_out(&self) -> bool {
         self.surface.alpha_mode != AlphaMode::Opaque
     }
@@ -43,7 +80,7 @@ fn children(world: &World, node: Entity) -> impl Iterator<Item = Entity> {
 }
 
 /// Within its own subtree.
-fn pose(world: &World, node: Entity) -> Affine3A {
+pub fn pose(world: &World, node: Entity) -> Affine3A {
     let shear = world.get::<Shear>(node).copied().unwrap_or_default();
     let local =
         world.get(node).map(|local| bevy_orrery_transform::compose(local, shear).as_affine3a());
@@ -52,8 +89,32 @@ fn pose(world: &World, node: Entity) -> Affine3A {
 }
 
 fn is_hidden(world: &World, node: Entity) -> bool {
+    let is_off = |(parent, position, _)| match world.get(parent) {
+        Some(&Switch::Child(shown)) => shown != position,
+        switch => switch == Some(&Switch::None),
+    };
     world.get(node) == Some(&Visibility::Hidden)
-        || !is_shared(world, node) && parent(world, node).is_some_and(|up| is_hidden(world, up))
+        || seat(world, node).is_some_and(|seat| is_off(seat) || is_hidden(world, seat.0))
+}
+
+/// The parent that a node is shown below, its position there, and the number of children.
+fn seat(world: &World, node: Entity) -> Option<(Entity, usize, usize)> {
+    let parent = parent(world, node).filter(|_| !is_shared(world, node))?;
+    let siblings = world.get::<Children>(parent).unwrap();
+    Some((parent, siblings.iter().position(|it| it == node).unwrap(), siblings.len()))
+}
+
+fn levels(world: &World, path: &NodePath) -> Vec<Level> {
+    let (mut levels, mut frame) = (Vec::new(), Affine3A::IDENTITY);
+    for step in path.uses().iter().copied().chain([path.node()]) {
+        let seats = std::iter::successors(seat(world, step), |below| seat(world, below.0));
+        levels.extend(seats.filter_map(|(node, position, count)| {
+            let pose = is_indexed(world, node).then(|| frame * pose(world, node));
+            Some(Level { lod: world.get::<Lod>(node)?.clone(), pose, position, count })
+        }));
+        frame *= pose(world, step);
+    }
+    levels
 }
 
 fn is_indexed(world: &World, node: Entity) -> bool {
@@ -63,7 +124,8 @@ fn is_indexed(world: &World, node: Entity) -> bool {
 }
 
 fn radius(world: &World, node: Entity) -> Option<f32> {
-    world.get::<Shape>(node).map(|shape| shape.bounds().max.x).filter(|radius| radius.is_finite())
+    let Shape::Sphere { radius } = *world.get(node)? else { return None };
+    radius.is_finite().then_some(radius)
 }
 
 pub fn roots(world: &World, nodes: &[Entity]) -> Vec<Entity> {
@@ -92,8 +154,10 @@ pub fn walk(world: &World, path: &NodePath, found: &mut Vec<Shown>) -> Option<()
         return None;
     }
     if !steps().any(|step| is_hidden(world, step)) {
-        let pose: Affine3A =
-            steps().map(|step| pose(world, step)).fold(Affine3A::IDENTITY, |a, b| a * b);
+        let frame = path.uses().iter().fold(Affine3A::IDENTITY, |all, &it| all * pose(world, it));
+        let pose = frame * pose(world, node);
+        let triangle =
+            Bent::of(world, node).map(|it| it.corners.map(|it| frame.transform_point3(it)));
         let ball =
             radius(world, node).map(|radius| pose * Affine3A::from_scale(Vec3::splat(radius)));
         let is_bare = |it: &EntityRef| !(it.contains::<Shape>() || it.contains::<Strokes>());
@@ -104,10 +168,13 @@ pub fn walk(world: &World, path: &NodePath, found: &mut Vec<Shown>) -> Option<()
             path: path.clone(),
             pose,
             ball: ball.filter(Affine3A::is_finite),
+            triangle: triangle.filter(|corners| corners.iter().all(|it| it.is_finite())),
+            levels: levels(world, path),
             light: world.get(node).copied().filter(|_| pose.is_finite()),
             strokes: world.get(node).cloned().filter(|_| pose.is_finite()),
             material: look.get().copied().unwrap_or_default(),
             surface: look.get().cloned().unwrap_or_default(),
+            is_use: used(world, node).is_some(),
             is_indexed: steps().all(|step| is_indexed(world, step)),
         });
     }
@@ -131,20 +198,20 @@ pub fn cached_box(world: &World, node: Entity) -> Option<Aabb> {
     let ball = radius(world, node)
         .map(|radius| Aabb { min: Vec3::splat(-radius), max: Vec3::splat(radius) });
     let is_shown = is_indexed(world, node) && !is_hidden(world, node);
-    let own =
-        is_shown.then(|| union([ball, used(world, node).and_then(|root| cached_box(world, root))]));
-    union(
-        children(world, node)
-            .map(|child| cached_box(world, child))
-            .chain([box_after(own.flatten(), pose(world, node))]),
-    )
+    let own = is_shown.then(|| {
+        let bent = Bent::of(world, node).map(|it| it.boxes).unwrap_or_default();
+        let used = used(world, node).and_then(|root| cached_box(world, root));
+        union([box_after(union([ball, used, bent[0]]), pose(world, node)), bent[1]])
+    });
+    union(children(world, node).map(|child| cached_box(world, child)).chain(own))
 }
 
 pub fn least_box(shown: &[Shown]) -> Option<Aabb> {
-    Aabb::around(shown.iter().filter_map(|it| it.ball).flat_map(|ball| {
+    let balls = shown.iter().filter_map(|it| it.ball).flat_map(|ball| {
         let half = Vec3::from_array([0, 1, 2].map(|axis| ball.matrix3.row(axis).length()));
         [-half, half].map(|corner| corner + Vec3::from(ball.translation))
-    }))
+    });
+    Aabb::around(balls.chain(shown.iter().filter_map(|it| it.triangle).flatten()))
 }
 
 /// How far a ray passes from a ball's middle, in radii, and its distances to the front and the back.
