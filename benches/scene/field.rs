@@ -11,7 +11,7 @@ const GROUPS: usize = 1000;
 const SHAPES_A_GROUP: usize = 100;
 /// The side of the square that the shapes stand on.
 pub const SIDE: f32 = 1000.0;
-const GROUND: Vec3 = Vec3::new(SIDE, 0.0, SIDE);
+pub const GROUND: Vec3 = Vec3::new(SIDE, 0.0, SIDE);
 /// The longest side of a box.
 pub const BOX: f32 = 2.0;
 
@@ -31,9 +31,9 @@ pub fn spawn_boxes(world: &mut World, rng: &mut Rng, parent: Entity, count: usiz
 }
 
 pub struct Field {
-    world: World,
-    rng: Rng,
-    shapes: Shapes,
+    pub world: World,
+    pub rng: Rng,
+    pub shapes: Shapes,
     pub groups: Vec<Entity>,
     /// In no order.
     pub boxes: Vec<Entity>,
@@ -127,14 +127,18 @@ impl Field {
         self.check_pick((ray, hit), theirs);
     }
 
-    /// Returns the share of the boxes that it saw.
-    pub fn draw(&mut self, [ours, theirs]: &mut Times) -> f64 {
-        // From this height the camera sees a tenth of the side.
-        let (camera, height) = (Camera::perspective(2.0 * 0.5_f32.atan()), SIDE / 10.0);
+    /// A view straight down, which sees a square as wide as it is high.
+    pub fn any_view(&mut self, height: f32) -> View {
+        let camera = Camera::perspective(2.0 * 0.5_f32.atan());
         let above =
             Transform::from_translation(anywhere(&mut self.rng, GROUND * 0.8) + Vec3::Y * height);
         let pose = above.looking_to(Vec3::NEG_Y, Vec3::Z).into();
-        let view = View::new(&camera, &pose, Vec2::splat(800.0)).expect("a sound camera");
+        View::new(&camera, &pose, Vec2::splat(800.0)).expect("a sound camera")
+    }
+
+    /// Returns the share of the boxes that it saw.
+    pub fn draw(&mut self, [ours, theirs]: &mut Times) -> f64 {
+        let view = self.any_view(SIDE / 10.0);
         let index = self.world.resource::<SceneIndex>();
         let list = timed(ours, || index.draw_list(&view)).expect("nothing is shared");
         let expected = timed(theirs, || plain::draw_list(&self.world, &mut self.shapes, &view));

@@ -3,7 +3,10 @@
 //! A word on the command line chooses the rows that hold it.
 
 mod field;
+mod levels;
 mod plain;
+mod queries;
+mod rigs;
 mod sharing;
 mod table;
 
@@ -16,7 +19,7 @@ use field::{BOX, Field, SIDE};
 use table::Ratio::{Costs, Faster};
 use table::{ROUNDS, row, timed};
 
-fn queries(field: &mut Field, when: &str) {
+fn reads(field: &mut Field, when: &str) {
     row(&format!("A pick{when}"), ROUNDS, Faster(169.0), |times| field.pick(times));
     let mut seen = Vec::new();
     row(&format!("A draw list that sees 1%{when}"), ROUNDS, Faster(15.0), |times| {
@@ -30,13 +33,13 @@ fn queries(field: &mut Field, when: &str) {
 fn moving() {
     let passes = |most| Costs(" passes", most);
     let mut field = Field::new();
-    queries(&mut field, "");
+    reads(&mut field, "");
     row("1% of the boxes move", ROUNDS, Faster(10.0), |times| field.jitter(times));
     let slow = field.travel(field.groups.clone(), BOX / 20.0, SIDE / 2.0);
     row("Every group moves a twentieth of a box", ROUNDS, passes(Some(3.0)), slow);
     let fast = field.travel(field.groups.clone(), BOX * 5.0, SIDE / 2.0);
     row("Every group moves five boxes", ROUNDS, passes(Some(6.0)), fast);
-    queries(&mut field, ", after that");
+    reads(&mut field, ", after that");
     let apart = field.travel(field.boxes.clone(), BOX / 20.0, 30.0);
     row("Every box goes its own way, a twentieth of a box", ROUNDS, passes(None), apart);
     row("1% of the boxes are replaced", ROUNDS, passes(None), |times| field.churn(times));
@@ -101,6 +104,9 @@ fn bending() {
 fn main() {
     table::heading();
     moving();
+    queries::rows();
+    levels::rows();
+    rigs::rows();
     shared();
     bending();
     let uses = sharing::bytes(|world, shared, pose| _ = world.spawn((pose, Use::new(shared))));

@@ -44,3 +44,49 @@ pub fn draw_list(world: &World, shapes: &mut Shapes, view: &View) -> [Vec<Affine
     }
     batches
 }
+
+/// How far `point` is from a box that is not scaled.
+fn distance(pose: &GlobalTransform, shape: &Shape, point: Vec3) -> f32 {
+    let (local, bounds) = (pose.affine().inverse().transform_point3(point), shape.bounds());
+    local.distance(local.clamp(bounds.min, bounds.max))
+}
+
+pub fn in_sphere(world: &World, shapes: &mut Shapes, center: Vec3, radius: f32) -> Vec<Entity> {
+    let near = shapes.iter(world).filter(|it| distance(it.1, it.2, center) <= radius);
+    near.map(|(entity, ..)| entity).collect()
+}
+
+/// The distances of the nearest, in order.
+pub fn nearest(world: &World, shapes: &mut Shapes, point: Vec3, count: usize) -> Vec<f32> {
+    let mut best = vec![f32::INFINITY; count];
+    for (_, pose, shape, _) in shapes.iter(world) {
+        let distance = distance(pose, shape, point);
+        if distance < best[count - 1] {
+            best[count - 1] = distance;
+            best.sort_by(f32::total_cmp);
+        }
+    }
+    best
+}
+
+/// The boxes whose corners all fall in the rectangle.
+pub fn in_rectangle(
+    world: &World,
+    shapes: &mut Shapes,
+    view: &View,
+    corners: [Vec2; 2],
+) -> Vec<Entity> {
+    let [a, b] = corners.map(|it| (it / view.viewport().size - 0.5) * Vec2::new(2.0, -2.0));
+    let (min, max) = (a.min(b).extend(0.0), a.max(b).extend(1.0));
+    let clip_from_world = view.clip_from_world(DepthRange::ZeroToOne);
+    let within = shapes.iter(world).filter(|(_, pose, shape, _)| {
+        let (clip_from_box, bounds) = (clip_from_world * pose.affine(), shape.bounds());
+        (0..8).all(|n: u8| {
+            let corner =
+                Vec3::select([1, 2, 4].map(|bit| n & bit == 0).into(), bounds.min, bounds.max);
+            let seen = clip_from_box.project_point3(corner);
+            seen.cmpge(min).all() && seen.cmple(max).all()
+        })
+    });
+    within.map(|(entity, ..)| entity).collect()
+}

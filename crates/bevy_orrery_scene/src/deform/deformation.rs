@@ -33,7 +33,8 @@ impl<'a> Drivers<'a> {
 /// Its results are in the space of the node's subtree if it is skinned, and else in the node's.
 #[derive(Default, PartialEq)]
 pub(crate) struct Deformation {
-    /// For each joint up to the last that is followed, its pose times its inverse bind matrix.
+    /// For each joint that is followed, its pose times its inverse bind matrix. Those between them
+    /// have the identity.
     pub joints: Vec<Affine3A>,
     /// None, or one for each morph target.
     pub weights: Vec<f32>,
@@ -59,12 +60,11 @@ impl Deformation {
             && let Some(influences) = &geometry.rigging().influences
         {
             influences.check(skin.joints().len())?;
-            let joints = skin.joints().iter().zip(skin.inverse_binds().iter());
-            self.joints.extend(
-                joints
-                    .take(influences.joint_count())
-                    .map(|(&joint, bind)| pose_of(joint).map_or(*node_pose, |pose| pose * *bind)),
-            );
+            self.joints.resize(influences.joint_count(), Affine3A::IDENTITY);
+            for joint in geometry.rigging().joint_boxes.iter().map(|&(joint, _)| joint as usize) {
+                let (pose, bind) = (pose_of(skin.joints()[joint]), &skin.inverse_binds()[joint]);
+                self.joints[joint] = pose.map_or(*node_pose, |pose| pose * *bind);
+            }
         }
         Ok(())
     }

@@ -18,8 +18,8 @@ pub struct DrawList {
     pub strokes: Vec<StrokeBatch>,
     /// All lights that are not hidden, in the view or not.
     pub lights: Vec<PlacedLight>,
-    /// For the skinned instances: each joint's pose times its inverse bind matrix. See
-    /// [`Instance::first_joint`].
+    /// For the skinned instances: each joint's pose times its inverse bind matrix, or the identity
+    /// if no vertex follows it. See [`Instance::first_joint`].
     pub joint_matrices: Vec<Affine3A>,
     /// For the morphed instances. See [`Instance::first_weight`].
     pub morph_weights: Vec<f32>,
