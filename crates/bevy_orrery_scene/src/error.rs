@@ -43,6 +43,11 @@ pub enum SceneError {
     /// The entity has no `Use`, or what it uses is shared no more.
     #[error("the entity {0} is not a use of a shared subtree")]
     NotAUse(Entity),
+    /// This node and the one that it is attached to would lie on two sides of a shared subtree's edge.
+    #[error(
+        "{0} is attached across the edge of the subtree that was to be shared: release it first"
+    )]
+    AttachedAcross(Entity),
 }
 
 /// Counts down the occurrences that a call may still expand.

@@ -1,7 +1,7 @@
 //! Shares subtrees, and moves occurrences.
 
 use bevy_ecs::prelude::*;
-use bevy_orrery_transform::internals::Sealed;
+use bevy_orrery_transform::internals::{Sealed, attachment_across};
 use bevy_orrery_transform::{GlobalTransform, NodeEdits, NodeError, Space};
 use glam::{DAffine3, Quat, Vec3};
 
@@ -16,6 +16,7 @@ use crate::{Camera, SceneError, Shared, SharedRoot, Use, View};
 pub trait SceneEdits: Sealed {
     /// Takes `root` and all below it out of the scene, to be shown through [`Use`]s. It leaves its
     /// parent, and keeps its local transform. If it is shared already, this is one more reference.
+    /// No attachment may lead into it or out of it.
     fn share(&mut self, root: Entity) -> Result<Shared, SceneError>;
 
     /// Makes `node` a use of `shared`, unless a subtree would then contain itself.
@@ -117,6 +118,11 @@ pub(super) fn take_out<T>(
     root: Entity,
     refer: impl FnOnce(&mut SharedRoot) -> T,
 ) -> Result<T, SceneError> {
+    if world.get::<SharedRoot>(root).is_none()
+        && let Some(node) = attachment_across(world, root)
+    {
+        return Err(SceneError::AttachedAcross(node));
+    }
     let mut entity = world.get_entity_mut(root).map_err(|_| NodeError::Missing(root))?;
     let reference = refer(&mut entity.entry::<SharedRoot>().or_default().get_mut());
     entity.remove::<ChildOf>();

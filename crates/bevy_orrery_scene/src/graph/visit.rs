@@ -32,11 +32,19 @@ pub struct Occurrence {
 #[derive(Clone, Copy)]
 struct Waiting {
     entity: Entity,
+    /// The entity that `pose` is of.
+    above: Option<Entity>,
     pose: Option<GlobalTransform>,
     visibility: InheritedVisibility,
     /// Whether its parent's switch turns it off.
     is_off: bool,
     depth: usize,
+}
+
+impl Waiting {
+    fn top(entity: Entity, visibility: InheritedVisibility, depth: usize) -> Self {
+        Self { entity, above: None, pose: None, visibility, is_off: false, depth }
+    }
 }
 
 /// What the uses on the way do to a subtree.
@@ -56,7 +64,8 @@ impl Through {
 /// The occurrences of a scene or a subtree, folders included. See
 /// [`ReadScene::visit`](super::ReadScene::visit).
 ///
-/// After [`SceneError::TooDeep`] it ends.
+/// After [`SceneError::TooDeep`] it ends. A node on a cycle of attachments gives an error in the place
+/// of itself and all below it.
 pub struct Visit<'a, G> {
     graph: &'a G,
     walk: Walk<Waiting, Through>,
@@ -70,13 +79,7 @@ impl<'a, G: Graph> Visit<'a, G> {
     pub(super) fn of_scene(graph: &'a G) -> Self {
         let mut roots = graph.unshared_roots();
         roots.sort_unstable_by_key(|root| std::cmp::Reverse(root.index_u32()));
-        let top = |entity| Waiting {
-            entity,
-            pose: None,
-            visibility: Default::default(),
-            is_off: false,
-            depth: 0,
-        };
+        let top = |entity| Waiting::top(entity, InheritedVisibility::default(), 0);
         let mut walk = Walk::new(&[], DAffine3::IDENTITY, Through::default());
         walk.waiting.extend(roots.into_iter().map(top));
         Self { graph, walk, open: None, expand: true }
@@ -100,13 +103,20 @@ impl<'a, G: Graph> Visit<'a, G> {
     }
 
     fn start_at(&mut self, entity: Entity, depth: usize) -> Result<(), SceneError> {
-        let poses = self.graph.pose_source();
         let visibility = visibility_of(self.graph, entity)?;
-        let parent = poses.transform_parent(entity).flatten();
-        let pose =
-            Lineage::of(&poses, parent.filter(|&parent| poses.member(parent).is_some()))?.global();
-        self.walk.waiting.push(Waiting { entity, pose, visibility, is_off: false, depth });
+        self.walk.waiting.push(Waiting::top(entity, visibility, depth));
         Ok(())
+    }
+
+    /// The pose of an entity within its subtree. One that is attached, or is the top, must climb.
+    fn pose_of(&self, waiting: &Waiting) -> Result<Option<GlobalTransform>, SceneError> {
+        let poses = self.graph.pose_source();
+        let parent = poses.transform_parent(waiting.entity).flatten();
+        let above = match parent == waiting.above {
+            true => waiting.pose,
+            false => Lineage::of(&poses, parent.filter(|&it| poses.member(it).is_some()))?.global(),
+        };
+        Ok(poses.member(waiting.entity).map_or(above, |member| member.global(above)))
     }
 
     /// Leaves out what is below the occurrence last met.
@@ -166,6 +176,7 @@ impl<'a, G: Graph> Visit<'a, G> {
         let children = unshared_children(self.graph, user).rev();
         self.walk.waiting.extend(children.map(|entity| Waiting {
             entity,
+            above: Some(user),
             is_off: is_off(entity),
             depth: depth + 1,
             ..parent
@@ -189,11 +200,13 @@ impl<G: Graph> Iterator for Visit<'_, G> {
             self.walk.waiting.clear();
             return Some(Err(error));
         }
-        let Waiting { entity, pose, visibility, is_off, depth } = self.walk.next()?;
-        let pose = self.graph.pose_source().member(entity).map_or(pose, |it| it.global(pose));
+        let waiting @ Waiting { entity, visibility, is_off, depth, .. } = self.walk.next()?;
+        let pose = match self.pose_of(&waiting) {
+            Ok(pose) => pose,
+            Err(error) => return Some(Err(error)),
+        };
         let visibility = self.graph.facts(entity).visibility_below(visibility, is_off);
-        (self.open, self.expand) =
-            (Some(Waiting { entity, pose, visibility, is_off, depth }), true);
+        (self.open, self.expand) = (Some(Waiting { pose, visibility, ..waiting }), true);
         let mut transform = pose.unwrap_or_default();
         if !self.walk.uses().is_empty() {
             let world_from_node =

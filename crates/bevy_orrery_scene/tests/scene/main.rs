@@ -16,6 +16,7 @@ mod skins;
 mod switches;
 mod upkeep;
 mod uses;
+mod worlds;
 
 use bevy_ecs::prelude::*;
 use bevy_orrery_scene::prelude::*;

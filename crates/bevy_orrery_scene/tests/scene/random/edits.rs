@@ -39,7 +39,7 @@ impl Editor {
     pub fn edit(&mut self, world: &mut World) {
         self.forget_despawned(world);
         let Some(&node) = self.rng.choice(&self.nodes) else { return self.spawn(world, None) };
-        match self.rng.u8(..28) {
+        match self.rng.u8(..30) {
             0 => self.spawn(world, None),
             1..6 => self.spawn(world, Some(node)),
             6..9 => self.relink(world, node),
@@ -47,8 +47,10 @@ impl Editor {
             12..17 => self.insert(&mut world.entity_mut(node)),
             17..22 => self.deform(world, node),
             22..25 => self.choose(world, node),
+            25..27 => self.attach(world, node),
             _ => self.remove(world.entity_mut(node)),
         }
+        self.break_cycles(world);
     }
 
     fn ball(&mut self) -> Shape {
@@ -120,7 +122,12 @@ impl Editor {
 
     fn share(&mut self, world: &mut World, node: Entity) {
         match (self.rng.u8(..12), self.rng.choice(&self.shared)) {
-            (0 | 1, _) | (_, None) => self.shared.push(world.share(node).unwrap()),
+            (0 | 1, _) | (_, None) => match world.share(node) {
+                Err(SceneError::AttachedAcross(node)) => {
+                    assert!(world.get::<AttachedTo>(node).is_some())
+                }
+                shared => self.shared.push(shared.unwrap()),
+            },
             (2, _) => _ = self.shared.swap_remove(self.rng.usize(..self.shared.len())),
             (3, Some(shared)) => {
                 let root = world.get_entity_mut(shared.root());

@@ -1,4 +1,4 @@
-//! The edits of skins, morph weights, switches and levels of detail.
+//! The edits of skins, morph weights, switches, levels of detail and attachments.
 
 use bevy_orrery_scene::VertexData;
 
@@ -59,6 +59,27 @@ impl Editor {
             11 => world.entity_mut(morphed).remove::<MorphWeights>(),
             _ => world.entity_mut(self.holder_of::<DeformedBy>(world, node)).remove::<DeformedBy>(),
         };
+    }
+
+    pub fn attach(&mut self, world: &mut World, node: Entity) {
+        let (target, attached) =
+            (*self.rng.choice(&self.nodes).unwrap(), self.holder_of::<AttachedTo>(world, node));
+        match self.rng.u8(..4) {
+            0 => _ = world.entity_mut(attached).remove::<AttachedTo>(),
+            _ => _ = world.entity_mut(node).attach(target),
+        }
+    }
+
+    /// New links may close a cycle with an attachment. What then happens is the pass's affair.
+    pub fn break_cycles(&mut self, world: &mut World) {
+        self.forget_despawned(world);
+        let is_endless = |&node: &Entity| {
+            let mut line = std::iter::successors(Some(node), |&it| plain::leader(world, it));
+            world.get::<AttachedTo>(node).is_some() && line.nth(self.nodes.len()).is_some()
+        };
+        if self.nodes.iter().any(is_endless) {
+            self.nodes.iter().for_each(|&node| _ = world.entity_mut(node).remove::<AttachedTo>());
+        }
     }
 
     pub fn choose(&mut self, world: &mut World, node: Entity) {

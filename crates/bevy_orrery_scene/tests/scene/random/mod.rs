@@ -17,6 +17,7 @@ use bevy_orrery_scene::prelude::*;
 use bevy_orrery_scene::switch::{Lod, Switch};
 use bevy_orrery_scene::{AlphaMode, StrokeKind, Strokes, Surface};
 use bevy_orrery_transform::prelude::*;
+use bevy_orrery_transform::worlds::{AttachEdits, AttachedTo};
 use fastrand::Rng;
 use orrery_testkit::{Hidden, any_pose, for_all};
 use proptest::prelude::any;
@@ -70,7 +71,7 @@ impl Game {
     fn update_and_check(&mut self, subtrees: usize) {
         // An update ends by despawning what was released, which is an edit for the next one.
         loop {
-            self.editor.forget_despawned(self.app.world());
+            self.editor.break_cycles(self.app.world_mut());
             match self.editor.rng.bool() {
                 true => self.app.update(),
                 false => _ = update_scene(self.app.world_mut()),

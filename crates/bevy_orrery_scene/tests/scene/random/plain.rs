@@ -66,6 +66,11 @@ fn parent(world: &World, node: Entity) -> Option<Entity> {
     world.get(node).map(Parent::parent)
 }
 
+/// The entity whose pose a node follows.
+pub fn leader(world: &World, node: Entity) -> Option<Entity> {
+    world.get(node).map(AttachedTo::target).or(parent(world, node))
+}
+
 fn is_shared(world: &World, node: Entity) -> bool {
     world.get::<SharedRoot>(node).is_some()
 }
@@ -84,7 +89,7 @@ pub fn pose(world: &World, node: Entity) -> Affine3A {
     let shear = world.get::<Shear>(node).copied().unwrap_or_default();
     let local =
         world.get(node).map(|local| bevy_orrery_transform::compose(local, shear).as_affine3a());
-    parent(world, node).map_or(Affine3A::IDENTITY, |parent| pose(world, parent))
+    leader(world, node).map_or(Affine3A::IDENTITY, |leader| pose(world, leader))
         * local.unwrap_or_default()
 }
 
@@ -107,7 +112,13 @@ fn seat(world: &World, node: Entity) -> Option<(Entity, usize, usize)> {
 fn levels(world: &World, path: &NodePath) -> Vec<Level> {
     let (mut levels, mut frame) = (Vec::new(), Affine3A::IDENTITY);
     for step in path.uses().iter().copied().chain([path.node()]) {
-        let seats = std::iter::successors(seat(world, step), |below| seat(world, below.0));
+        // An LOD node that is left out of the index cannot tell which level it is in.
+        let knows = |node| {
+            world.get::<Lod>(node).is_none() || world.get::<InheritedVisibility>(node).is_some()
+        };
+        let seats = std::iter::successors(seat(world, step), |&(node, ..)| {
+            seat(world, node).filter(|_| knows(node))
+        });
         levels.extend(seats.filter_map(|(node, position, count)| {
             let pose = is_indexed(world, node).then(|| frame * pose(world, node));
             Some(Level { lod: world.get::<Lod>(node)?.clone(), pose, position, count })
