@@ -9,6 +9,12 @@ pub mod spaces {}
 #[doc = include_str!("scene.md")]
 pub mod scene {}
 
+#[doc = include_str!("skins.md")]
+pub mod skins {}
+
+#[doc = include_str!("queries.md")]
+pub mod queries {}
+
 #[doc = include_str!("materials.md")]
 pub mod materials {}
 
