@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use bevy_ecs::prelude::*;
+use bevy_orrery_transform::internals::clone_and_map_late;
 #[cfg(all(feature = "bevy_reflect", feature = "serde"))]
 use bevy_reflect::{ReflectDeserialize, ReflectSerialize};
 use glam::Affine3A;
@@ -15,7 +16,7 @@ use crate::VertexData;
 /// As in glTF, the joints alone place them: the node's own pose has no say. A joint that is
 /// despawned, or has no `Transform`, leaves its vertices with the node, as if there were no skin.
 #[derive(Component, Clone, Debug, PartialEq)]
-#[component(summary_tick)]
+#[component(summary_tick, clone_behavior = Custom(clone_and_map_late::<Self>))]
 #[cfg_attr(
     feature = "serde",
     derive(serde::Serialize, serde::Deserialize),
@@ -89,7 +90,7 @@ impl TryFrom<Unchecked> for Skin {
 /// Names the node whose [`Skin`] and [`MorphWeights`](super::MorphWeights) this one uses, where it
 /// has none of its own. The parts of a mesh with several materials share them so.
 #[derive(Component, Clone, Copy, Debug, PartialEq, Eq)]
-#[component(summary_tick)]
+#[component(summary_tick, clone_behavior = Custom(clone_and_map_late::<Self>))]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[cfg_attr(
     feature = "bevy_reflect",

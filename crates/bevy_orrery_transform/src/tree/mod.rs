@@ -1,12 +1,14 @@
 //! The hierarchy by itself, whatever kinds of node it holds.
 
 mod bulk;
+mod cloning;
 mod descent;
 mod unfiltered;
 mod walks;
 
 pub(crate) use bulk::queue_to_leave;
 pub use bulk::{HierarchyCommands, HierarchyEdits};
+pub use cloning::{clone_and_map_late, spawn_target_early};
 pub(crate) use descent::Descent;
 pub use unfiltered::Unfiltered;
 pub use walks::{Hierarchy, Links, Relations, Walk, Walks, children_of};
