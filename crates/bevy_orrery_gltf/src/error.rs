@@ -105,7 +105,12 @@ pub(crate) fn item<T>(
     place: impl ToString,
 ) -> Result<&T, GltfError> {
     let item = items.get(index).ok_or_else(|| no_item(list, index, items.len(), place))?;
-    item.as_ref().map_err(|error| match error {
+    item.as_ref().map_err(|error| copy_of(error, list.at(index)))
+}
+
+/// An error that was kept of what is at `place`, for one more caller.
+pub(crate) fn copy_of(error: &GltfError, place: impl ToString) -> GltfError {
+    match error {
         GltfError::Io { path, cause } => {
             let cause = std::io::Error::new(cause.kind(), cause.to_string());
             GltfError::Io { path: path.clone(), cause }
@@ -114,6 +119,7 @@ pub(crate) fn item<T>(
             GltfError::ForeignUri { place: place.clone(), uri: uri.clone() }
         }
         GltfError::Invalid { place, problem } => invalid(place, problem),
-        other => invalid(list.at(index), other),
-    })
+        GltfError::TooLarge { place, limit, unit } => too_large(place, *limit, unit),
+        other => invalid(place, other),
+    }
 }

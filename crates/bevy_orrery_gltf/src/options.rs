@@ -10,7 +10,7 @@ use crate::error::too_large;
 pub const MAX_BYTES: u64 = u32::MAX as u64;
 /// The most nodes of a file or of an export, and the most entities that one import spawns.
 pub const MAX_NODES: usize = 1 << 24;
-/// The most numbers of geometry that one import decodes. That is some 40 million triangles.
+/// The most numbers of geometry and animation that one import decodes. That is some 40 million triangles.
 pub const MAX_NUMBERS: usize = 1 << 29;
 /// The most vertices of one primitive.
 pub const MAX_VERTICES: usize = 1 << 26;

@@ -5,7 +5,7 @@ use std::sync::{Arc, OnceLock};
 
 use bevy_ecs::prelude::*;
 
-use crate::read::Content;
+use crate::read::{Content, Rig};
 
 /// The index that a node had in its file.
 ///
@@ -21,7 +21,7 @@ use crate::read::Content;
 pub struct GltfNode(pub usize);
 
 /// Ties an imported entity to its file, so that an export has all that no component holds, such as
-/// skins, animations and extensions.
+/// other scenes, variants and extensions.
 ///
 /// The file stays in memory while an entity has this. Remove it to export the components alone.
 #[derive(Component, Clone)]
@@ -48,6 +48,7 @@ pub(crate) struct Spawn {
     pub serial: u64,
     /// `None` if it was of nodes only.
     pub content: Option<Arc<Content>>,
+    pub rig: Arc<Rig>,
     /// `None` if the file has no scenes.
     pub scene: Option<usize>,
     /// For each node of the file, the entity that it got. Any other with that node is a clone.
@@ -55,10 +56,10 @@ pub(crate) struct Spawn {
 }
 
 impl Spawn {
-    pub fn new(content: Option<Arc<Content>>, scene: Option<usize>) -> Arc<Self> {
+    pub fn new(content: Option<Arc<Content>>, rig: Arc<Rig>, scene: Option<usize>) -> Arc<Self> {
         static NEXT_SERIAL: AtomicU64 = AtomicU64::new(0);
         let serial = NEXT_SERIAL.fetch_add(1, Relaxed);
-        Arc::new(Self { serial, content, scene, entities: OnceLock::new() })
+        Arc::new(Self { serial, content, rig, scene, entities: OnceLock::new() })
     }
 
     pub fn entity(&self, node: usize) -> Option<Entity> {

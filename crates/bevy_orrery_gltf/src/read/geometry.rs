@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use bevy_orrery_scene::deform::Influences;
 use bevy_orrery_scene::{Attribute, Mesh, StrokeKind, Strokes, VertexData};
 use glam::Vec3;
 
@@ -23,6 +24,13 @@ impl Geometry {
         match self {
             Self::Mesh(mesh) => mesh.vertex_data(),
             Self::Strokes(strokes) => strokes.vertex_data(),
+        }
+    }
+
+    pub fn influences(&self) -> Option<&Influences> {
+        match self {
+            Self::Mesh(mesh) => mesh.influences(),
+            Self::Strokes(strokes) => strokes.influences(),
         }
     }
 }

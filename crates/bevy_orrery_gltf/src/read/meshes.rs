@@ -13,6 +13,8 @@ use super::accessors::{Accessors, Made};
 use super::catalog::{index, instance_accessors};
 use super::geometry::Geometry;
 use super::report::Notes;
+use super::rig::Rig;
+use super::tree::Link;
 use crate::error::{invalid, item};
 use crate::list::List;
 use crate::options::Budget;
@@ -26,6 +28,8 @@ pub struct Parts {
     pub parts: Vec<Part>,
     /// The part that a node without instances shows itself. The others get children.
     pub own: Option<usize>,
+    /// The most that a primitive has.
+    pub morph_targets: usize,
 }
 
 pub struct Part {
@@ -43,6 +47,8 @@ pub struct Decoded {
     /// By node.
     pub instances: HashMap<usize, Arc<[Transform]>>,
     geometry: HashMap<Primitive, Option<Geometry>>,
+    /// By scene.
+    rigs: HashMap<Option<usize>, Arc<Rig>>,
     pub made: Made,
     pub notes: Notes,
 }
@@ -55,7 +61,8 @@ impl Decoded {
         node: usize,
         numbers: &mut Budget,
     ) -> Result<(), GltfError> {
-        let (tree, Self { meshes, instances, geometry, made, notes }) = (&content.file.tree, self);
+        let (tree, Self { meshes, instances, geometry, made, notes, .. }) =
+            (&content.file.tree, self);
         let (Some(mesh), place) = (tree.nodes[node].mesh, tree.place(node)) else { return Ok(()) };
         let (catalog, buffers) = (&content.catalog, &content.buffers);
         let mut accessors = Accessors { catalog, buffers, made, notes, numbers: *numbers };
@@ -70,6 +77,21 @@ impl Decoded {
         }
         *numbers = accessors.numbers;
         Ok(())
+    }
+
+    /// The rig of a scene whose nodes have all been added.
+    pub fn rig(
+        &mut self,
+        content: &Content,
+        scene: Option<usize>,
+        links: &[Link],
+        numbers: Budget,
+    ) -> Arc<Rig> {
+        let Self { meshes, rigs, made, notes, .. } = self;
+        let (catalog, buffers) = (&content.catalog, &content.buffers);
+        let accessors = &mut Accessors { catalog, buffers, made, notes, numbers };
+        let read = || Arc::new(Rig::read(content, links, meshes, accessors));
+        rigs.entry(scene).or_insert_with(read).clone()
     }
 }
 
@@ -111,6 +133,7 @@ impl Accessors<'_> {
             label: MeshLabel { name: found.name.as_deref().map(Into::into), extras },
             parts,
             own,
+            morph_targets: found.primitives.iter().map(|it| it.targets.len()).max().unwrap_or(0),
         })
     }
 

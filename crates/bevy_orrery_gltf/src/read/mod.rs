@@ -16,6 +16,7 @@ mod meshes;
 #[cfg(feature = "meshopt")]
 mod meshopt;
 mod report;
+mod rig;
 mod spawn;
 mod surrogates;
 mod tree;
@@ -25,6 +26,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 
 use bevy_ecs::prelude::*;
+use bevy_orrery_animation::Clip;
 use bevy_orrery_scene::{SceneEdits, SceneError, Shared};
 use bevy_orrery_transform::{NodeError, Transform};
 use bytes::Bytes;
@@ -39,6 +41,7 @@ pub(crate) use materials::Look;
 pub(crate) use meshes::Parts;
 pub(crate) use report::Notes;
 pub use report::Omission;
+pub(crate) use rig::Rig;
 use spawn::Blueprint;
 use tree::Tree;
 use uris::Folders;
@@ -46,7 +49,7 @@ use uris::Folders;
 /// A parsed `.gltf` or `.glb` file, whose node tree is checked.
 ///
 /// Its buffers and images are read at the first spawn of more than nodes. All spawns share its
-/// meshes, materials and images.
+/// meshes, materials, images and clips.
 pub struct Gltf {
     file: Arc<File>,
     content: Mutex<Option<Arc<Content>>>,
@@ -79,6 +82,9 @@ pub struct Imported {
     pub roots: Vec<Entity>,
     /// For each node of the file, its entity, if it is in the scene.
     pub nodes: Vec<Option<Entity>>,
+    /// The root that has the `Player`, unless the scene has no animation, skin or morph target.
+    /// The player is idle, and has a clip for each of the file's animations, in their order.
+    pub player: Option<Entity>,
     /// What the file holds that was not imported, or had to be mended.
     pub omissions: Vec<Omission>,
 }
@@ -152,6 +158,13 @@ impl Gltf {
     /// The file's copyright notice.
     pub fn copyright(&self) -> Option<&str> {
         self.file.document.root["asset"]["copyright"].as_str()
+    }
+
+    /// The clips that the default scene's player gets, to play on another rig with like names.
+    ///
+    /// A spawn lists a bad track and goes on without it. Here it is an error, which names the track.
+    pub fn clips(&self) -> Result<Vec<Clip>, GltfError> {
+        Blueprint::new(self, &Import::default())?.rig().whole_clips()
     }
 
     /// Spawns a scene of the file. Each node's pose is its `RestPose` too.

@@ -25,7 +25,7 @@ const HARMLESS: [&str; 10] = [
 
 /// Something that a file holds and an import leaves out, or has to mend.
 ///
-/// What no component holds but an export keeps, such as an animation, is no omission. So the counts
+/// What no component holds but an export keeps, such as a variant, is no omission. So the counts
 /// and extensions are listed only by an import of [`nodes_only`](super::Import::nodes_only).
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[non_exhaustive]

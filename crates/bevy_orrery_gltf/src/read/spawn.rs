@@ -3,6 +3,7 @@
 use std::sync::{Arc, PoisonError};
 
 use bevy_ecs::prelude::*;
+use bevy_orrery_scene::deform::DeformedBy;
 use bevy_orrery_scene::{Camera, Light, Shape, Visibility};
 use bevy_orrery_transform::{RestPose, Shear, Transform};
 
@@ -11,7 +12,7 @@ use super::geometry::Geometry;
 use super::meshes::{Part, Parts};
 use super::report::Notes;
 use super::tree::{Link, Tree};
-use super::{Content, Gltf, Import, Imported, fittings, report};
+use super::{Content, Gltf, Import, Imported, Rig, fittings, report};
 use crate::error::invalid;
 use crate::list::List;
 use crate::origin::{PartId, Spawn};
@@ -26,6 +27,13 @@ pub struct Blueprint<'a> {
     /// For those nodes that have anything. It is in their order.
     fitted: Vec<Fitted>,
     notes: Notes,
+}
+
+/// All that a scene has beyond its nodes.
+struct Decorations {
+    content: Arc<Content>,
+    fitted: Vec<Fitted>,
+    rig: Arc<Rig>,
 }
 
 struct Fitted {
@@ -43,20 +51,24 @@ impl<'a> Blueprint<'a> {
         let scene = tree.scene(import.scene)?;
         let links = tree.walk(scene, &mut notes)?;
         tree.check_whole(&file.document, scene, &links)?;
-        let (content, fitted) = if import.nodes_only {
+        let (content, fitted, rig) = if import.nodes_only {
             notes.0.extend(report::all_but_nodes(file));
-            (None, Vec::new())
+            (None, Vec::new(), Arc::default())
         } else {
             report::check_required(&file.document)?;
-            let (content, fitted) = fit(gltf, &links, &mut notes)?;
-            (Some(content), fitted)
+            let Decorations { content, fitted, rig } = fit(gltf, scene, &links, &mut notes)?;
+            (Some(content), fitted, rig)
         };
         let posed = |link: Link| match fittings::pose(&tree.nodes[link.0]) {
             Ok(pose) => Ok((link, pose)),
             Err(problem) => Err(invalid(tree.place(link.0), problem)),
         };
         let nodes = links.into_iter().map(posed).collect::<Result<_, _>>()?;
-        Ok(Self { tree, spawn: Spawn::new(content, scene), nodes, fitted, notes })
+        Ok(Self { tree, spawn: Spawn::new(content, rig, scene), nodes, fitted, notes })
+    }
+
+    pub fn rig(&self) -> &Rig {
+        &self.spawn.rig
     }
 
     pub fn spawn(self, world: &mut World, top: Option<Entity>) -> Imported {
@@ -92,10 +104,11 @@ impl<'a> Blueprint<'a> {
                 self.show_mesh(world, node, fitted);
             }
         }
+        let player = self.rig().insert(world, &entities);
         if is_whole {
             self.spawn.entities.get_or_init(|| entities.clone());
         }
-        Imported { roots, nodes: entities, omissions: self.notes.0.into_iter().collect() }
+        Imported { roots, nodes: entities, player, omissions: self.notes.0.into_iter().collect() }
     }
 
     fn source(&self, order: usize) -> GltfSource {
@@ -109,6 +122,7 @@ impl<'a> Blueprint<'a> {
         };
         let own = parts.own.filter(|_| fitted.instances.is_none());
         let poses = fitted.instances.as_deref().unwrap_or(&[Transform::IDENTITY]);
+        let is_deformed = self.rig().deformed.contains_key(&self.nodes[fitted.order].0.0);
         for (instance, &transform) in (0..).zip(poses) {
             for (number, part) in parts.parts.iter().enumerate() {
                 let mut entity = if own == Some(number) {
@@ -117,7 +131,9 @@ impl<'a> Blueprint<'a> {
                     let part = Some(PartId { part: number as u32, instance });
                     let source = GltfSource { part, ..self.source(fitted.order) };
                     let rest = RestPose { transform, shear: Shear::NONE };
-                    world.spawn((transform, rest, source, ChildOf(node)))
+                    let mut child = world.spawn((transform, rest, source, ChildOf(node)));
+                    add(&mut child, is_deformed.then_some(DeformedBy(node)));
+                    child
                 };
                 show_part(&mut entity, part, content);
             }
@@ -128,9 +144,10 @@ impl<'a> Blueprint<'a> {
 /// Reads and decodes what the nodes of a scene need, unless an earlier spawn has.
 fn fit(
     gltf: &Gltf,
+    scene: Option<usize>,
     links: &[Link],
     notes: &mut Notes,
-) -> Result<(Arc<Content>, Vec<Fitted>), GltfError> {
+) -> Result<Decorations, GltfError> {
     let (file, mut kept) =
         (&gltf.file, gltf.content.lock().unwrap_or_else(PoisonError::into_inner));
     let (mut numbers, content) = match kept.clone() {
@@ -162,11 +179,12 @@ fn fit(
             });
         }
     }
-    notes.0.extend(decoded.notes.0.iter().cloned());
+    let rig = decoded.rig(&content, scene, links, numbers);
+    notes.0.extend(decoded.notes.0.iter().chain(&rig.notes.0).cloned());
     drop(decoded);
     // Not before, so that a spawn that lacked a file looks for it again.
     *kept = Some(content.clone());
-    Ok((content, fitted))
+    Ok(Decorations { content, fitted, rig })
 }
 
 fn show_part(entity: &mut EntityWorldMut, part: &Part, content: &Content) {

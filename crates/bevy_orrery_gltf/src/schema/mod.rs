@@ -1,5 +1,6 @@
 //! The parts of a file's JSON that we read as types.
 
+mod channels;
 mod codes;
 
 use std::collections::BTreeMap;
@@ -8,6 +9,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use crate::json::Object;
+pub use channels::*;
 pub use codes::*;
 
 /// A whole node. As a file may have millions, they are not kept as JSON values.
@@ -75,6 +77,8 @@ pub struct Mesh {
     pub extras: Option<String>,
     #[serde(default)]
     pub primitives: Vec<Primitive>,
+    /// Bad ones do not cost the mesh, so any value is taken.
+    pub weights: Option<Value>,
 }
 
 /// Accessors by the names of attributes. A bad index costs one attribute, so any value is taken.

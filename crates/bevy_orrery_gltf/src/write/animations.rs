@@ -1,10 +1,13 @@
 //! Gives each copy of a file its animations, aimed at its own nodes.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 
+use bevy_ecs::prelude::*;
+use bevy_orrery_animation::{Clip, Player};
 use indexmap::IndexSet;
 use serde_json::Value;
 
+use super::copies::Tie;
 use super::draft::without;
 use super::{Builder, references};
 use crate::json::{self, as_index};
@@ -56,6 +59,19 @@ impl Channels {
 }
 
 impl Builder<'_> {
+    /// If `entity` got its import's player, tells its copy which of those clips that now lacks.
+    pub fn note_dropped_clips(&mut self, entity: EntityRef, tie: Tie) {
+        let copy = &mut self.copies[tie.copy];
+        if let Some(player) = entity.get::<Player>()
+            && tie.part.is_none()
+            && copy.spawn.rig.player() == Some(tie.node)
+        {
+            let kept: HashSet<_> = player.clips().iter().map(Clip::id).collect();
+            let all = copy.spawn.rig.clips.iter().enumerate();
+            copy.dropped_clips.extend(all.filter(|it| !kept.contains(&it.1.id())).map(|it| it.0));
+        }
+    }
+
     pub fn add_animations(&mut self) {
         for copy in 0..self.copies.len() {
             let (mut aimed, is_home) = (self.aim(copy), self.is_home(copy));
@@ -68,6 +84,7 @@ impl Builder<'_> {
                     "those of materials, cameras and lights go only with their whole file";
                 self.draft.lose("animations", problem);
             }
+            aimed.retain(|index, _| !self.copies[copy].dropped_clips.contains(index));
             for (index, mut channels) in aimed {
                 channels.sort_unstable();
                 let (animation, count) = (&all[index], json::items(&all[index]["channels"]).len());

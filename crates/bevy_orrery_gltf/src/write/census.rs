@@ -5,8 +5,10 @@ use std::sync::Arc;
 
 use bevy_ecs::prelude::*;
 use bevy_orrery_scene::{Shape, Visit};
+use bevy_orrery_transform::PoseModifiers;
 use indexmap::IndexMap;
 
+use super::rigs::Rigs;
 use crate::error::too_large;
 use crate::origin::Spawn;
 use crate::read::Content;
@@ -17,6 +19,9 @@ pub struct Census {
     pub homes: Vec<Home>,
     /// The sizes that each simple shape comes in, by the id of its mesh.
     pub sizes: HashMap<u64, HashSet<[u32; 3]>>,
+    pub rigs: Rigs,
+    /// The entities whose pose is not their parent's times their own.
+    pub baked: Vec<Entity>,
 }
 
 /// The first occurrence of the earliest import of a file. Its nodes keep their numbers.
@@ -31,12 +36,15 @@ pub struct Home {
 impl Census {
     pub fn take(world: &World, visit: Visit<World>) -> Result<Self, GltfError> {
         let (mut homes, mut sizes) = (IndexMap::<_, Home>::new(), HashMap::<_, HashSet<_>>::new());
+        let (mut rigs, mut baked) = (Rigs::default(), Vec::new());
         for (count, occurrence) in visit.enumerate() {
             if count == MAX_NODES {
                 return Err(too_large("the scene", MAX_NODES as u64, "nodes"));
             }
             let path = occurrence?.path;
             let entity = world.entity(path.node());
+            rigs.meet(world, &path);
+            baked.extend((!PoseModifiers::of(entity).follows_parent()).then(|| entity.id()));
             if let Some(shape) = entity.get::<Shape>().filter(|it| !matches!(it, Shape::Mesh(_))) {
                 let (mesh, size) = shape.mesh();
                 sizes.entry(mesh.id()).or_default().insert(size.to_array().map(f32::to_bits));
@@ -58,7 +66,7 @@ impl Census {
         }
         let mut homes: Vec<_> = homes.into_values().collect();
         homes.sort_by_key(|home| home.spawn.serial);
-        Ok(Self { homes, sizes })
+        Ok(Self { homes, sizes, rigs, baked })
     }
 }
 

@@ -7,6 +7,7 @@ use std::sync::Arc;
 use bevy_ecs::prelude::*;
 
 use super::Builder;
+use super::deformed::Skinned;
 use super::draft::Parent;
 use crate::GltfSource;
 use crate::origin::{PartId, Spawn};
@@ -26,6 +27,8 @@ pub struct FileCopy {
     pub unmorphed: HashSet<usize>,
     /// For a node of the file, the other nodes that show a part of its mesh.
     pub followers: HashMap<usize, Vec<usize>>,
+    /// The file's animations that its player no longer has.
+    pub dropped_clips: HashSet<usize>,
     /// Whether any node has another parent than in the file.
     pub is_relinked: bool,
 }
@@ -42,7 +45,7 @@ pub struct Tie {
 
 impl FileCopy {
     pub fn new(source: usize, spawn: Arc<Spawn>, nesting: usize, original: Option<usize>) -> Self {
-        let (nodes, stand_ins, unmorphed, followers) = Default::default();
+        let (nodes, stand_ins, unmorphed, followers, dropped_clips) = Default::default();
         let is_relinked = false;
         Self {
             source,
@@ -53,6 +56,7 @@ impl FileCopy {
             stand_ins,
             unmorphed,
             followers,
+            dropped_clips,
             is_relinked,
         }
     }
@@ -113,7 +117,8 @@ impl Builder<'_> {
                 let (mut json, children) = (source.node(node), tree.nodes[node].children.iter());
                 json.children =
                     children.filter(|it| is_unspawned(it)).map(|it| first + it).collect();
-                self.skinned.extend(json.rest.0.get("skin").map(|_| (first + node, index)));
+                let skinned = Skinned { node: first + node, copy: Some(index), in_world: None };
+                self.skinned.extend(json.rest.0.get("skin").map(|_| skinned));
                 self.draft.nodes[first + node] = json;
                 self.draft.parents[first + node] =
                     tree.parents[node].map_or(Parent::Nothing, |it| Parent::Node(first + it));

@@ -2,8 +2,10 @@
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 
+use bevy_orrery_scene::deform::Influences;
 use bevy_orrery_scene::{Attribute, AttributeFormat, NumberType, StrokeKind};
 use glam::{Vec3, Vec4};
+use indexmap::IndexMap;
 use serde_json::{Value, json};
 
 use super::draft::{Blob, Draft};
@@ -14,6 +16,7 @@ use crate::schema::{NUMBER_TYPES, WIDTHS, code, mode};
 
 /// A simple shape that comes in more sizes than this is stored once, and a node gives it its size.
 const MOST_SIZES: usize = 16;
+const MOST_JOINTS: usize = 1 << 16;
 const VERTEX_BUFFER: u32 = 34962;
 const INDEX_BUFFER: u32 = 34963;
 
@@ -90,6 +93,18 @@ impl Draft {
         if let Some(normals) = normals.filter(|_| size.cmpne(Vec3::ZERO).all()) {
             attributes.insert("NORMAL".into(), vectors(normals, &|normal| normal / size));
         }
+        if let Some(influences) = geometry.influences() {
+            attributes
+                .retain(|name, _| !name.starts_with("JOINTS_") && !name.starts_with("WEIGHTS_"));
+            if influences.joint_count() <= MOST_JOINTS {
+                attributes.extend(joint_sets(influences));
+            } else {
+                self.lose(
+                    "the attribute \"JOINTS_0\"",
+                    format_args!("glTF allows {MOST_JOINTS} joints"),
+                );
+            }
+        }
         let mut primitive = json!({ "attributes": self.push_attributes(&attributes, false) });
 
         // The greatest index of a type would restart the primitive.
@@ -158,6 +173,27 @@ impl Draft {
     }
 }
 
+/// `JOINTS_n` and `WEIGHTS_n` as glTF wants them: a vertex names no joint twice, and its weights
+/// add up to 1.
+fn joint_sets(influences: &Influences) -> impl Iterator<Item = (String, Attribute)> {
+    let slots = influences.per_vertex().next_multiple_of(4);
+    let mut pairs = Vec::new();
+    for vertex in influences.as_slice().chunks(influences.per_vertex()) {
+        let mut merged = IndexMap::<u32, f32>::new();
+        for &(joint, weight) in vertex.iter().filter(|(_, weight)| *weight > 0.0) {
+            *merged.entry(joint).or_default() += weight;
+        }
+        pairs.extend(merged.into_iter().chain(std::iter::repeat((0, 0.0))).take(slots));
+    }
+    (0..slots / 4).flat_map(move |set| {
+        let own = || pairs.chunks(slots).flat_map(|vertex| &vertex[4 * set..][..4]);
+        [
+            (format!("JOINTS_{set}"), integers(NumberType::U16, 4, own().map(|pair| pair.0))),
+            (format!("WEIGHTS_{set}"), floats(4, own().map(|pair| pair.1))),
+        ]
+    })
+}
+
 fn integers(number: NumberType, width: u8, all: impl Iterator<Item = u32>) -> Attribute {
     let bytes = all.flat_map(|integer| integer.to_le_bytes().into_iter().take(number.size()));
     Attribute::from_bytes(AttributeFormat { number, width, normalized: false }, bytes.collect())
@@ -187,6 +223,7 @@ fn conform(name: &str, attribute: &Attribute, is_target: bool) -> Result<Attribu
         return Err("one of its numbers is not finite");
     }
     let is_small = matches!(number, NumberType::U8 | NumberType::U16);
+    let leading = |vector: Vec4| vector.to_array().into_iter().take(width.into());
     Ok(match kind {
         "JOINTS" if is_small && !normalized => attribute.clone(),
         "JOINTS" => {
@@ -197,16 +234,14 @@ fn conform(name: &str, attribute: &Attribute, is_target: bool) -> Result<Attribu
         "NORMAL" | "TANGENT" if !is_target => {
             let unit = |it: Vec4| Some(it.truncate().try_normalize()?.extend(it.w.signum()));
             let units: Option<Vec<_>> = vectors().map(unit).collect();
-            floats(
-                width,
-                units.ok_or("glTF wants unit vectors there, and one is zero")?.into_iter(),
-            )
+            let units = units.ok_or("glTF wants unit vectors there, and one is zero")?;
+            floats(width, units.into_iter().flat_map(leading))
         }
-        _ => floats(width, vectors()),
+        _ => floats(width, vectors().flat_map(leading)),
     })
 }
 
-fn floats(width: u8, vectors: impl Iterator<Item = Vec4>) -> Attribute {
-    let numbers = vectors.flat_map(|vector| vector.to_array().into_iter().take(width.into()));
+/// An attribute with `width` of these numbers in each element.
+pub fn floats(width: u8, numbers: impl Iterator<Item = f32>) -> Attribute {
     integers(NumberType::F32, width, numbers.map(f32::to_bits))
 }

@@ -11,8 +11,10 @@ use indexmap::IndexMap;
 use serde_json::Value;
 
 use super::Builder;
+use super::deformed::deform_alike;
 use super::meshes::{Base, drawn};
 use super::pieces::Piece;
+use super::present::is_turned_off;
 use crate::origin::PartId;
 use crate::read::INSTANCE_POSE;
 use crate::schema::{INSTANCING, Node};
@@ -81,6 +83,12 @@ impl<'w> Builder<'w> {
         let (world, mut instances) = (self.world, IndexMap::new());
         for child in children.iter().filter_map(|child| world.get_entity(child).ok()) {
             let Some(PartId { part, instance }) = plain_part(child, owner) else { continue };
+            if self.rigs.is_named(child.id())
+                || is_turned_off(world, child)
+                || !deform_alike(world, [entity, child])
+            {
+                continue;
+            }
             let (part, pose) =
                 (part as usize, child.get::<Transform>().copied().unwrap_or_default());
             let can_stay =

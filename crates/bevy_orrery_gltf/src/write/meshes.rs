@@ -4,11 +4,13 @@ use std::sync::Arc;
 
 use bevy_ecs::entity::EntityHashSet;
 use bevy_ecs::prelude::*;
+use bevy_orrery_scene::deform::MorphWeights;
 use bevy_orrery_scene::{Shape, Strokes};
 use bevy_orrery_transform::Transform;
 use glam::Vec3;
 
 use super::copies::Tie;
+use super::deformed::driver;
 use super::pieces::Role;
 use super::{Builder, poses};
 use crate::list::List;
@@ -30,7 +32,7 @@ pub struct Shown {
     /// Nodes to add below it, for what its own mesh cannot hold.
     pub children: Vec<Node>,
     pub folded: EntityHashSet,
-    /// Whether the file's skin and morph weights still apply to it.
+    /// Whether the channels for the weights of the file's node still apply to it.
     pub is_rigged: bool,
 }
 
@@ -84,12 +86,16 @@ impl<'w> Builder<'w> {
 
         let (mut pieces, mut bare) = (Vec::new(), Vec::new());
         let mut own_part = own_part.filter(|_| !is_instanced);
+        // In glTF, what deforms one primitive of a mesh deforms all.
+        let mut kind = None;
         for (geometry, size) in drawn(entity) {
+            let own = (geometry.vertex_data().morph_targets.len(), geometry.influences().is_some());
             let (part, (size, stretch)) = (own_part.take(), self.geometry.divide(&geometry, size));
             let piece = self.piece(look, &geometry, size, base.zip(part))?;
             if stretch == Vec3::ONE
                 && !is_instanced
-                && base.is_none_or(|it| it.fits(&geometry, part))
+                && base
+                    .map_or_else(|| *kind.get_or_insert(own) == own, |it| it.fits(&geometry, part))
             {
                 pieces.push(piece);
             } else {
@@ -104,7 +110,9 @@ impl<'w> Builder<'w> {
         let has_mesh = !pieces.is_empty() || base.is_some_and(|base| base.parts.parts.is_empty());
         let role = if stray.is_some() { Role::Stray } else { Role::Own };
         node.mesh = has_mesh.then(|| self.mesh(base, role, pieces, label.clone()));
-        shown.is_rigged = has_mesh && base.is_some();
+        let borrows_weights =
+            || driver::<MorphWeights>(self.world, entity).is_some_and(|it| it.0 != entity.id());
+        shown.is_rigged = has_mesh && base.is_some() && (stray.is_none() || borrows_weights());
         match base {
             Some(base) if has_mesh && stray.is_some() => {
                 let owner = self.sources[base.tie.source].node(base.tie.node).rest.0;

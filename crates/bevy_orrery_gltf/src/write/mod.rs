@@ -4,6 +4,7 @@ mod animations;
 mod census;
 mod copies;
 mod data;
+mod deformed;
 mod draft;
 mod extensions;
 mod fittings;
@@ -13,12 +14,17 @@ mod layout;
 mod materials;
 mod merged;
 mod meshes;
+mod new_clips;
+mod new_skins;
 mod nodes;
 mod packing;
 mod pieces;
 mod poses;
+mod present;
 mod prune;
 mod references;
+mod rests;
+mod rigs;
 mod save;
 mod scenes;
 mod skins;
@@ -43,7 +49,7 @@ use sources::Source;
 ///
 /// It holds all that the files of its imported nodes had, with the world's edits. Uses are expanded,
 /// though their meshes are stored once. The simple shapes become meshes, and a node with shear
-/// becomes two.
+/// becomes two. What a clip is moving goes out at rest; to export that pose, remove the `Player`.
 pub struct Export {
     file: Finished,
     losses: Vec<Loss>,
@@ -71,8 +77,9 @@ struct Builder<'w> {
     geometry: geometry::Encoded,
     materials: materials::Known,
     meshes: HashMap<pieces::MeshKey, usize>,
-    /// The nodes whose `skin` is still an index into their file, each with its copy.
-    skinned: Vec<(usize, usize)>,
+    rigs: rigs::Rigs,
+    rests: rests::Rests,
+    skinned: Vec<deformed::Skinned<'w>>,
 }
 
 impl Export {
@@ -95,15 +102,18 @@ impl Export {
         visit: impl Fn() -> Result<Visit<'w, World>, SceneError>,
     ) -> Result<Self, GltfError> {
         let census = Census::take(world, visit()?)?;
+        let mut draft = Draft::default();
         let mut builder = Builder {
             world,
-            draft: Draft::default(),
+            rests: rests::Rests::new(world, census.baked, &mut draft),
+            draft,
             sources: Vec::new(),
             copies: Vec::new(),
             originals: HashMap::new(),
             geometry: geometry::Encoded::new(census.sizes),
             materials: materials::Known::default(),
             meshes: HashMap::new(),
+            rigs: census.rigs,
             skinned: Vec::new(),
         };
         builder.add_sources(census.homes, is_scene);
@@ -111,6 +121,7 @@ impl Export {
         builder.add_unspawned_nodes();
         builder.add_skins();
         builder.add_animations();
+        builder.add_new_clips();
         builder.add_scenes();
         Ok(builder.draft.finish())
     }
@@ -122,7 +133,7 @@ impl Export {
         self
     }
 
-    /// What could not be carried over.
+    /// What could not be carried over. If it is empty, a save loses nothing.
     pub fn losses(&self) -> &[Loss] {
         &self.losses
     }

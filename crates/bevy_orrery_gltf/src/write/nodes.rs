@@ -2,17 +2,17 @@
 
 use bevy_ecs::entity::EntityHashSet;
 use bevy_ecs::prelude::*;
-use bevy_orrery_scene::{Camera, Occurrence, ReadScene, Visibility, Visit};
+use bevy_orrery_scene::{Occurrence, ReadScene, Visibility, Visit};
 use bevy_orrery_transform::{
-    GlobalTransform, GlobalTransform64, PoseModifiers, RestPose, Shear, Transform, Transform2d,
-    Transform64, compose,
+    GlobalTransform, GlobalTransform64, PoseModifiers, RestPose, Shear, Transform, compose,
 };
 
 use super::copies::Tie;
+use super::present::is_turned_off;
 use super::{Builder, poses};
 use crate::list::List;
 use crate::schema::{Node, VISIBILITY};
-use crate::{Extras, GltfError, GltfNode, GltfSource, json};
+use crate::{Extras, GltfError, GltfSource, json};
 
 /// An occurrence above the one in hand. The first stands for the scene.
 #[derive(Default)]
@@ -56,25 +56,6 @@ impl<'w> Builder<'w> {
         Ok(())
     }
 
-    fn note_losses(&mut self, entity: EntityRef) {
-        if entity.get::<Camera>().is_some_and(|camera| camera.viewport.is_some()) {
-            self.draft.lose("Viewport", "glTF has none");
-        }
-        if entity.contains::<Transform64>() || entity.contains::<Transform2d>() {
-            self.draft.lose("Transform64 or Transform2d", "only a `Transform` is exported");
-        }
-        // An import of nodes alone gives its top nodes a source, and no others.
-        let is_top = || {
-            entity
-                .get()
-                .is_none_or(|it: &ChildOf| self.world.get::<GltfNode>(it.parent()).is_none())
-        };
-        if entity.contains::<GltfNode>() && !entity.contains::<GltfSource>() && is_top() {
-            let problem = "it is absent, so of that node's file only the components are exported";
-            self.draft.lose("GltfSource", problem);
-        }
-    }
-
     fn add(
         &mut self,
         entity: EntityRef<'w>,
@@ -87,9 +68,14 @@ impl<'w> Builder<'w> {
             own.map_or_else(Node::default, |own| self.sources[own.source].node(own.node));
 
         let mut parent = above.node;
-        let is_animated = own.is_some_and(|it| self.sources[it.source].channels.moves(it.node));
-        let pose = crate::read::pose(&node).ok().filter(|_| own.is_some());
-        if let Some((outer, inner)) = changed_pose(entity, at, above, pose, is_animated) {
+        let is_animated = self.rigs.is_moved(entity.id())
+            || own.is_some_and(|it| self.sources[it.source].channels.moves(it.node));
+        // In glTF an animated node has no matrix.
+        let is_usable =
+            own.is_some() && !(node.matrix.is_some() && self.rigs.is_moved(entity.id()));
+        let at_rest = self.rests.transform(entity.id());
+        let pose = crate::read::pose(&node).ok().filter(|_| is_usable);
+        if let Some((outer, inner)) = changed_pose(entity, at_rest, at, above, pose, is_animated) {
             for pose in outer {
                 parent = Some(self.draft.push_node(poses::node(pose)?, parent, None));
             }
@@ -99,7 +85,8 @@ impl<'w> Builder<'w> {
 
         node.name = entity.get::<Name>().map(Name::to_string);
         node.extras = entity.get::<Extras>().map(|extras| extras.as_json().into());
-        let is_hidden = entity.get() == Some(&Visibility::Hidden);
+        let is_hidden = entity.get() == Some(&Visibility::Hidden)
+            || at.depth > 0 && is_turned_off(self.world, entity);
         if is_hidden != node.is_hidden() {
             let visible = Some((!is_hidden).into());
             json::set(&mut node.rest.0, &["extensions", VISIBILITY, "visible"], visible);
@@ -107,15 +94,17 @@ impl<'w> Builder<'w> {
         self.add_camera_and_light(entity, own, &mut node)?;
         let shown = self.show(entity, self.world.entity(at.material_node), tie, &mut node)?;
 
-        let is_skinned = node.rest.0.get("skin").is_some();
         let slot = own.filter(|own| self.is_home(own.copy));
         let slot = slot.map(|own| self.sources[own.source].offsets[List::Nodes] + own.node);
         let index = self.draft.push_node(node, parent, slot);
+        self.rigs.place(&at.path, index);
+        self.deform(index, &at.path, tie, shown.folded.iter().copied())?;
         for child in shown.children {
-            self.draft.push_node(child, Some(index), None);
+            let child = self.draft.push_node(child, Some(index), None);
+            self.deform(child, &at.path, None, std::iter::empty())?;
         }
         if let Some(tie) = tie {
-            self.skinned.extend(is_skinned.then_some((index, tie.copy)));
+            self.note_dropped_clips(entity, tie);
             self.record(tie, index, parent, shown.is_rigged);
         }
         Ok(Above {
@@ -149,12 +138,14 @@ impl<'w> Builder<'w> {
 /// The poses of the nodes to put above an occurrence's, and its own; unless that is still `in_file`.
 fn changed_pose(
     entity: EntityRef,
+    at_rest: Option<Transform>,
     at: &Occurrence,
     above: &Above,
     in_file: Option<RestPose>,
     is_animated: bool,
 ) -> Option<(Vec<Transform>, Transform)> {
-    let transform = entity.get::<Transform>().copied().unwrap_or_default();
+    let present = entity.get::<Transform>().copied().unwrap_or_default();
+    let transform = at_rest.unwrap_or(present);
     let modifiers @ PoseModifiers { shear, .. } = PoseModifiers::of(entity);
     let stands_alone = !modifiers.follows_parent()
         || above.node.is_none() && (entity.contains::<ChildOf>() || !at.path.uses().is_empty());
@@ -162,7 +153,10 @@ fn changed_pose(
     let is_plain = poses::is_allowed(transform.rotation);
     let local =
         if stands_alone && let Some(local) = widen(at.transform).seen_from(&widen(above.pose)) {
-            local.affine().as_daffine3()
+            let (local, [from, to]) =
+                (local.affine().as_daffine3(), [present, transform].map(|it| compose(&it, shear)));
+            let at_rest = at_rest.map(|_| local * from.inverse() * to);
+            at_rest.filter(|it| it.is_finite()).unwrap_or(local)
         } else if in_file == Some(RestPose { transform, shear }) {
             return None;
         } else if shear == Shear::NONE && is_plain {

@@ -1,11 +1,15 @@
 //! Gives each copy of a file its skins, bound to its own nodes.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::ops::Range;
 
+use bevy_orrery_scene::NodePath;
+use bevy_orrery_scene::deform::Skin;
 use serde_json::Value;
 
+use super::deformed::Skinned;
 use super::draft::{Draft, Parent};
+use super::new_skins::NewSkins;
 use super::{Builder, references};
 use crate::json::{self, as_index};
 use crate::list::List;
@@ -14,9 +18,16 @@ use crate::schema::Node;
 impl Builder<'_> {
     pub fn add_skins(&mut self) {
         let skin_of = |node: &Node| as_index(&node.rest.0["skin"]);
-        let users: Vec<_> = (self.skinned.iter())
-            .filter_map(|&(node, copy)| Some((node, (copy, skin_of(&self.draft.nodes[node])?))))
-            .collect();
+        let (mut users, mut others) = (Vec::new(), Vec::new());
+        for Skinned { node, copy, in_world } in std::mem::take(&mut self.skinned) {
+            let in_file = copy.zip(skin_of(&self.draft.nodes[node]));
+            match in_world
+                .filter(|it| in_file.is_none_or(|in_file| !self.is_as_in_file(it, in_file)))
+            {
+                Some(in_world) => others.push((node, in_world, in_file)),
+                None => users.extend(in_file.map(|in_file| (node, in_file))),
+            }
+        }
         let in_use: HashSet<_> = users.iter().map(|&(_, skin)| skin).collect();
 
         // First in the files' order, with those that no node had there either.
@@ -32,7 +43,7 @@ impl Builder<'_> {
                 }
             }
         }
-        let (mut numbers, mut disturbed) = (HashMap::new(), Vec::new());
+        let (mut numbers, mut disturbed) = (HashMap::new(), BTreeSet::new());
         for (copy, skin) in wanted.into_iter().chain(users.iter().map(|&(_, skin)| skin)) {
             numbers.entry((copy, skin)).or_insert_with(|| {
                 let index = self.add_skin(copy, skin);
@@ -44,11 +55,35 @@ impl Builder<'_> {
         for (node, skin) in users {
             self.draft.nodes[node].rest.0["skin"] = numbers[&skin].into();
         }
+        let mut known = NewSkins::default();
+        for (node, in_world, in_file) in others {
+            let json = in_file.map(|(copy, skin)| self.held_skin(copy, skin)).unwrap_or_default();
+            let index = self.add_new_skin(node, &in_world, &json, &mut known);
+            self.draft.nodes[node].rest.0["skin"] = index.into();
+            disturbed.insert(index);
+        }
         self.draft.mend_skeletons(&disturbed);
     }
 
+    fn held_skin(&self, copy: usize, index: usize) -> Value {
+        self.sources[self.copies[copy].source].held[List::Skins][index].clone()
+    }
+
+    /// Whether an occurrence's skin has the matrices and the joints that a copy gives one of its file's.
+    fn is_as_in_file(
+        &self,
+        (path, skin): &(NodePath, &Skin),
+        (copy, index): (usize, usize),
+    ) -> bool {
+        let Some(Some(imported)) = self.copies[copy].spawn.rig.skeletons.get(&index) else {
+            return false;
+        };
+        let joints = imported.joints.iter().map(|&joint| self.find(copy, joint));
+        imported.inverse_binds == *skin.inverse_binds() && joints.eq(self.joint_nodes(path, skin))
+    }
+
     fn add_skin(&mut self, copy: usize, index: usize) -> usize {
-        let mut skin = self.sources[self.copies[copy].source].held[List::Skins][index].clone();
+        let mut skin = self.held_skin(copy, index);
         for joint in joints(&skin) {
             if self.find(copy, joint).is_none() {
                 self.add_stand_in(copy, joint);
@@ -102,7 +137,7 @@ fn joints(skin: &Value) -> impl Iterator<Item = usize> {
 
 impl Draft {
     /// glTF wants the joints of a skin in one tree, and its `skeleton` above them all.
-    fn mend_skeletons(&mut self, skins: &[usize]) {
+    fn mend_skeletons(&mut self, skins: &BTreeSet<usize>) {
         if skins.is_empty() {
             return;
         }

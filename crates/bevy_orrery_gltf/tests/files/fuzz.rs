@@ -1,5 +1,6 @@
 //! No change to a file causes a panic, and what loads can be exported and loaded again.
 
+use bevy_orrery_animation::{Player, animate};
 use bevy_orrery_gltf::ReadOptions;
 use bevy_orrery_scene::prelude::*;
 use bevy_orrery_transform::prelude::*;
@@ -47,6 +48,10 @@ fn exercise(bytes: &[u8], rng: &mut Rng) -> bool {
     let file = Gltf::from_slice_with(bytes, &ReadOptions::default().max_numbers(1 << 20));
     let import = if rng.u8(..4) == 0 { Import::default().scene(1) } else { Import::default() };
     let Ok((mut world, imported)) = load_with(file, &import) else { return false };
+    if let Some(mut player) = imported.player.and_then(|player| world.get_mut::<Player>(player)) {
+        let _ = player.play(rng.usize(..2));
+    }
+    animate(&mut world, rng.f32() * 2.0);
     update_scene(&mut world).pick(Ray::new(Vec3::new(0.2, 0.3, 5.0), Vec3::NEG_Z)).unwrap();
     let nodes: Vec<_> = world.query_filtered::<Entity, With<Transform>>().iter(&world).collect();
     if let Some(node) = rng.choice(nodes) {
@@ -94,6 +99,25 @@ fn fuzz_json(rounds: u64, files: &[Value]) {
 #[test]
 fn no_change_to_the_json_causes_a_panic() {
     fuzz_json(2000, &[sample(), stage(), stage_with_levels()]);
+}
+
+#[test]
+fn no_change_to_a_rig_causes_a_panic() {
+    let mut spline = stage();
+    spline["animations"][0]["samplers"][1] =
+        json!({ "input": 6, "output": 11, "interpolation": "CUBICSPLINE" });
+    let weights = json!({ "bufferView": 8, "componentType": 5126, "type": "SCALAR", "count": 6 });
+    spline["accessors"].as_array_mut().unwrap().push(weights);
+    assert_eq!(world_of(&spline).1.omissions, []);
+    let parts = ["/animations/0", "/skins", "/nodes/0", "/meshes/0", "/accessors"];
+    let whole =
+        from_base64(spline["buffers"][0]["uri"].as_str().unwrap().split_once(',').unwrap().1);
+    fuzz(600, |rng| {
+        let (mut file, mut bytes) = (spline.clone(), whole.clone());
+        mutate(file.pointer_mut(rng.choice(parts).unwrap()).unwrap(), rng);
+        (0..rng.u8(..8)).for_each(|_| damage(&mut bytes, rng));
+        with(file, "/buffers/0/uri", data_uri(&bytes).into()).to_string().into_bytes()
+    });
 }
 
 #[test]

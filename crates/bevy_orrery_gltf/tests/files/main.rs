@@ -17,6 +17,8 @@ mod losses;
 mod merges;
 mod models;
 mod random_edits;
+mod rig_exports;
+mod rigs;
 mod saving;
 mod slips;
 

@@ -76,10 +76,11 @@ fn a_missing_image_or_buffer_keeps_its_uri_and_is_listed() {
     file["buffers"].as_array_mut().unwrap().push(json!({ "uri": "walk.bin", "byteLength": 400 }));
     file["bufferViews"][8]["buffer"] = json!(1);
     let (world, imported) = world_of(&file);
-    assert!(matches!(
-        imported.omissions[..],
-        [Omission::MissingImage { index: 1, .. }, Omission::Dropped { .. }]
-    ));
+    let [Omission::MissingImage { index: 1, .. }, dropped @ ..] = &imported.omissions[..] else {
+        panic!("{:?}", imported.omissions);
+    };
+    let places = ["animations[0].channels[0]", "animations[0].channels[1]", "buffers[1]"];
+    assert!(texts(dropped).iter().filter_map(|it| it.split(' ').next()).eq(places));
     let (export, out) = (Export::of_scene(&world).unwrap(), exported(&world));
     for pointer in ["/images/1", "/buffers/1", "/bufferViews/8", "/materials", "/animations"] {
         assert_eq!(out.pointer(pointer), file.pointer(pointer));

@@ -1,0 +1,193 @@
+//! Turns a file's animations into clips, and their channels into tracks.
+
+use std::collections::{BTreeSet, HashSet};
+use std::fmt::Display;
+
+use bevy_orrery_animation::{Clip, Interpolation, Track, Values};
+use glam::{Quat, Vec3};
+use serde::Deserialize;
+use serde_json::Value;
+
+use super::Reader;
+use super::naming::Naming;
+use crate::GltfError;
+use crate::error::{copy_of, invalid, no_item};
+use crate::json;
+use crate::list::List;
+use crate::read::catalog::index;
+use crate::read::report::problem_at;
+use crate::read::tree::Link;
+use crate::schema::{INTERPOLATIONS, PROPERTIES, Property, meaning, per_value};
+
+/// A clip holds each key as it came and as it is sampled, so each number counts this many times.
+const KEY_COST: u64 = 4;
+
+/// A channel that is aimed at a node of the scene, with its sampler.
+struct Channel {
+    position: usize,
+    node: usize,
+    property: Property,
+    interpolation: Interpolation,
+    input: usize,
+    output: usize,
+}
+
+#[derive(Deserialize)]
+struct Sampler {
+    input: usize,
+    output: usize,
+    interpolation: Option<String>,
+}
+
+impl Reader<'_, '_> {
+    pub fn read_clips(&mut self, scene: &[Link]) {
+        let animations = 0..self.file.document.len(List::Animations);
+        let animations: Vec<_> = animations.map(|index| self.animation(index)).collect();
+        let animated = animations.iter().flat_map(|(_, channels)| channels).map(|it| it.node);
+        let mut movable: BTreeSet<_> = animated.collect();
+        movable.extend(self.rig.skeletons.values().flatten().flat_map(|it| &it.joints));
+        let morphed = self.rig.deformed.iter().filter(|(_, it)| !it.weights.is_empty());
+        movable.extend(morphed.map(|(node, _)| node));
+        if movable.is_empty() && animations.is_empty() {
+            return;
+        }
+        let Some(naming) = Naming::new(&self.file.tree, scene, &movable) else { return };
+        for (index, (name, channels)) in animations.into_iter().enumerate() {
+            let clip = self.clip(index, &name, &channels, &naming);
+            let clip = self.unless_faulty(List::Animations.at(index), clip);
+            let empty = || Clip::new(&name, Vec::new()).expect("a clip needs no track");
+            self.rig.clips.push(clip.unwrap_or_else(empty));
+        }
+        self.rig.naming = Some(naming);
+    }
+
+    /// A part of the animations, if it could be read.
+    fn unless_faulty<T>(&mut self, place: impl Display, part: Result<T, GltfError>) -> Option<T> {
+        if let (Err(error), None) = (&part, &self.rig.fault) {
+            self.rig.fault = Some(match error {
+                GltfError::TooLarge { .. } => copy_of(error, &place),
+                other => invalid(&place, problem_at(&place, other)),
+            });
+        }
+        self.rig.optional(place, part)
+    }
+
+    /// Its name, and its channels.
+    fn animation(&mut self, index: usize) -> (String, Vec<Channel>) {
+        let place = List::Animations.at(index);
+        let json = self.file.document.value(List::Animations, index, &mut self.rig.notes);
+        let json = json.and_then(|json| match json["channels"].is_array() {
+            true => Ok(json),
+            false => Err(invalid(place, "it has no list of channels")),
+        });
+        let json = self.unless_faulty(place, json).unwrap_or_default();
+        let (mut channels, mut targets) = (Vec::new(), HashSet::new());
+        for position in 0..json::items(&json["channels"]).len() {
+            let place = format_args!("{place}.channels[{position}]");
+            let channel = self.channel(&json, position, place).and_then(|channel| match channel {
+                Some(it) if !targets.insert((it.node, it.property)) => {
+                    Err(invalid(place, format!("an earlier one is for {}", self.subject(&it))))
+                }
+                other => Ok(other),
+            });
+            channels.extend(self.unless_faulty(place, channel).flatten());
+        }
+        (json["name"].as_str().unwrap_or_default().into(), channels)
+    }
+
+    /// `None` if it is for a node of another scene, or for what an extension names.
+    fn channel(
+        &self,
+        animation: &Value,
+        position: usize,
+        place: impl Display + Copy,
+    ) -> Result<Option<Channel>, GltfError> {
+        let json = &animation["channels"][position];
+        let (target, nodes) = (&json["target"], self.is_in_scene.len());
+        let path = target["path"].as_str().ok_or_else(|| invalid(place, "it has no path"))?;
+        let Some(node) = target.get("node") else { return Ok(None) };
+        let node = index(node, place)?;
+        if !*self.is_in_scene.get(node).ok_or_else(|| no_item(List::Nodes, node, nodes, place))? {
+            return Ok(None);
+        }
+        let property = match meaning(&PROPERTIES, path) {
+            Some(property) => property,
+            None if target.get("extensions").is_some() => return Ok(None),
+            None => return Err(invalid(place, format!("its path {path:?} is unknown"))),
+        };
+        let number = index(&json["sampler"], place)?;
+        let sampler = (animation["samplers"].get(number))
+            .ok_or_else(|| invalid(place, format!("there is no samplers[{number}]")))?;
+        let Sampler { input, output, interpolation } =
+            json::typed(sampler.clone(), format_args!("samplers[{number}]"))?;
+        let name = interpolation.as_deref().unwrap_or("LINEAR");
+        let interpolation = meaning(&INTERPOLATIONS, name)
+            .ok_or_else(|| invalid(place, format!("its interpolation {name:?} is unknown")))?;
+        Ok(Some(Channel { position, node, property, interpolation, input, output }))
+    }
+
+    /// What a channel is for, in words.
+    fn subject(&self, channel: &Channel) -> String {
+        format!("the {} of {}", channel.property.name(), self.file.tree.place(channel.node))
+    }
+
+    fn clip(
+        &mut self,
+        index: usize,
+        name: &str,
+        channels: &[Channel],
+        naming: &Naming,
+    ) -> Result<Clip, GltfError> {
+        let place = List::Animations.at(index);
+        let numbers = |accessor| {
+            let found = self.content.catalog.accessor(accessor, place);
+            found.map_or(0, |(it, format)| it.count.saturating_mul(u64::from(format.width)))
+        };
+        let cost = |it: &Channel| {
+            let keys = numbers(it.input).saturating_add(numbers(it.output));
+            keys.saturating_mul(KEY_COST).saturating_add(naming.cost(it.node))
+        };
+        let cost = channels.iter().map(cost).fold(0, u64::saturating_add);
+        self.accessors.numbers.spend(cost, place)?;
+
+        let mut tracks = Vec::with_capacity(channels.len());
+        for channel in channels {
+            let place = format_args!("{place}.channels[{}]", channel.position);
+            let track = (self.track(channel, naming))
+                .map_err(|problem| invalid(place, format!("{}: {problem}", self.subject(channel))));
+            tracks.extend(self.unless_faulty(place, track));
+        }
+        Clip::new(name, tracks).map_err(|error| invalid(place, error))
+    }
+
+    fn track(&mut self, channel: &Channel, naming: &Naming) -> Result<Track, String> {
+        let &Channel { node, property, interpolation, input, output, .. } = channel;
+        let per_key = match property {
+            Property::Weights => self.rig.deformed.get(&node).map_or(0, |it| it.weights.len()),
+            _ => 1,
+        };
+        if per_key == 0 {
+            return Err("that node has no morph targets".into());
+        }
+        let mut read = |accessor, width, member| {
+            self.accessors.vectors(accessor, Some(width), member).map_err(|it| it.to_string())
+        };
+        let (times, values) = (read(input, 1, "input")?, read(output, property.width(), "output")?);
+        let wanted = times.len().saturating_mul(per_key).saturating_mul(per_value(interpolation));
+        if values.len() != wanted {
+            let (keys, found) = (times.len(), values.len());
+            return Err(format!("its {keys} keys need {wanted} values, and it has {found}"));
+        }
+        let values = match property {
+            Property::Translation => Values::Translation(values.iter().map(Vec3::from).collect()),
+            Property::Rotation => Values::Rotation(values.iter().map(Quat::from_array).collect()),
+            Property::Scale => Values::Scale(values.iter().map(Vec3::from).collect()),
+            Property::Weights => Values::Weights(values.iter::<1>().flatten().collect()),
+        };
+        let (path, times) = (naming.path(&self.file.tree, node), times.iter::<1>().flatten());
+        let track =
+            Track::new(path, Vec::from_iter(times), values).with_interpolation(interpolation);
+        track.check().map_err(|fault| format!("it {fault}"))?;
+        Ok(track)
+    }
+}

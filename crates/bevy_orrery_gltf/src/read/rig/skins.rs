@@ -1,0 +1,143 @@
+//! Reads the skins and the morph weights of a scene's nodes.
+
+use std::collections::HashMap;
+use std::fmt::Display;
+use std::sync::Arc;
+
+use bevy_ecs::prelude::*;
+use bevy_orrery_scene::deform::Skin;
+use glam::{Affine3A, Mat4};
+use serde::Deserialize;
+
+use super::Reader;
+use crate::GltfError;
+use crate::error::{invalid, no_item};
+use crate::json;
+use crate::list::List;
+use crate::read::meshes::Parts;
+use crate::read::tree::Link;
+
+/// What deforms the mesh of one node.
+pub struct Deformed {
+    pub skeleton: Option<Arc<Skeleton>>,
+    /// One for each morph target.
+    pub weights: Vec<f32>,
+}
+
+/// One of the file's skins.
+pub struct Skeleton {
+    pub joints: Vec<usize>,
+    pub inverse_binds: Arc<[Affine3A]>,
+    /// The same with no entities, to check meshes against.
+    unbound: Skin,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct SkinJson {
+    joints: Vec<usize>,
+    inverse_bind_matrices: Option<usize>,
+}
+
+impl Reader<'_, '_> {
+    pub fn read_deformed(&mut self, scene: &[Link], meshes: &HashMap<usize, Arc<Parts>>) {
+        // By skin, and by skin and mesh.
+        let (mut skeletons, mut fitted) = (HashMap::new(), HashMap::new());
+        for &(index, _) in scene {
+            let (node, place) = (&self.file.tree.nodes[index], self.file.tree.place(index));
+            let Some(mesh) = node.mesh else { continue };
+            let place = format_args!("the skin of {place}");
+            let skin =
+                self.content.link(List::Skins, &node.rest.0["skin"], place, &mut self.rig.notes);
+            let skeleton = skin.and_then(|skin| {
+                let skeleton = skeletons.entry(skin).or_insert_with(|| {
+                    let skeleton = self.skeleton(skin);
+                    self.rig.optional(List::Skins.at(skin), skeleton)
+                });
+                let skeleton = skeleton.clone()?;
+                let misfit = fitted.entry((skin, mesh)).or_insert_with(|| {
+                    skeleton.misfit(&meshes[&mesh]).map(|it| format!("meshes[{mesh}].{it}"))
+                });
+                // Each node gets a list of joints of its own.
+                let outcome = match misfit {
+                    Some(problem) => Err(invalid(place, problem)),
+                    None => self.accessors.numbers.spend(2 * skeleton.joints.len() as u64, place),
+                };
+                self.rig.optional(place, outcome).map(|()| skeleton)
+            });
+            let weights = self.weights(index, mesh, meshes[&mesh].morph_targets);
+            if skeleton.is_some() || !weights.is_empty() {
+                self.rig.deformed.insert(index, Deformed { skeleton, weights });
+            }
+        }
+        self.rig.skeletons = skeletons;
+    }
+
+    fn skeleton(&mut self, skin: usize) -> Result<Arc<Skeleton>, GltfError> {
+        let (place, tree) = (List::Skins.at(skin), &self.file.tree);
+        let json = self.file.document.value(List::Skins, skin, &mut self.rig.notes)?;
+        let SkinJson { joints, inverse_bind_matrices } = json::typed(json, place)?;
+        for &joint in &joints {
+            match self.is_in_scene.get(joint) {
+                None => return Err(no_item(List::Nodes, joint, tree.nodes.len(), place)),
+                Some(false) => {
+                    let problem = format!("its joint {} is not in the scene", tree.place(joint));
+                    return Err(invalid(place, problem));
+                }
+                Some(true) => {}
+            }
+        }
+        self.accessors.numbers.spend(16 * joints.len() as u64, place)?;
+        let inverse_binds: Arc<[_]> = match inverse_bind_matrices {
+            None => vec![Affine3A::IDENTITY; joints.len()].into(),
+            // glTF allows more matrices than joints.
+            Some(accessor) => (self.accessors.vectors(accessor, Some(16), place)?.iter())
+                .take(joints.len())
+                .map(|numbers| Affine3A::from_mat4(Mat4::from_cols_array(&numbers)))
+                .collect(),
+        };
+        let unbound = Skin::new(vec![Entity::PLACEHOLDER; joints.len()], inverse_binds.clone())
+            .map_err(|error| invalid(place, error))?;
+        Ok(Arc::new(Skeleton { joints, inverse_binds, unbound }))
+    }
+
+    /// Those of the node, or else of its mesh, or else zeros.
+    fn weights(&mut self, node: usize, mesh: usize, targets: usize) -> Vec<f32> {
+        let (tree, meshes) = (&self.file.tree, &self.content.catalog.meshes);
+        let (own, of_mesh) = (tree.place(node), List::Meshes.at(mesh));
+        let (owner, given): (&dyn Display, _) = match tree.nodes[node].rest.0.get("weights") {
+            Some(given) => (&own, Some(given)),
+            None => (&of_mesh, meshes[mesh].as_ref().ok().and_then(|it| it.weights.as_ref())),
+        };
+        let place = format_args!("the list of weights of {owner}");
+        let room = self.accessors.numbers.spend(targets as u64, place);
+        if targets == 0 || self.rig.optional(place, room).is_none() {
+            return Vec::new();
+        }
+        let Some(given) = given else { return vec![0.0; targets] };
+        let finite = |weight: &serde_json::Value| {
+            weight.as_f64().map(|it| it as f32).filter(|it| it.is_finite())
+        };
+        let numbers = given.as_array().and_then(|it| it.iter().take(targets).map(finite).collect());
+        let numbers = numbers.ok_or_else(|| invalid(place, "it is no list of finite numbers"));
+        let Some::<Vec<_>>(mut weights) = self.rig.optional(place, numbers) else {
+            return vec![0.0; targets];
+        };
+        if json::items(given).len() != targets {
+            let repair = format_args!("it is cut or filled with zeros, for {targets} targets");
+            self.rig.notes.repaired(place, repair);
+        }
+        weights.resize(targets, 0.0);
+        weights
+    }
+}
+
+impl Skeleton {
+    /// The first primitive that it cannot deform, and why.
+    fn misfit(&self, mesh: &Parts) -> Option<String> {
+        mesh.parts.iter().find_map(|part| {
+            let error = self.unbound.check(part.geometry.vertex_data()).err()?;
+            Some(format!("primitives[{}]: {error}", part.primitive))
+        })
+    }
+}

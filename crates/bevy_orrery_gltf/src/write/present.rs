@@ -1,0 +1,68 @@
+//! The components that glTF has nothing for. Only what they do at present is exported.
+
+use bevy_ecs::prelude::*;
+use bevy_orrery_animation::{Aim, Reach, RootMotion};
+use bevy_orrery_scene::switch::{Lod, Switch};
+use bevy_orrery_scene::{Camera, SharedRoot};
+use bevy_orrery_transform::{Inherit, PoseModifiers, Transform2d, Transform64};
+
+use super::Builder;
+use crate::{GltfNode, GltfSource};
+
+/// Whether the switch of its parent turns `child` off, or it is a level of detail after the first.
+pub fn is_turned_off(world: &World, child: EntityRef) -> bool {
+    let link = child.get::<ChildOf>().filter(|_| !child.contains::<SharedRoot>());
+    let Some(parent) = link.and_then(|it| world.get_entity(it.parent()).ok()) else { return false };
+    let is_at = |at: usize| parent.get::<Children>().and_then(|it| it.get(at)) == Some(&child.id());
+    let is_switched_on = match parent.get::<Switch>() {
+        Some(&Switch::Child(position)) => is_at(position),
+        other => other.is_none_or(|switch| *switch == Switch::All),
+    };
+    !is_switched_on || parent.contains::<Lod>() && !is_at(0)
+}
+
+impl Builder<'_> {
+    pub fn note_losses(&mut self, entity: EntityRef) {
+        let modifiers = PoseModifiers::of(entity);
+        // An import of nodes alone gives its top nodes a source, and no others.
+        let is_top = || {
+            entity
+                .get()
+                .is_none_or(|it: &ChildOf| self.world.get::<GltfNode>(it.parent()).is_none())
+        };
+        let losses = [
+            (
+                entity.get().is_some_and(|it: &Camera| it.viewport.is_some()),
+                "Viewport",
+                "glTF has none",
+            ),
+            (
+                entity.contains::<Transform64>() || entity.contains::<Transform2d>(),
+                "Transform64 or Transform2d",
+                "only a `Transform` is exported",
+            ),
+            (
+                !modifiers.follows_parent() && modifiers.inherit == Inherit::ALL,
+                "AttachedTo or Rider",
+                "the node stays below its parent, in its present pose",
+            ),
+            (entity.contains::<Switch>(), "Switch", "the children that are off are hidden"),
+            (entity.contains::<Lod>(), "Lod", "all levels but the first are hidden"),
+            (
+                entity.contains::<Reach>()
+                    || entity.contains::<Aim>()
+                    || entity.contains::<RootMotion>(),
+                "Reach, Aim or RootMotion",
+                "glTF has none",
+            ),
+            (
+                entity.contains::<GltfNode>() && !entity.contains::<GltfSource>() && is_top(),
+                "GltfSource",
+                "it is absent, so of that node's file only the components are exported",
+            ),
+        ];
+        for (_, place, problem) in losses.into_iter().filter(|loss| loss.0) {
+            self.draft.lose(place, problem);
+        }
+    }
+}
