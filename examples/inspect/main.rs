@@ -1,5 +1,6 @@
-//! Prints the nodes of a glTF file with their world positions, casts rays at it, and exports it.
+//! Prints the nodes of a glTF file with their world positions, poses it, casts rays at it, and exports it.
 
+mod pose;
 mod report;
 #[cfg(test)]
 mod tests;
@@ -18,17 +19,24 @@ use clap::Parser;
 struct Arguments {
     /// A .gltf or .glb file
     file: PathBuf,
-    /// Print JSON: world matrices, bounds, rays, cameras and omissions
+    /// Print JSON: world matrices, morph weights, bounds, rays, cameras, clips and omissions
     #[arg(long)]
     json: bool,
     /// Find what a ray hits first; may be given many times
     #[arg(long, value_name = "OX,OY,OZ,DX,DY,DZ", value_parser = ray, allow_hyphen_values = true)]
     ray: Vec<Ray>,
+    /// Pose the model by the file's animation with this index
+    #[arg(long, value_name = "INDEX")]
+    clip: Option<usize>,
+    /// The moment of that animation, which is clamped to its ends [default: 0]
+    #[arg(long, value_name = "SECONDS", requires = "clip")]
+    #[arg(value_parser = pose::seconds, allow_hyphen_values = true)]
+    time: Option<f32>,
     /// The scene to show, in place of the default one
     #[arg(long, value_name = "INDEX")]
     scene: Option<usize>,
     /// Read no geometry or cameras for the JSON or the export
-    #[arg(long, conflicts_with = "ray")]
+    #[arg(long, conflicts_with_all = ["ray", "clip"])]
     nodes_only: bool,
     /// Write all that was imported to this .glb or .gltf file
     #[arg(long, value_name = "OUT")]
@@ -76,12 +84,19 @@ fn open(arguments: &Arguments) -> Result<Gltf, GltfError> {
 fn run(arguments: &Arguments) -> Result<String, Box<dyn std::error::Error>> {
     let mut import =
         arguments.scene.map_or(Import::default(), |scene| Import::default().scene(scene));
-    let is_tree_enough = !arguments.json && arguments.ray.is_empty() && arguments.export.is_none();
+    let is_tree_enough = !arguments.json
+        && arguments.ray.is_empty()
+        && arguments.clip.is_none()
+        && arguments.export.is_none();
     if arguments.nodes_only || is_tree_enough {
         import = import.nodes_only();
     }
     let mut world = World::new();
-    let mut omissions = open(arguments)?.spawn(&mut world, &import)?.omissions;
+    let imported = open(arguments)?.spawn(&mut world, &import)?;
+    if let Some(clip) = arguments.clip {
+        pose::pose(&mut world, &imported, clip, arguments.time.unwrap_or(0.0))?;
+    }
+    let mut omissions = imported.omissions;
     omissions.retain(|omission| !is_tree_enough || matches!(omission, Omission::Repaired { .. }));
     if !arguments.json {
         omissions.iter().for_each(|omission| eprintln!("on import: {omission}"));

@@ -3,6 +3,7 @@
 use std::fmt::Write;
 
 use bevy_ecs::prelude::*;
+use bevy_orrery::animation::{MorphWeights, Player};
 use bevy_orrery::prelude::*;
 use bevy_orrery::scene::Occurrence;
 use serde_json::{Value, json};
@@ -54,11 +55,18 @@ pub fn text(world: &World, rays: &[Ray]) -> Result<String, Box<dyn std::error::E
 }
 
 pub fn json(world: &World, rays: &[Ray]) -> Result<Value, SceneError> {
-    let (mut placed, mut cameras, mut hits) = (Vec::new(), Vec::new(), Vec::new());
+    let [mut placed, mut cameras, mut clips, mut hits] = [const { Vec::new() }; 4];
     for Node { index, name, at } in nodes(world)? {
         let entity = world.entity(at.path.node());
         let pose = entity.get::<GlobalTransform>().map(|pose| pose.to_matrix().to_cols_array());
-        placed.push(json!({ "index": index, "name": name, "world": pose }));
+        let mut node = json!({ "index": index, "name": name, "world": pose });
+        if let Some(MorphWeights(weights)) = entity.get() {
+            node["weights"] = weights[..].into();
+        }
+        placed.push(node);
+        for clip in entity.get::<Player>().into_iter().flat_map(Player::clips) {
+            clips.push(json!({ "name": clip.name(), "duration": clip.duration() }));
+        }
         if entity.contains::<Camera>() {
             let projection = world.view(at.path, WINDOW)?.projection(DepthRange::NegativeOneToOne);
             cameras.push(json!({ "node": index, "projection": projection.to_cols_array() }));
@@ -71,5 +79,7 @@ pub fn json(world: &World, rays: &[Ray]) -> Result<Value, SceneError> {
     let bounds = world
         .exact_bounds(None)?
         .map(|bounds| json!({ "min": bounds.min.to_array(), "max": bounds.max.to_array() }));
-    Ok(json!({ "nodes": placed, "bounds": bounds, "rays": hits, "cameras": cameras }))
+    Ok(
+        json!({ "nodes": placed, "bounds": bounds, "rays": hits, "cameras": cameras, "clips": clips }),
+    )
 }
