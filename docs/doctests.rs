@@ -21,6 +21,9 @@ pub mod materials {}
 #[doc = include_str!("gltf.md")]
 pub mod gltf {}
 
+#[doc = include_str!("storing.md")]
+pub mod storing {}
+
 #[doc = include_str!("architecture.md")]
 pub mod architecture {}
 

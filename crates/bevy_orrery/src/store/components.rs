@@ -4,12 +4,16 @@ use std::hash::Hash;
 
 use bevy_ecs::entity_disabling::Disabled;
 use bevy_ecs::prelude::*;
+use bevy_orrery_animation::{Aim, Alias, MorphWeights, PlayedBy, Player, Reach, RootMotion};
+use bevy_orrery_scene::deform::{DeformedBy, Skin};
+use bevy_orrery_scene::switch::{Lod, Switch};
 use bevy_orrery_scene::{Camera, Image, Light, Material, Shape, Strokes, Surface, Visibility};
 use bevy_orrery_transform::{Inherit, RestPose, Shear, Transform, Transform2d, Transform64};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use super::packing::{Marks, Packing, Pool, Pooled};
+use super::rigs::{Players, Skins};
 use super::surfaces::Surfaces;
 
 /// A list of your own components, for a [`StoredScene`](super::StoredScene) to hold.
@@ -73,6 +77,25 @@ impl Components for Ours {
         list.add::<Camera>("Camera");
         list.add::<Visibility>("Visibility");
         list.add_packed::<Disabled, Marks>("Disabled");
+        list.add::<Switch>("Switch");
+        list.add::<Lod>("Lod");
+        list.add_packed::<Skin, Skins>("Skin");
+        list.add::<MorphWeights>("MorphWeights");
+        list.add::<DeformedBy>("DeformedBy");
+        list.add_packed::<Player, Players>("Player");
+        list.add::<PlayedBy>("PlayedBy");
+        list.add::<Alias>("Alias");
+        list.add::<RootMotion>("RootMotion");
+        list.add::<Reach>("Reach");
+        list.add::<Aim>("Aim");
+        #[cfg(feature = "worlds")]
+        {
+            use bevy_orrery_transform::worlds::{AttachedTo, FloatingOrigin, Interpolated, Rider};
+            list.add::<AttachedTo>("AttachedTo");
+            list.add::<Rider>("Rider");
+            list.add::<FloatingOrigin>("FloatingOrigin");
+            list.add_packed::<Interpolated, Marks>("Interpolated");
+        }
         #[cfg(feature = "gltf")]
         {
             use bevy_orrery_gltf::{Extras, GltfNode, MaterialLabel, MeshLabel};

@@ -18,6 +18,7 @@
 mod columns;
 mod components;
 mod packing;
+mod rigs;
 mod structure;
 mod surfaces;
 
@@ -97,7 +98,7 @@ impl<Extra: Components> StoredScene<Extra> {
         Self(Form { version: Version(VERSION), structure, components, extra })
     }
 
-    /// Adds the scene to `world`, on new entities. All copies that it spawns share their meshes.
+    /// Adds the scene to `world`, on new entities. All copies that it spawns share their meshes and clips.
     ///
     /// A component that names an entity of the scene names the new one. Any other entity becomes
     /// `Entity::PLACEHOLDER`.
