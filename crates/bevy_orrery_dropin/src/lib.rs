@@ -18,6 +18,8 @@
 //! assert_eq!(pose.translation().to_array(), [10.0, 2.0, 0.0]);
 //! ```
 
+#[cfg(feature = "animation")]
+pub mod animation;
 #[cfg(feature = "interpolation")]
 pub mod interpolation;
 mod plugin;

@@ -1,0 +1,158 @@
+//! The system that plays a frame, but for the targets that it lists for Bevy's.
+
+use bevy_animation::graph::AnimationGraphHandle;
+use bevy_animation::{AnimationClip, AnimationPlayer};
+use bevy_asset::Assets;
+use bevy_ecs::entity::Entities;
+use bevy_ecs::prelude::*;
+use bevy_mesh::morph::MorphWeights;
+use bevy_orrery_animation::internals::{Writer, in_parallel};
+use bevy_transform::components::Transform;
+
+use super::clips::Clips;
+use super::graphs::{Graph, GraphId, Graphs, Operation, Sources};
+use super::handover::{Cause, Handover};
+use super::mixer::{Mixer, Voice};
+use super::rigs::{Claims, Rigs, TargetQuery, Writers};
+use super::{AnimationReport, SlowReason};
+
+/// All that is kept from frame to frame.
+#[derive(Resource, Default)]
+pub struct Animator {
+    clips: Clips,
+    graphs: Graphs,
+    rigs: Rigs,
+    claims: Claims,
+    /// Those of all rigs, in this frame.
+    voices: Vec<Voice>,
+    mixers: Vec<Mixer>,
+    pub handover: Handover,
+}
+
+type Players<'w, 's> = Query<'w, 's, (&'static AnimationPlayer, &'static AnimationGraphHandle)>;
+
+pub fn play_targets(
+    mut animator: ResMut<Animator>,
+    mut clips: ResMut<Assets<AnimationClip>>,
+    mut sources: Sources,
+    players: Players,
+    (targets, entities): (TargetQuery, &Entities),
+    (mut transforms, mut morphs): (Writer<Transform>, Writer<MorphWeights>),
+) {
+    let stale = animator.clips.sweep(&clips, clips.is_changed());
+    animator.graphs.sweep(&mut sources, &stale);
+    animator.rigs.update(&targets, entities);
+    // A seal is no edit.
+    let work = animator.prepare(&players, &sources, clips.bypass_change_detection());
+    animator.pose(work, &mut transforms, &mut morphs);
+}
+
+impl Animator {
+    /// Lists what each rig plays, and compiles and binds what that needs. Returns how many nodes
+    /// are to be sampled.
+    fn prepare(
+        &mut self,
+        players: &Players,
+        sources: &Sources,
+        assets: &mut Assets<AnimationClip>,
+    ) -> usize {
+        let Self { clips, graphs, rigs, claims, voices, handover, .. } = self;
+        voices.clear();
+        handover.clear();
+        let mut work = 0;
+        for rig in &mut rigs.all {
+            rig.playing = None;
+            let Ok((player, handle)) = players.get(rig.player) else { continue };
+            let Some(graph) = graphs.get_or_compile(handle.id(), sources) else { continue };
+            cast(graph, handle.id(), player, sources, clips, assets);
+            let first = voices.len();
+            list_voices(graph, player, voices, handover);
+            if voices.len() > first || graph.branches.is_none() {
+                voices[first..].sort_unstable_by_key(|voice| voice.branch);
+                rig.playing = Some((handle.id(), first..voices.len()));
+                rig.bind(&graph.layout, claims);
+                handover.take_slots_from(rig, &graph.layout);
+                work += rig.bound().len() * (voices.len() - first);
+            }
+        }
+        work
+    }
+
+    fn pose(
+        &mut self,
+        work: usize,
+        transforms: &mut Writer<Transform>,
+        morphs: &mut Writer<MorphWeights>,
+    ) {
+        let Self { graphs, rigs, claims, voices, mixers, handover, .. } = self;
+        let writers = Writers {
+            transforms: transforms.share(&claims.transforms),
+            morphs: morphs.share(&claims.morphs),
+        };
+        in_parallel(&mut rigs.all, work, mixers, |rig, mixer| {
+            let Some((graph, range)) = rig.playing.clone() else { return };
+            let Some(graph) = graphs.get(graph) else { return };
+            rig.prefetch(&writers);
+            if let Some(pose) = mixer.evaluate(graph, &voices[range]) {
+                rig.write(pose, &graph.layout, &writers);
+            }
+        });
+        // Bevy warns of these.
+        for entity in rigs.all.iter_mut().flat_map(|rig| rig.lacking.drain(..)) {
+            handover.add_target(entity, Cause::Slow(SlowReason::MissingComponent));
+        }
+    }
+
+    pub fn report(&self) -> AnimationReport {
+        let playing = self.rigs.all.iter().filter(|rig| rig.playing.is_some());
+        let (played, slow) = (playing.map(|rig| rig.bound().len()).sum(), self.handover.slow());
+        AnimationReport { fast: played - slow.len(), idle: self.rigs.targets() - played, slow }
+    }
+}
+
+/// Gives a part to each clip node that plays for the first time.
+fn cast(
+    graph: &mut Graph,
+    id: GraphId,
+    player: &AnimationPlayer,
+    sources: &Sources,
+    clips: &mut Clips,
+    assets: &mut Assets<AnimationClip>,
+) {
+    for (&index, animation) in player.playing_animations() {
+        if let Some(node) = graph.nodes.get(index.index())
+            && let (None, Operation::Clip(clip)) = (&node.part, node.operation)
+            && animation.weight() != 0.0
+            && let Some(clip) = clips.get(clip, assets)
+            && let Some((source, threaded)) = sources.get(id)
+        {
+            graph.cast(index, clip, source, threaded);
+        }
+    }
+}
+
+/// Lists the clips that have a say, and the slots that they need Bevy for.
+fn list_voices(
+    graph: &Graph,
+    player: &AnimationPlayer,
+    voices: &mut Vec<Voice>,
+    handover: &mut Handover,
+) {
+    if graph.branches.is_none() {
+        let cause = Cause::Slow(SlowReason::IrregularGraph);
+        return handover.add_slots((0..graph.layout.slots()).map(|slot| (slot, cause)));
+    }
+    for (index, animation) in player.playing_animations() {
+        if let Some(node) = graph.nodes.get(index.index())
+            && let Some(part) = &node.part
+            && animation.weight() != 0.0
+            && !node.branches.is_empty()
+        {
+            let (time, weight) = (animation.seek_time(), animation.weight() * node.weight);
+            voices.extend(node.branches.iter().map(|&branch| Voice { branch, time, weight }));
+            handover.add_slots(part.refused.iter().map(|&(slot, why)| (slot, Cause::Slow(why))));
+            let firing = part.events.iter().filter(|(_, events)| events.may_fire(animation));
+            handover.add_slots(firing.map(|&(slot, _)| (slot, Cause::Event)));
+        }
+    }
+}

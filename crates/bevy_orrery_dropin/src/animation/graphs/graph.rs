@@ -1,0 +1,103 @@
+//! One of Bevy's graphs, compiled to be evaluated once for a whole rig.
+//!
+//! Bevy reads the types and weights of nodes, and the mask groups, from the graph itself. Edges,
+//! the masks of nodes, and which clips concern a target come from the *threaded* graph, which
+//! follows an edit a frame later. We read each from where Bevy does, so edits show when they would.
+
+use std::sync::Arc;
+
+use bevy_animation::AnimationTargetId;
+use bevy_animation::graph::{
+    AnimationGraph, AnimationGraphNode, AnimationMask, AnimationNodeIndex, AnimationNodeType,
+    ThreadedAnimationGraph,
+};
+use smallvec::SmallVec;
+
+use super::layout::Layout;
+use super::part::Part;
+use super::tree::{Branch, branches};
+use crate::animation::clips::{Clip, ClipId};
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Operation {
+    Clip(ClipId),
+    Blend,
+    Add,
+}
+
+impl Operation {
+    fn of(node: &AnimationGraphNode) -> Self {
+        match &node.node_type {
+            AnimationNodeType::Clip(clip) => Self::Clip(clip.id()),
+            AnimationNodeType::Blend => Self::Blend,
+            AnimationNodeType::Add => Self::Add,
+        }
+    }
+}
+
+pub struct Node {
+    pub operation: Operation,
+    pub weight: f32,
+    pub branches: SmallVec<[usize; 2]>,
+    /// Made when a clip node first plays.
+    pub part: Option<Box<Part>>,
+}
+
+#[derive(Default)]
+pub struct Graph {
+    pub layout: Layout,
+    /// By their index in Bevy's graph.
+    pub nodes: Vec<Node>,
+    /// `None` if all must be left to Bevy.
+    pub branches: Option<Vec<Branch>>,
+    mask_groups: Vec<(AnimationTargetId, AnimationMask)>,
+}
+
+impl Graph {
+    pub fn compile(&mut self, source: &AnimationGraph, threaded: &ThreadedAnimationGraph) {
+        self.layout.renew(threaded.animation_target_to_threaded_subgraph.keys().copied());
+        self.mask_groups = mask_groups(source).collect();
+        let node = |node: &AnimationGraphNode| Node {
+            operation: Operation::of(node),
+            weight: node.weight,
+            branches: SmallVec::new(),
+            part: None,
+        };
+        self.nodes = source.graph.node_weights().map(node).collect();
+        self.branches = branches(source, threaded);
+        for (index, branch) in self.branches.iter().flatten().enumerate() {
+            self.nodes[branch.node].branches.push(index);
+        }
+    }
+
+    /// Takes over the weights of `source`. False if more than those has changed.
+    pub fn follow(&mut self, source: &AnimationGraph) -> bool {
+        self.nodes.len() == source.graph.node_count()
+            && mask_groups(source).eq(self.mask_groups.iter().copied())
+            && self.nodes.iter_mut().zip(source.graph.node_weights()).all(|(node, source)| {
+                node.weight = source.weight;
+                node.operation == Operation::of(source)
+            })
+    }
+
+    /// Gives a clip node its part.
+    pub fn cast(
+        &mut self,
+        node: AnimationNodeIndex,
+        clip: Arc<Clip>,
+        source: &AnimationGraph,
+        threaded: &ThreadedAnimationGraph,
+    ) {
+        let mask = threaded.computed_masks.get(node.index()).copied().unwrap_or(0);
+        let reaches = |target| {
+            let subgraph = threaded.animation_target_to_threaded_subgraph.get(&target);
+            subgraph.is_some_and(|subgraph| subgraph.threaded_graph.contains(&node))
+                && source.mask_groups.get(&target).is_none_or(|groups| groups & mask == 0)
+        };
+        self.nodes[node.index()].part = Some(Box::new(Part::new(clip, &mut self.layout, reaches)));
+    }
+}
+
+fn mask_groups(graph: &AnimationGraph) -> impl Iterator<Item = (AnimationTargetId, AnimationMask)> {
+    graph.mask_groups.iter().map(|(&target, &groups)| (target, groups))
+}

@@ -1,0 +1,144 @@
+//! One player's targets, and how a pose gets into them.
+
+use std::ops::Range;
+
+use bevy_animation::AnimationTargetId;
+use bevy_ecs::prelude::*;
+use bevy_mesh::morph::MorphWeights;
+use bevy_orrery_animation::internals::{Owners, SharedWriter, Targets};
+use bevy_transform::components::Transform;
+use glam::Quat;
+
+use crate::animation::graphs::{CHANNELS_PER_SLOT, GraphId, Layout};
+use crate::animation::mixer::Pose;
+
+/// Which rig writes each entity.
+#[derive(Default)]
+pub struct Claims {
+    pub transforms: Owners,
+    pub morphs: Owners,
+}
+
+pub struct Writers<'a> {
+    pub transforms: SharedWriter<'a, Transform>,
+    pub morphs: SharedWriter<'a, MorphWeights>,
+}
+
+pub struct Rig {
+    pub player: Entity,
+    /// In this frame: the graph that plays, and where its voices are listed.
+    pub playing: Option<(GraphId, Range<usize>)>,
+    /// In this frame: the targets that lack a component which the pose is for.
+    pub lacking: Vec<Entity>,
+    members: Vec<(Entity, AnimationTargetId)>,
+    /// That of the layout which the following were made for.
+    version: Option<u64>,
+    transforms: Bound,
+    morphs: Bound,
+}
+
+/// Targets, and the slot of each.
+#[derive(Default)]
+struct Bound {
+    targets: Targets,
+    slots: Vec<u32>,
+}
+
+impl Rig {
+    pub(super) fn new(player: Entity) -> Self {
+        let (lacking, members, transforms, morphs) = Default::default();
+        Self { player, playing: None, lacking, members, version: None, transforms, morphs }
+    }
+
+    /// Must be followed by [`retain`](Self::retain).
+    pub(super) fn join(&mut self, entity: Entity, id: AnimationTargetId) {
+        self.members.push((entity, id));
+    }
+
+    pub(super) fn retain(&mut self, belongs: impl Fn(Entity, AnimationTargetId) -> bool) {
+        self.members.retain(|&(entity, id)| belongs(entity, id));
+        self.version = None;
+    }
+
+    pub(super) fn is_empty(&self) -> bool {
+        self.members.is_empty()
+    }
+
+    /// Finds each target's slot, unless that is known.
+    pub fn bind(&mut self, layout: &Layout, claims: &mut Claims) {
+        if self.version.replace(layout.version()) == Some(layout.version()) {
+            return;
+        }
+        (self.transforms, self.morphs) = Default::default();
+        for &(entity, id) in &self.members {
+            let Some(slot) = layout.slot(id) else { continue };
+            self.transforms.push(entity, slot, &mut claims.transforms);
+            if layout.has_morphs(slot) {
+                self.morphs.push(entity, slot, &mut claims.morphs);
+            }
+        }
+    }
+
+    /// The targets that have a slot.
+    pub fn bound(&self) -> impl ExactSizeIterator<Item = (Entity, usize)> {
+        let Bound { targets, slots } = &self.transforms;
+        targets.entities().zip(slots.iter().map(|&slot| slot as usize))
+    }
+
+    pub fn prefetch(&self, writers: &Writers) {
+        writers.transforms.prefetch(&self.transforms.targets);
+    }
+
+    /// As in Bevy, what is written counts as changed, even if its value is the same.
+    pub fn write(&mut self, Pose { values, cover }: &Pose, layout: &Layout, writers: &Writers) {
+        let fields = |slot| {
+            let first = slot * CHANNELS_PER_SLOT;
+            [first, first + 1, first + 2].map(|it| values.get(it).filter(|_| cover.contains(it)))
+        };
+        let posed = |slot| Some(fields(slot)).filter(|fields| fields.iter().any(Option::is_some));
+        self.transforms.write(&writers.transforms, &mut self.lacking, posed, |fields, local| {
+            let [translation, rotation, scale] = fields;
+            translation.inspect(|it| local.translation = it.truncate());
+            rotation.inspect(|&&it| local.rotation = Quat::from_vec4(it));
+            scale.inspect(|it| local.scale = it.truncate());
+        });
+
+        let morphed = |slot| layout.morphs(slot).filter(|&(first, _)| cover.contains(first));
+        self.morphs.write(&writers.morphs, &mut self.lacking, morphed, |(first, count), morphs| {
+            let weights = values[first..].iter().flat_map(|four| four.to_array()).take(count);
+            morphs.weights_mut().iter_mut().zip(weights).for_each(|(to, from)| *to = from);
+        });
+    }
+}
+
+impl Bound {
+    fn push(&mut self, entity: Entity, slot: usize, owners: &mut Owners) {
+        owners.claim(&mut self.targets, entity);
+        self.slots.push(slot as u32);
+    }
+
+    /// Gives each target the value of its slot, if there is one.
+    #[inline(always)]
+    fn write<C: Component, V>(
+        &mut self,
+        writer: &SharedWriter<C>,
+        lacking: &mut Vec<Entity>,
+        value: impl Fn(usize) -> Option<V>,
+        put: impl Fn(V, &mut C),
+    ) {
+        let Self { targets, slots } = self;
+        let mut found = 0;
+        writer.write(targets, |index, component| {
+            found += 1;
+            value(slots[index] as usize).map(|value| put(value, component)).is_some()
+        });
+        if found < slots.len() {
+            let mut wants: Vec<_> = slots.iter().map(|&it| value(it as usize).is_some()).collect();
+            writer.write(targets, |index, _| {
+                wants[index] = false;
+                false
+            });
+            lacking.extend(targets.entities().zip(wants).filter(|it| it.1).map(|it| it.0));
+        }
+    }
+}
