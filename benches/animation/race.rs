@@ -1,0 +1,122 @@
+//! Plays one scene in several apps, a frame of each in turn.
+
+use std::time::{Duration, Instant};
+
+use bevy_app::App;
+use bevy_orrery_dropin::OrreryTransformPlugin;
+use bevy_orrery_dropin::animation::OrreryAnimationPlugin;
+use bevy_transform::TransformPlugin;
+use bevy_transform::systems::StaticTransformOptimizations;
+use clap::ValueEnum;
+
+use crate::bevys::Bevys;
+use crate::model::Model;
+use crate::ours::Ours;
+use crate::scenes::Scene;
+use crate::show::{FADE_FRAMES, Lap, Show, Span, Troupe};
+
+/// Our player keeps time in f64, and Bevy's in f32.
+const TOLERANCE: f32 = 2e-3;
+/// Bevy's clock drifts further from ours with each frame.
+const MOST_FRAMES: usize = 900;
+
+#[derive(Clone, Copy, Debug, PartialEq, ValueEnum)]
+pub enum Side {
+    /// bevy_animation and bevy_transform, with its static optimisations off
+    Bevy,
+    /// The same with them on, which is the default
+    BevyStatic,
+    /// Our own components and player
+    Ours,
+    /// bevy_animation and the drop-in's propagation
+    Propagation,
+    /// Both plugins of the drop-in
+    DropIn,
+}
+
+impl Side {
+    fn stage(self, scene: &Scene, span: Span) -> Show {
+        let (mut app, model) = (App::new(), Model::new(scene));
+        let troupe: Box<dyn Troupe> = match self {
+            Self::Ours => Box::new(Ours::new(&mut app, model)),
+            _ => Box::new(Bevys::new(&mut app, model, span)),
+        };
+        match self {
+            Self::Bevy => app
+                .add_plugins(TransformPlugin)
+                .insert_resource(StaticTransformOptimizations::Disabled),
+            Self::BevyStatic => app
+                .add_plugins(TransformPlugin)
+                .insert_resource(StaticTransformOptimizations::Enabled),
+            Self::Ours => &mut app,
+            Self::Propagation => app.add_plugins(OrreryTransformPlugin::default()),
+            Self::DropIn => app
+                .add_plugins((OrreryTransformPlugin::default(), OrreryAnimationPlugin::default())),
+        };
+        Show::new(app, troupe, scene, span)
+    }
+}
+
+/// How long a race lasts, after its warm-up.
+#[derive(Clone, Copy)]
+pub struct Length {
+    pub least_frames: usize,
+    /// Quick scenes play more frames, for up to this long.
+    pub patience: Duration,
+}
+
+/// The frames of each side.
+pub struct Outcome(Vec<(Side, Vec<Lap>)>);
+
+impl Outcome {
+    /// The median in milliseconds, of the best of those `sides` that ran.
+    pub fn time(&self, sides: &[Side], part: impl Fn(&Lap) -> Duration) -> Option<f64> {
+        let median = |(_, laps): &(Side, Vec<Lap>)| {
+            let mut times: Vec<_> = laps.iter().map(&part).collect();
+            times.sort_unstable();
+            times[times.len() / 2].as_secs_f64() * 1e3
+        };
+        self.0.iter().filter(|(side, _)| sides.contains(side)).map(median).reduce(f64::min)
+    }
+}
+
+pub fn race(scene: &Scene, span: Span, sides: &[Side], length: Length) -> Result<Outcome, String> {
+    let mut shows: Vec<_> = sides.iter().map(|&side| (side, side.stage(scene, span))).collect();
+    // Until as many are fading as ever will be.
+    for (_, show) in &mut shows {
+        (0..FADE_FRAMES).for_each(|_| _ = show.frame());
+    }
+    let mut laps: Vec<_> = sides.iter().map(|&side| (side, Vec::new())).collect();
+    let mut order: Vec<_> = (0..sides.len()).collect();
+    let (start, mut rng) = (Instant::now(), fastrand::Rng::with_seed(1));
+    for frame in 0..MOST_FRAMES {
+        if frame >= length.least_frames && start.elapsed() > length.patience {
+            break;
+        }
+        // An app's time depends on which one ran before it.
+        rng.shuffle(&mut order);
+        order.iter().for_each(|&index| laps[index].1.push(shows[index].1.frame()));
+    }
+    shows
+        .windows(2)
+        .try_for_each(|pair| compare(&shows[0], &pair[1]))
+        .map_err(|fault| format!("{}: {fault}", scene.name))?;
+    Ok(Outcome(laps))
+}
+
+fn compare((a, first): &(Side, Show), (b, second): &(Side, Show)) -> Result<(), String> {
+    let is_exact = *a != Side::Ours && *b != Side::Ours && cfg!(target_arch = "x86_64");
+    let tolerance = if is_exact { 0.0 } else { TOLERANCE };
+    let (expected, found) = (first.numbers(), second.numbers());
+    let errors = expected.iter().zip(&found).map(|(a, b)| (a - b).abs());
+    let worst = errors.max_by(f32::total_cmp).unwrap_or(f32::NAN);
+    if expected.len() != found.len() || worst.is_nan() || worst > tolerance {
+        return Err(format!("the poses of {a:?} and {b:?} differ by {worst}"));
+    }
+    // One that falls on the last frame of a fade may or may not fire.
+    let (expected, found) = (first.footsteps(), second.footsteps());
+    if expected.abs_diff(found) > if is_exact { 0 } else { expected / 25 } {
+        return Err(format!("{a:?} fired {expected} events, and {b:?} {found}"));
+    }
+    Ok(())
+}
