@@ -105,7 +105,8 @@ impl Animator {
 
     pub fn report(&self) -> AnimationReport {
         let playing = self.rigs.all.iter().filter(|rig| rig.playing.is_some());
-        let (played, slow) = (playing.map(|rig| rig.bound().len()).sum(), self.handover.slow());
+        let (played, slow) =
+            (playing.map(|rig| rig.bound().len()).sum::<usize>(), self.handover.slow());
         AnimationReport { fast: played - slow.len(), idle: self.rigs.targets() - played, slow }
     }
 }

@@ -1,6 +1,6 @@
 //! Has Bevy's own system play some targets, after ours.
 //!
-//! It writes all that we wrote to them again, so we need not leave them out.
+//! It writes again each field of a transform that we wrote, so we need not leave those out.
 
 use bevy_animation::animate_targets;
 use bevy_ecs::prelude::*;
@@ -47,7 +47,8 @@ impl Handover {
     }
 
     /// Adds the targets that `rig` has in the slots which were added since the last call.
-    pub fn take_slots_from(&mut self, rig: &Rig, layout: &Layout) {
+    pub fn take_slots_from(&mut self, rig: &mut Rig, layout: &Layout) {
+        rig.withheld.clear();
         if self.slots.is_empty() {
             return;
         }
@@ -55,6 +56,7 @@ impl Handover {
         self.by_slot.resize(layout.slots(), None);
         for (slot, cause) in self.slots.drain(..) {
             self.by_slot[slot] = Some(self.by_slot[slot].map_or(cause, |other| other.min(cause)));
+            rig.withheld.extend(layout.has_morphs(slot).then_some(slot));
         }
         let wanted = rig.bound().filter_map(|(entity, slot)| Some((entity, self.by_slot[slot]?)));
         self.targets.extend(wanted);
@@ -72,9 +74,10 @@ impl Handover {
 /// A system that runs Bevy's on the targets of the [`Handover`], and is ordered as Bevy's is.
 pub fn hand_over(world: &mut World) -> impl System<In = (), Out = ()> + use<> {
     let marked = QueryParamBuilder::new(|query| _ = query.with::<PlayedByBevy>());
-    let any = ParamBuilder;
-    let bevys =
-        (any, any, any, any, any, marked, any).build_state(world).build_system(animate_targets);
+    let any = || ParamBuilder;
+    let bevys = (any(), any(), any(), any(), any(), marked, any())
+        .build_state(world)
+        .build_system(animate_targets);
     IntoSystem::into_system(mark_targets.pipe(IntoAdapterSystem::new(OnlyIfTrue, bevys)))
 }
 

@@ -8,7 +8,6 @@ use bevy_ecs::change_detection::{ContiguousRef, Tick};
 use bevy_ecs::entity::Entities;
 use bevy_ecs::prelude::*;
 use bevy_ecs::resource::IsResource;
-use bevy_ecs::storage::TableId;
 use bevy_platform::collections::HashMap;
 
 /// Rows are passed over in runs of this many, with no branch for each.
@@ -24,7 +23,8 @@ pub type TargetQuery<'w, 's> = Query<
 
 #[derive(Default)]
 pub struct Census {
-    rolls: HashMap<Option<TableId>, Roll>,
+    /// By the id of their table.
+    rolls: HashMap<Option<u32>, Roll>,
     /// May list an entity twice, or one that is as it was.
     suspects: Vec<Entity>,
 }
@@ -43,7 +43,8 @@ impl Census {
         if let Ok(tables) = targets.contiguous_iter() {
             for (present, ids, players) in tables {
                 let Some(&first) = present.first() else { continue };
-                let table = entities.get_spawned(first).ok().map(|location| location.table_id);
+                let table =
+                    entities.get_spawned(first).ok().map(|location| location.table_id.as_u32());
                 rolls.entry(table).or_default().call(present, suspects);
                 note_changed(present, &ids, suspects);
                 note_changed(present, &players, suspects);

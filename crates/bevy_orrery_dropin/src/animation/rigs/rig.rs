@@ -30,6 +30,8 @@ pub struct Rig {
     pub playing: Option<(GraphId, Range<usize>)>,
     /// In this frame: the targets that lack a component which the pose is for.
     pub lacking: Vec<Entity>,
+    /// In this frame: the slots whose morph weights are Bevy's to write. It may write fewer.
+    pub withheld: Vec<usize>,
     members: Vec<(Entity, AnimationTargetId)>,
     /// That of the layout which the following were made for.
     version: Option<u64>,
@@ -46,8 +48,17 @@ struct Bound {
 
 impl Rig {
     pub(super) fn new(player: Entity) -> Self {
-        let (lacking, members, transforms, morphs) = Default::default();
-        Self { player, playing: None, lacking, members, version: None, transforms, morphs }
+        let (lacking, withheld, members, transforms, morphs) = Default::default();
+        Self {
+            player,
+            playing: None,
+            lacking,
+            withheld,
+            members,
+            version: None,
+            transforms,
+            morphs,
+        }
     }
 
     /// Must be followed by [`retain`](Self::retain).
@@ -103,7 +114,10 @@ impl Rig {
             scale.inspect(|it| local.scale = it.truncate());
         });
 
-        let morphed = |slot| layout.morphs(slot).filter(|&(first, _)| cover.contains(first));
+        let morphed = |slot| {
+            let is_ours = !self.withheld.contains(&slot);
+            layout.morphs(slot).filter(|&(first, _)| is_ours && cover.contains(first))
+        };
         self.morphs.write(&writers.morphs, &mut self.lacking, morphed, |(first, count), morphs| {
             let weights = values[first..].iter().flat_map(|four| four.to_array()).take(count);
             morphs.weights_mut().iter_mut().zip(weights).for_each(|(to, from)| *to = from);
