@@ -7,6 +7,7 @@ use bevy_animation::{AnimatedBy, AnimationTargetId};
 use bevy_app::{App, Last, TaskPoolPlugin};
 use bevy_asset::{AssetMut, AssetPlugin, Assets, Handle};
 use bevy_ecs::prelude::*;
+use bevy_ecs::schedule::SingleThreadedExecutor;
 use bevy_mesh::morph::MorphWeights;
 use bevy_orrery_dropin::OrreryTransformPlugin;
 use bevy_orrery_dropin::animation::{AnimationReport, OrreryAnimationPlugin};
@@ -78,6 +79,13 @@ impl Game {
                 bones.iter().map(|(&n, a, b)| (n, a.is_changed(), b.is_changed())).collect();
             flagged.0.sort();
         });
+        // This executor is several times as quick on so small a game.
+        if !seed.is_multiple_of(4) {
+            let mut schedules = app.world_mut().resource_mut::<Schedules>();
+            schedules
+                .iter_mut()
+                .for_each(|it| _ = it.1.set_executor(SingleThreadedExecutor::new()));
+        }
         let (clips, graphs, players, bones) = Default::default();
         Self { app, rng: Rng::with_seed(seed), clips, graphs, players, bones }
     }
