@@ -1,5 +1,7 @@
 //! What can be wrong with a clip, or with a request to a player.
 
+use std::ops::RangeBounds;
+
 use crate::NamePath;
 
 /// Why a clip was not made, or a player was left as it was.
@@ -21,9 +23,17 @@ pub enum AnimationError {
         /// What is wrong with it.
         fault: TrackFault,
     },
-    /// The time of the event with this name is not within its clip.
-    #[error("the event {0:?} lies outside of its clip")]
-    EventOutside(String),
+    /// The time of an event is not within its clip.
+    #[error("the event {name:?} at {time} s lies outside of the clip {clip:?}")]
+    #[non_exhaustive]
+    EventOutside {
+        /// The name of the clip.
+        clip: String,
+        /// The name of the event.
+        name: String,
+        /// Its time.
+        time: f32,
+    },
     /// The player has no clip of this name.
     #[error("the player has no clip named {0:?}")]
     NoSuchName(String),
@@ -34,14 +44,24 @@ pub enum AnimationError {
     #[error("a blend needs a weight above zero")]
     EmptyBlend,
     /// A speed, a time, a weight or the length of a fade is not finite, or is out of its range.
-    #[error("{0} cannot be {1}")]
-    BadNumber(&'static str, f32),
+    #[error("{what} cannot be {number}")]
+    #[non_exhaustive]
+    BadNumber {
+        /// Such as "a speed".
+        what: &'static str,
+        /// What was given.
+        number: f32,
+    },
 }
 
-/// Gives `number` back if it is finite, and at least `least`.
-pub(crate) fn checked(what: &'static str, number: f32, least: f32) -> Result<f32, AnimationError> {
-    let is_good = number.is_finite() && number >= least;
-    if is_good { Ok(number) } else { Err(AnimationError::BadNumber(what, number)) }
+/// Gives `number` back if it is finite, and in `range`.
+pub(crate) fn checked(
+    what: &'static str,
+    number: f32,
+    range: impl RangeBounds<f32>,
+) -> Result<f32, AnimationError> {
+    let is_good = number.is_finite() && range.contains(&number);
+    if is_good { Ok(number) } else { Err(AnimationError::BadNumber { what, number }) }
 }
 
 /// What is wrong with a track.
@@ -65,6 +85,9 @@ pub enum TrackFault {
         /// How many values it has.
         values: usize,
     },
+    /// It sets this many morph weights, which is more than 65,536.
+    #[error("sets {0} weights, and the limit is {limit}", limit = crate::morph::MOST_WEIGHTS)]
+    TooManyWeights(usize),
     /// A value of this key is NaN or infinite.
     #[error("has a value that is not finite at key {0}")]
     ValueNotFinite(usize),

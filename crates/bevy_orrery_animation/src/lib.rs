@@ -22,7 +22,7 @@ pub use clip::{Clip, NamePath, Track, Values};
 pub use error::{AnimationError, TrackFault};
 pub use ik::{Aim, Goal, Reach};
 pub use morph::MorphWeights;
-pub use player::{ClipEvent, Layer, Mask, Playback, Player, Repeat, WhichClip};
+pub use player::{ClipEvent, ClipFinished, Layer, Mask, Playback, Player, Repeat, WhichClip};
 pub use plugin::{OrreryAnimationPlugin, animate};
 pub use rig::{Alias, PlayedBy, bound_nodes};
 pub use root_motion::RootMotion;
@@ -31,7 +31,7 @@ pub use sampling::Interpolation;
 /// What most programs that animate need.
 pub mod prelude {
     pub use crate::{
-        Aim, AnimationError, Clip, ClipEvent, Interpolation, Mask, MorphWeights,
+        Aim, AnimationError, Clip, ClipEvent, ClipFinished, Interpolation, Mask, MorphWeights,
         OrreryAnimationPlugin, Player, Reach, Repeat, RootMotion, Track, Values, animate,
     };
 }

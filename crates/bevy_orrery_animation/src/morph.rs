@@ -16,6 +16,9 @@ use glam::Vec4;
 )]
 pub struct MorphWeights(pub Vec<f32>);
 
+/// How many weights a track may set. Real models have some hundreds at most.
+pub(crate) const MOST_WEIGHTS: usize = 1 << 16;
+
 /// The four weights from `first` on.
 pub(crate) fn four(weights: &[f32], first: usize) -> Vec4 {
     Vec4::from_array(std::array::from_fn(|at| weights.get(first + at).copied().unwrap_or(0.0)))

@@ -11,7 +11,7 @@ use glam::{Affine3A, Quat, Vec3, Vec4};
 use crate::clip::Part;
 use crate::player::{Stride, Voice};
 use crate::sampling::Curves;
-use crate::{Clip, Player, Repeat};
+use crate::{Clip, NamePath, Player, Repeat};
 
 /// Beside a [`Player`]: what its clips move a bone over the ground moves the player's node instead.
 /// So a walk goes on from lap to lap, and does not snap back. The bone keeps its rise and fall.
@@ -25,8 +25,9 @@ use crate::{Clip, Player, Repeat};
 )]
 #[non_exhaustive]
 pub struct RootMotion {
-    /// The name of the bone, which is below the player's node. The nodes between must stand still.
-    pub bone: String,
+    /// The end of the bone's path: mostly its name will do. The nodes between it and the player must
+    /// stand still. If it is the player's own node, that node's parent is the one that is moved.
+    pub bone: NamePath,
     /// Whether its turn about `up` is handed over too. The default is false.
     pub turns: bool,
     /// Whether the node is moved. If not, [`Player::travel`] just says how far, as for physics. The
@@ -37,8 +38,8 @@ pub struct RootMotion {
 }
 
 impl RootMotion {
-    /// Of the bone with this name.
-    pub fn new(bone: &str) -> Self {
+    /// Of this bone.
+    pub fn new(bone: impl Into<NamePath>) -> Self {
         Self { bone: bone.into(), turns: false, moves_node: true, up: None }
     }
 }
@@ -52,9 +53,9 @@ impl Player {
     }
 
     /// Works out the [`travel`](Self::travel) of the step that the clips have just made. Returns
-    /// whether the node is to be moved.
-    pub(crate) fn measure_travel(&mut self) -> bool {
-        let Some(root) = &mut self.rig.root else { return false };
+    /// it if a node is to be moved.
+    pub(crate) fn measure_travel(&mut self, player: Entity) -> Option<Travel> {
+        let root = self.rig.root.as_mut()?;
         let mut travel = Move::NONE;
         let layers = self.layers.iter().zip(&root.is_held);
         for (layer, _) in layers.filter(|&(layer, &is_held)| is_held && !layer.is_additive) {
@@ -68,8 +69,30 @@ impl Player {
             }
         }
         root.travel = travel;
-        root.settings.moves_node && travel != Move::NONE
+        let (is_moved, bone) = (root.settings.moves_node && travel != Move::NONE, root.bone);
+        is_moved.then(|| Travel { player, bone, by: self.travel() })
     }
+}
+
+/// A [`Player::travel`] that is yet to be made.
+pub(crate) struct Travel {
+    player: Entity,
+    bone: Option<Entity>,
+    by: Transform,
+}
+
+impl Travel {
+    pub fn apply(self, world: &mut World) {
+        let node = moved_node(world, self.player, self.bone);
+        if let Some(mut transform) = node.and_then(|node| world.get_mut::<Transform>(node)) {
+            transform.translation = transform.transform_point(self.by.translation);
+            transform.rotation = (transform.rotation * self.by.rotation).normalize();
+        }
+    }
+}
+
+fn moved_node(world: &World, player: Entity, bone: Option<Entity>) -> Option<Entity> {
+    if bone? == player { world.get(player).map(ChildOf::parent) } else { Some(player) }
 }
 
 /// A turn about `up`, and then a step over the ground.
@@ -89,7 +112,7 @@ pub(crate) struct Root {
     pub bone: Option<Entity>,
     /// For each layer, whether its mask holds the bone.
     pub is_held: Vec<bool>,
-    /// Of unit length, in the space of the player's node.
+    /// Of unit length, in the space of the node that is moved.
     up: Vec3,
     /// That from the space of the bone's parent, and back.
     own_from_parent: Affine3A,
@@ -115,11 +138,18 @@ impl Root {
     pub fn new(settings: &RootMotion, bone: Option<Entity>, world: &World, player: Entity) -> Self {
         let local = |node| world.get::<Transform>(node).copied().unwrap_or_default();
         let poses = WorldPoses::<Transform>::new(world);
-        let above = bone.and_then(|it| poses.conversion(it, Space::Parent, Space::Of(player)).ok());
+        let moved = moved_node(world, player, bone);
+        if moved.is_none() {
+            let lack = if bone.is_none() { "is not in the rig" } else { "has no parent to move" };
+            log::warn!("the bone {:?} of the `RootMotion` on {player} {lack}", settings.bone);
+        }
+        let moved = moved.unwrap_or(player);
+        let above = bone.filter(|&bone| bone != player);
+        let above = above.and_then(|it| poses.conversion(it, Space::Parent, Space::Of(moved)).ok());
         let own_from_parent = above.map_or(Affine3A::IDENTITY, |it| it.transform().affine());
         let parent_from_own = own_from_parent.inverse();
         let nearest_axis = || {
-            let up = local(player).rotation.conjugate() * Vec3::Y;
+            let up = local(moved).rotation.conjugate() * Vec3::Y;
             Vec3::AXES[up.abs().max_position()] * up.signum()
         };
         let still = bone.map(local).unwrap_or_default();

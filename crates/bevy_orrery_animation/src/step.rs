@@ -1,18 +1,23 @@
 //! One step of all players: bind, advance, pose, move roots, and trigger events.
 
+use std::mem::take;
+
 use bevy_ecs::entity::EntityHashSet;
 use bevy_ecs::prelude::*;
 use bevy_ecs::system::SystemState;
 use bevy_orrery_transform::internals::Unfiltered;
 use bevy_orrery_transform::{RestPose, Transform};
 
+use crate::ik::release;
 use crate::kept::with_kept;
+use crate::player::Happening;
 use crate::rig::{Claims, Nodes, Scratch};
+use crate::root_motion::Travel;
 use crate::watch::{Watch, unbind_above};
 use crate::writing::{Writer, in_parallel};
-use crate::{ClipEvent, MorphWeights, Player, RootMotion};
+use crate::{MorphWeights, Player, RootMotion};
 
-type Players = Query<'static, 'static, (Entity, &'static mut Player, Option<&'static RootMotion>)>;
+type Players = Query<'static, 'static, (Entity, &'static Player, Option<&'static RootMotion>)>;
 type Posing = (
     Query<'static, 'static, (Entity, &'static mut Player)>,
     Writer<'static, 'static, Transform>,
@@ -30,23 +35,22 @@ struct Stepper {
     nodes: Vec<Entity>,
     seen: EntityHashSet,
     due: Vec<Mut<'static, Player>>,
-    travels: Vec<(Entity, Transform)>,
-    events: Vec<ClipEvent>,
+    travels: Vec<Travel>,
+    happenings: Vec<Happening>,
 }
 
 pub(crate) fn step(world: &mut World, seconds: f32) {
-    with_kept(world, |stepper: &mut Stepper, world| {
+    release(world);
+    let mut happenings = with_kept(world, |stepper: &mut Stepper, world| {
         stepper.bind(world);
         stepper.pose(world, if seconds.is_finite() { seconds } else { 0.0 });
-        for (node, travel) in stepper.travels.drain(..) {
-            if let Some(mut transform) = world.get_mut::<Transform>(node) {
-                transform.translation = transform.transform_point(travel.translation);
-                transform.rotation = (transform.rotation * travel.rotation).normalize();
-            }
-        }
-        stepper.events.drain(..).for_each(|event| world.trigger(event));
-        world.flush();
+        stepper.travels.drain(..).for_each(|travel| travel.apply(world));
+        take(&mut stepper.happenings)
     });
+    // An observer may call for another step.
+    happenings.drain(..).for_each(|happening| happening.trigger(world));
+    world.flush();
+    with_kept(world, |stepper: &mut Stepper, _| stepper.happenings = happenings);
 }
 
 impl FromWorld for Stepper {
@@ -62,7 +66,7 @@ impl FromWorld for Stepper {
             seen: EntityHashSet::new(),
             due: Vec::new(),
             travels: Vec::new(),
-            events: Vec::new(),
+            happenings: Vec::new(),
         }
     }
 }
@@ -73,12 +77,9 @@ impl Stepper {
             watch.list(&mut self.nodes);
         }
         unbind_above(world, &mut self.nodes, &mut self.seen);
-        let Ok(mut players) = self.players.get_mut(world) else { return };
-        for (entity, mut player, motion) in &mut players {
-            let is_edited = player.is_changed();
-            let player = player.bypass_change_detection();
-            player.rig.is_due |= is_edited;
-            let may_need = is_edited
+        let Ok(players) = self.players.get_mut(world) else { return };
+        for (entity, player, motion) in &players {
+            let may_need = player.rig.is_edited
                 || player.rig.bound_to != Some(entity)
                 || motion.is_some()
                 || player.rig.root.is_some();
@@ -105,18 +106,18 @@ impl Stepper {
         else {
             return;
         };
-        let (mut due, mut count) = (recycle(std::mem::take(&mut self.due)), 0);
+        let (mut due, mut count) = (recycle(take(&mut self.due)), 0);
         for (entity, mut mutable) in &mut players {
-            let is_due = std::mem::take(&mut mutable.bypass_change_detection().rig.is_due);
             let player = mutable.bypass_change_detection();
             let has_moved = player.advance(seconds);
-            if player.measure_travel() {
-                self.travels.push((entity, player.travel()));
-            }
+            self.travels.extend(player.measure_travel(entity));
             if has_moved {
-                player.list_events(entity, &mut self.events);
+                player.list_happenings(entity, &mut self.happenings);
             }
-            if (is_due || has_moved) && player.rig.bound_to.is_some() {
+            let (is_due, is_edited) =
+                (take(&mut player.rig.is_due), take(&mut player.rig.is_edited));
+            let differs = is_due || has_moved || is_edited && player.mixture() != player.rig.shown;
+            if differs && player.rig.bound_to == Some(entity) {
                 count += player.rig.node_count();
                 due.push(mutable);
             }

@@ -5,8 +5,8 @@ use bevy_ecs::prelude::*;
 use bevy_ecs::system::SystemParam;
 use bevy_orrery_transform::internals::Unfiltered;
 
-use crate::rig::{Plays, parent_in_rig};
-use crate::{Alias, Player};
+use crate::rig::Plays;
+use crate::{Alias, PlayedBy, Player};
 
 /// The entities on which `C` was set, edited or removed.
 #[derive(SystemParam)]
@@ -34,6 +34,7 @@ fn list_removed<C: Component>(removed: &mut RemovedComponents<C>, found: &mut Ve
 pub(crate) struct Watch<'w, 's> {
     children: Edited<'w, 's, Children>,
     plays: Edited<'w, 's, Plays>,
+    played: Edited<'w, 's, PlayedBy>,
     names: Edited<'w, 's, Name>,
     aliases: Edited<'w, 's, Alias>,
     new_players: Query<'w, 's, Entity, (Added<Player>, Unfiltered)>,
@@ -51,6 +52,7 @@ impl Watch<'_, '_> {
         let is_whole = list_removed(&mut self.old_players, found)
             & self.children.list(found)
             & self.plays.list(found)
+            & self.played.list(found)
             & self.names.list(found)
             & self.aliases.list(found);
         if !is_whole {
@@ -65,7 +67,8 @@ pub(crate) fn unbind_above(world: &mut World, nodes: &mut Vec<Entity>, seen: &mu
         if let Ok(mut node) = world.get_entity_mut(node)
             && seen.insert(node.id())
         {
-            nodes.extend(parent_in_rig(node.as_readonly()));
+            nodes.extend(node.get().map(ChildOf::parent));
+            nodes.extend(node.get().map(|&PlayedBy(player)| player));
             if let Some(mut player) = node.get_mut::<Player>() {
                 player.bypass_change_detection().rig.bound_to = None;
             }

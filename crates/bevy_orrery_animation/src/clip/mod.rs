@@ -64,7 +64,8 @@ impl Clip {
         let mut all = self.0.events.clone();
         for (time, name) in events {
             if !(0.0..=self.duration()).contains(&time) {
-                return Err(AnimationError::EventOutside(name.into()));
+                let (clip, name) = (self.name().into(), name.into());
+                return Err(AnimationError::EventOutside { clip, name, time });
             }
             all.push((time, name.into()));
         }
@@ -127,16 +128,14 @@ impl std::fmt::Debug for Clip {
 
 #[cfg(feature = "serde")]
 #[derive(serde::Serialize, serde::Deserialize)]
-struct Stored {
-    name: String,
-    tracks: Vec<Track>,
-    events: Vec<(f32, String)>,
+enum Stored {
+    V1 { name: String, tracks: Vec<Track>, events: Vec<(f32, String)> },
 }
 
 #[cfg(feature = "serde")]
 impl From<Clip> for Stored {
     fn from(clip: Clip) -> Self {
-        Self {
+        Self::V1 {
             name: clip.name().into(),
             tracks: clip.tracks().into(),
             events: clip.0.events.clone(),
@@ -148,7 +147,7 @@ impl From<Clip> for Stored {
 impl TryFrom<Stored> for Clip {
     type Error = AnimationError;
 
-    fn try_from(stored: Stored) -> Result<Self, AnimationError> {
-        Self::new(&stored.name, stored.tracks)?.with_events(stored.events)
+    fn try_from(Stored::V1 { name, tracks, events }: Stored) -> Result<Self, AnimationError> {
+        Self::new(&name, tracks)?.with_events(events)
     }
 }

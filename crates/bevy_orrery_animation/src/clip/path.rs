@@ -70,6 +70,12 @@ impl From<&str> for NamePath {
     }
 }
 
+impl From<&String> for NamePath {
+    fn from(path: &String) -> Self {
+        path.as_str().into()
+    }
+}
+
 impl From<Vec<String>> for NamePath {
     fn from(names: Vec<String>) -> Self {
         names.into_iter().collect()

@@ -2,6 +2,7 @@
 
 use glam::{Quat, Vec3, Vec4};
 
+use crate::morph::{MOST_WEIGHTS, four};
 use crate::sampling::Kind;
 use crate::{Interpolation, NamePath, TrackFault};
 
@@ -36,7 +37,7 @@ pub enum Values {
 }
 
 /// What one channel of a pose is to its node.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) enum Part {
     Translation,
@@ -135,14 +136,17 @@ impl Track {
         }
         let wanted = keys * self.interpolation.values_per_key();
         let width = if let Values::Weights(_) = self.values { (values / wanted).max(1) } else { 1 };
+        if width > MOST_WEIGHTS {
+            return Err(TrackFault::TooManyWeights(width));
+        }
         if values == wanted * width { Ok(width) } else { Err(TrackFault::Counts { keys, values }) }
     }
 }
 
 /// The channel of the weights from `first` on, of `width` in all.
 fn four_weights(values: &[f32], width: usize, first: usize) -> (Part, Vec<Vec4>) {
-    let four = values.chunks(width).map(|all| crate::morph::four(all, first));
-    (Part::Weights { first: first as u32, len: (width - first).min(4) as u8 }, four.collect())
+    let fours = values.chunks(width).map(|all| four(all, first));
+    (Part::Weights { first: first as u32, len: (width - first).min(4) as u8 }, fours.collect())
 }
 
 /// A quaternion that is of unit length but for rounding keeps its bits.

@@ -15,12 +15,17 @@ const DEEPEST: usize = 1000;
 
 /// What was done to the rotation of one node.
 struct Edit {
-    /// As this run found it.
-    found: Quat,
     /// As it would be without constraints.
     free: Quat,
-    /// As the last run left it.
+    /// As the constraints last left it, and as the last pass saw it unless it is flagged.
     left: Quat,
+}
+
+#[derive(Default)]
+struct Edits {
+    by_node: EntityHashMap<Edit>,
+    /// Whether the nodes hold their free rotations.
+    are_undone: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -34,8 +39,22 @@ struct Solver<'w, 's> {
     aims: Query<'w, 's, (Entity, &'static Aim)>,
     reaches: Query<'w, 's, (Entity, &'static Reach)>,
     poses: PosesMut<'w, 's>,
-    edits: Local<'s, EntityHashMap<Edit>>,
+    edits: Local<'s, Edits>,
     order: Local<'s, Vec<(usize, Entity, Constraint)>>,
+}
+
+/// Gives the clips, and the systems that come after them, the pose without constraints.
+pub(crate) fn release(world: &mut World) {
+    with_kept(world, |state: &mut SystemState<Solver>, world| {
+        let Ok(Solver { poses, mut edits, .. }) = state.get_mut(world) else { return };
+        let mut bones = Bones { poses, edits: &mut edits };
+        // The constraints were not run after the last time.
+        if bones.edits.are_undone {
+            bones.undo();
+            bones.flag();
+        }
+        bones.undo();
+    });
 }
 
 pub(crate) fn constrain(world: &mut World) {
@@ -66,26 +85,28 @@ fn solve_all(Solver { aims, reaches, poses, mut edits, mut order }: Solver) {
 /// Turns nodes unflagged, so that a pose that comes out as before costs the pass nothing.
 struct Bones<'a, 'w, 's> {
     poses: PosesMut<'w, 's>,
-    edits: &'a mut EntityHashMap<Edit>,
+    edits: &'a mut Edits,
 }
 
 impl Bones<'_, '_, '_> {
-    /// Takes back the last run's turns, but where a clip or a system has since set a rotation.
+    /// Takes back the last turns, but where a system has since set a rotation.
     fn undo(&mut self) {
-        self.edits.retain(|&node, edit| {
+        let were_undone = std::mem::replace(&mut self.edits.are_undone, true);
+        self.edits.by_node.retain(|&node, edit| {
             let Ok(mut transform) = self.poses.transform_mut(node) else { return false };
-            edit.found = transform.rotation;
-            edit.free = if edit.found == edit.left { edit.free } else { edit.found };
-            transform.bypass_change_detection().rotation = edit.free;
+            if !were_undone && transform.rotation == edit.left {
+                transform.bypass_change_detection().rotation = edit.free;
+            }
+            edit.free = transform.rotation;
             true
         });
     }
 
     fn flag(&mut self) {
-        self.edits.retain(|&node, edit| {
+        self.edits.are_undone = false;
+        self.edits.by_node.retain(|&node, edit| {
             let Ok(mut transform) = self.poses.transform_mut(node) else { return false };
-            edit.left = transform.rotation;
-            if edit.left != edit.found {
+            if std::mem::replace(&mut edit.left, transform.rotation) != transform.rotation {
                 transform.set_changed();
             }
             edit.left != edit.free
@@ -114,7 +135,7 @@ impl Bones<'_, '_, '_> {
             let mut transform = self.poses.transform_mut(node).ok()?;
             let found =
                 std::mem::replace(&mut transform.bypass_change_detection().rotation, rotation);
-            self.edits.entry(node).or_insert(Edit { found, free: found, left: found });
+            self.edits.by_node.entry(node).or_insert(Edit { free: found, left: found });
         }
         Some(())
     }

@@ -7,7 +7,7 @@ use bevy_ecs::entity::{EntityMapper, MapEntities};
 use bevy_ecs::prelude::*;
 #[cfg(feature = "bevy_reflect")]
 use bevy_ecs::reflect::ReflectComponent;
-pub(crate) use edits::constrain;
+pub(crate) use edits::{constrain, release};
 use glam::Vec3;
 
 /// A point in the world.

@@ -1,4 +1,4 @@
-//! What a player says when it passes an event of a clip.
+//! What a player says when it passes an event of a clip, or comes to its end.
 
 use bevy_ecs::prelude::*;
 
@@ -15,6 +15,8 @@ pub struct ClipEvent {
     pub entity: Entity,
     /// The clip that has the event.
     pub clip: Clip,
+    /// The number of the layer that plays it.
+    pub layer: u8,
     /// How much that clip counts: in its blend, in its fade and by its layer. It is above zero.
     pub weight: f32,
     index: usize,
@@ -32,23 +34,57 @@ impl ClipEvent {
     }
 }
 
+/// Triggered on a player's entity when a clip that plays [once](crate::Repeat::Once) comes to its
+/// end, after that step's [`ClipEvent`]s on its layer. A blend triggers one for each clip.
+#[derive(EntityEvent, Clone, Debug)]
+#[non_exhaustive]
+pub struct ClipFinished {
+    /// The entity of the player.
+    pub entity: Entity,
+    /// The clip that is over.
+    pub clip: Clip,
+    /// The number of the layer that played it.
+    pub layer: u8,
+}
+
+pub(crate) enum Happening {
+    Event(ClipEvent),
+    Finished(ClipFinished),
+}
+
+impl Happening {
+    pub fn trigger(self, world: &mut World) {
+        match self {
+            Self::Event(event) => world.trigger(event),
+            Self::Finished(finished) => world.trigger(finished),
+        }
+    }
+}
+
 impl Player {
-    /// Lists the events of the last step, clip by clip.
-    pub(crate) fn list_events(&self, entity: Entity, events: &mut Vec<ClipEvent>) {
-        for layer in &self.layers {
-            for voice in layer.voices(&self.clips) {
-                let (clip, weight) = (voice.clip, voice.weight * layer.weight);
+    /// Lists what happened in the last step, clip by clip.
+    pub(crate) fn list_happenings(&self, entity: Entity, list: &mut Vec<Happening>) {
+        for (state, layer) in self.layers.iter().zip(0..=u8::MAX) {
+            for voice in state.voices(&self.clips) {
+                let (clip, weight) = (voice.clip, voice.weight * state.weight);
                 let (Some(stride), count @ 1..) = (voice.playback.stride, clip.events().len())
                 else {
                     continue;
                 };
                 let duration = f64::from(clip.duration()).max(f64::MIN_POSITIVE);
+                let event = |index| ClipEvent { entity, clip: clip.clone(), layer, weight, index };
                 stride.passes(
                     count,
                     |index| f64::from(clip.event(index).0) / duration,
-                    |index| events.push(ClipEvent { entity, clip: clip.clone(), weight, index }),
+                    |index| list.push(Happening::Event(event(index))),
                 );
             }
+            let ended = state.current().filter(|it| it.stride.is_some() && it.is_finished());
+            let clips = ended.into_iter().flat_map(|it| it.clips());
+            let clips = clips.filter_map(|(index, _)| self.clips.get(index).cloned());
+            list.extend(
+                clips.map(|clip| Happening::Finished(ClipFinished { entity, clip, layer })),
+            );
         }
     }
 }

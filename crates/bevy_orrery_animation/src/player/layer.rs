@@ -53,15 +53,14 @@ impl WhichClip<'_> {
 }
 
 #[derive(Clone, Debug)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) struct LayerState {
     /// Those that fade out, and then the current one.
     pub playbacks: Vec<Playback>,
-    has_current: bool,
+    pub(super) has_current: bool,
     /// The weight of what lies below, as the layer fades in or out. With the playbacks' it makes 1.
     pub unplayed: f32,
     /// The seconds until the fade is over.
-    fade: f32,
+    pub(super) fade: f32,
     pub weight: f32,
     pub mask: Mask,
     pub is_additive: bool,
@@ -198,7 +197,7 @@ impl<'a> Layer<'a> {
         seconds: f32,
     ) -> Result<&'a mut Playback, AnimationError> {
         let Self { clips, state } = self;
-        let (seconds, known) = (checked("the length of a fade", seconds, 0.0)?, clips.len());
+        let (seconds, known) = (checked("the length of a fade", seconds, 0.0..)?, clips.len());
         let members = members(weights, clips).inspect_err(|_| clips.truncate(known))?;
         let is_new = !state.current().is_some_and(|current| current.has_clips_of(&members));
         if is_new {
@@ -207,7 +206,7 @@ impl<'a> Layer<'a> {
                 Some(at) => state.playbacks.remove(at),
                 None => Playback::new(members[0], &members, state.current()),
             };
-            playback.rewind_if_finished();
+            playback.revive();
             state.playbacks.push(playback);
             state.has_current = true;
         }
@@ -219,7 +218,7 @@ impl<'a> Layer<'a> {
 
     /// Fades to what lies below.
     pub fn fade_out(self, seconds: f32) -> Result<Self, AnimationError> {
-        self.state.fade_out(checked("the length of a fade", seconds, 0.0)?);
+        self.state.fade_out(checked("the length of a fade", seconds, 0.0..)?);
         Ok(self)
     }
 
@@ -231,7 +230,7 @@ impl<'a> Layer<'a> {
     /// How much it counts. At 1, the default, it hides what lies below. Only an additive layer makes
     /// use of more.
     pub fn set_weight(self, weight: f32) -> Result<Self, AnimationError> {
-        self.state.weight = checked("the weight of a layer", weight, 0.0)?;
+        self.state.weight = checked("the weight of a layer", weight, 0.0..)?;
         Ok(self)
     }
 
@@ -256,7 +255,7 @@ fn members<'c>(
 ) -> Result<SmallVec<[Member; 16]>, AnimationError> {
     let (mut members, mut sum) = (SmallVec::<[Member; 16]>::new(), 0.0);
     for (clip, weight) in weights {
-        let share = checked("the weight of a clip", weight, 0.0)?;
+        let share = checked("the weight of a clip", weight, 0.0..)?;
         members.push(Member { clip: clip.into().index(clips)?, share });
         sum += f64::from(share);
     }

@@ -4,16 +4,22 @@ mod event;
 mod layer;
 mod mask;
 mod playback;
+#[cfg(feature = "serde")]
+mod stored;
 mod stride;
+
+use std::hash::{BuildHasher, Hash, Hasher};
 
 use bevy_ecs::prelude::*;
 #[cfg(feature = "bevy_reflect")]
 use bevy_ecs::reflect::ReflectComponent;
+use bevy_platform::hash::FixedHasher;
 #[cfg(feature = "bevy_reflect")]
 use bevy_reflect::std_traits::ReflectDefault;
 #[cfg(all(feature = "bevy_reflect", feature = "serde"))]
 use bevy_reflect::{ReflectDeserialize, ReflectSerialize};
-pub use event::ClipEvent;
+pub(crate) use event::Happening;
+pub use event::{ClipEvent, ClipFinished};
 pub use layer::{Layer, WhichClip};
 pub(crate) use layer::{LayerState, Voice};
 pub use mask::Mask;
@@ -35,10 +41,18 @@ use crate::{AnimationError, Clip};
 /// player.play("Walk")?;
 /// player.fade_to("Run", 0.3)?.set_speed(1.2)?;
 /// player.layer(1).set_mask(Mask::only("Arm")).fade_to("Wave", 0.2)?.set_repeat(Repeat::Once);
+/// // Later: a clip that is over holds its last pose until something else is asked for.
+/// if player.playback(1).is_some_and(|wave| wave.is_finished()) {
+///     player.layer(1).fade_out(0.2)?;
+/// }
 /// # Ok::<(), AnimationError>(())
 /// ```
 #[derive(Component, Clone, Debug, Default)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(
+    feature = "serde",
+    derive(serde::Serialize, serde::Deserialize),
+    serde(into = "stored::Stored", try_from = "stored::Stored")
+)]
 #[cfg_attr(
     feature = "bevy_reflect",
     derive(bevy_reflect::Reflect),
@@ -62,6 +76,18 @@ impl Player {
     /// The clips that it was made with, and then those that it has been given to play.
     pub fn clips(&self) -> &[Clip] {
         &self.clips
+    }
+
+    /// Adds a clip, and returns its index. It takes the place of one with the same name, unless that
+    /// is empty; also in mid-play.
+    pub fn insert_clip(&mut self, clip: Clip) -> usize {
+        let is_namesake = |old: &Clip| old.name() == clip.name() && !old.name().is_empty();
+        let index = self.clips.iter().position(is_namesake).unwrap_or(self.clips.len());
+        self.clips.splice(index..self.clips.len().min(index + 1), [clip]);
+        let playbacks = self.layers.iter_mut().flat_map(|layer| &mut layer.playbacks);
+        playbacks.for_each(|playback| playback.measure(&self.clips));
+        self.rig.forget_clip(index);
+        index
     }
 
     /// Plays `clip` in place of all else, at once. To start one over, [`seek`](Playback::seek) 0.
@@ -99,6 +125,7 @@ impl Player {
     /// The layer with this number. [`play`](Self::play) and its kin act on layer 0.
     pub fn layer(&mut self, number: u8) -> Layer<'_> {
         let number = usize::from(number);
+        self.rig.is_edited = true;
         if self.layers.len() <= number {
             self.layers.resize_with(number + 1, LayerState::default);
         }
@@ -107,6 +134,7 @@ impl Player {
 
     /// Ends what plays on all layers. What that moved returns to rest.
     pub fn stop(&mut self) {
+        self.rig.is_edited = true;
         self.layers.iter_mut().for_each(|layer| layer.fade_out(0.0));
     }
 
@@ -123,6 +151,18 @@ impl Player {
     /// Whether it is paused.
     pub fn is_paused(&self) -> bool {
         self.is_paused
+    }
+
+    /// A hash of the times and weights that the pose depends on.
+    pub(crate) fn mixture(&self) -> u64 {
+        let mut hasher = FixedHasher.build_hasher();
+        for layer in &self.layers {
+            (layer.weight.to_bits(), layer.is_additive).hash(&mut hasher);
+            for Voice { index, playback, weight, .. } in layer.voices(&self.clips) {
+                (index, weight.to_bits(), playback.phase.to_bits()).hash(&mut hasher);
+            }
+        }
+        hasher.finish()
     }
 
     /// Returns whether the pose may be another.

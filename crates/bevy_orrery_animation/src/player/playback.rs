@@ -20,33 +20,34 @@ pub enum Repeat {
 
 /// One clip of a playback: its index in the player, and its share of the blend.
 #[derive(Clone, Copy, Debug)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) struct Member {
     pub clip: usize,
     pub share: f32,
 }
 
-/// A clip, or a blend of clips, as it plays. It starts at 0 s, at speed 1, in a loop.
+/// A clip, or a blend of clips, as it plays.
+///
+/// It starts at 0 s, at speed 1, in a loop. But one that takes over from a blend, or a blend that
+/// takes over, goes on as that did if the two have a clip in common. And a loop that is asked for
+/// again while it fades out goes on too.
 ///
 /// The clips of a blend are always the same share of the way through. Together they last the
-/// weighted mean of their durations.
+/// weighted mean of their durations, in which a clip that is just one pose has no say.
 #[derive(Clone, Debug)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Playback {
     /// Apart from the others, so that to play one clip allocates nothing.
-    first: Member,
-    others: Vec<Member>,
-    duration: f64,
+    pub(super) first: Member,
+    pub(super) others: Vec<Member>,
+    pub(super) duration: f64,
     /// From 0 to 1; and on to 2 on the way back of a ping-pong.
-    phase: f64,
-    speed: f32,
-    repeat: Repeat,
+    pub(super) phase: f64,
+    pub(super) speed: f32,
+    pub(super) repeat: Repeat,
     /// Whether it has not moved since it was started or sought.
-    is_fresh: bool,
+    pub(super) is_fresh: bool,
     /// How far it has faded in.
     pub(crate) weight: f32,
     /// The way that the last step went.
-    #[cfg_attr(feature = "serde", serde(skip))]
     pub(crate) stride: Option<Stride>,
 }
 
@@ -63,7 +64,7 @@ impl Playback {
 
     /// Jumps to `time`, clamped to the clip. No event on the way fires, and no root moves.
     pub fn seek(&mut self, time: f32) -> Result<&mut Self, AnimationError> {
-        let time = f64::from(checked("a time", time, f32::MIN)?);
+        let time = f64::from(checked("a time", time, ..)?);
         self.phase = if self.duration > 0.0 { (time / self.duration).clamp(0.0, 1.0) } else { 0.0 };
         self.is_fresh = true;
         Ok(self)
@@ -76,7 +77,7 @@ impl Playback {
 
     /// A negative speed plays backwards: from the end, if the clip has yet to begin.
     pub fn set_speed(&mut self, speed: f32) -> Result<&mut Self, AnimationError> {
-        self.speed = checked("a speed", speed, f32::MIN)?;
+        self.speed = checked("a speed", speed, ..)?;
         Ok(self)
     }
 
@@ -140,12 +141,23 @@ impl Playback {
     pub(super) fn set_members(&mut self, first: Member, others: &[Member], clips: &[Clip]) {
         self.first = first;
         others.clone_into(&mut self.others);
-        let length = |it: &Member| f64::from(it.share) * f64::from(clips[it.clip].duration());
-        self.duration = self.members().map(length).sum();
+        self.measure(clips);
     }
 
-    pub(super) fn rewind_if_finished(&mut self) {
-        if self.is_finished() {
+    pub(super) fn measure(&mut self, clips: &[Clip]) {
+        let lengths =
+            self.members().filter_map(|it| Some((it.share, clips.get(it.clip)?.duration())));
+        let (mut sum, mut shares) = (0.0, 0.0);
+        for (share, length) in lengths.filter(|&(_, length)| length > 0.0) {
+            sum += f64::from(share) * f64::from(length);
+            shares += f64::from(share);
+        }
+        self.duration = if shares > 0.0 { sum / shares } else { 0.0 };
+    }
+
+    /// It is asked for again while it fades out.
+    pub(super) fn revive(&mut self) {
+        if self.repeat == Repeat::Once {
             (self.phase, self.is_fresh) = (0.0, true);
         }
     }

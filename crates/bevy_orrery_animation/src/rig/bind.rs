@@ -1,12 +1,16 @@
 //! Gives each curve of the clips that play a channel.
 
+use std::hash::{BuildHasher, Hash, Hasher};
+
 use bevy_ecs::prelude::*;
+use bevy_orrery_transform::Transform;
 use bevy_platform::collections::HashMap;
+use bevy_platform::hash::FixedHasher;
 
 use super::names::{Known, Names};
 use super::{Claims, LayerChannels, Rest, Rig};
 use crate::root_motion::Root;
-use crate::{Clip, Mask, NamePath, Player, RootMotion};
+use crate::{Clip, Mask, NamePath, Player, RootMotion, Track, Values};
 
 /// The channel of a curve that has no node. No pose has it.
 const UNBOUND: u32 = u32::MAX;
@@ -18,13 +22,16 @@ pub fn bound_nodes(world: &World, player: Entity, clip: &Clip) -> Vec<Option<Ent
     let paths = &clip.compiled().paths;
     let nodes = Names::of(world, player).resolve(paths, &mut known.unwrap_or_default());
     let nodes: HashMap<_, _> = paths.iter().zip(nodes).collect();
-    clip.tracks().iter().map(|track| nodes[&track.target]).collect()
+    let can_set = |track: &Track, node| {
+        matches!(track.values, Values::Weights(_)) || world.get::<Transform>(node).is_some()
+    };
+    clip.tracks().iter().map(|it| nodes[&it.target].filter(|&node| can_set(it, node))).collect()
 }
 
 /// What the nodes that the player on `player` has moved will hold again when it stops.
 pub fn rests(world: &World, player: Entity) -> Vec<(Entity, Rest)> {
     let Some(Player { rig, .. }) = world.get(player) else { return Vec::new() };
-    let rests = rig.rests_among(&Names::of(world, player), &mut rig.known.clone());
+    let rests = rig.rests_among(&Names::of(world, player), &rig.known);
     rests.into_iter().map(|(node, _, rest)| (node, rest)).collect()
 }
 
@@ -44,6 +51,7 @@ impl Player {
 
     /// Binds the clips that play to the nodes below `entity`. The player is out of the world meanwhile.
     pub(crate) fn bind(&mut self, world: &World, entity: Entity, claims: &mut Claims) {
+        let before = self.wiring();
         let Self { rig, layers, clips, .. } = self;
         let names = Names::of(world, entity);
         if rig.bound_to != Some(entity) {
@@ -52,7 +60,8 @@ impl Player {
         rig.clips.resize(clips.len(), None);
         let motion = world.get::<RootMotion>(entity);
         if motion != rig.root.as_ref().map(|root| &root.settings) {
-            let root = |it: &RootMotion| Root::new(it, names.named(&it.bone), world, entity).into();
+            let root =
+                |it: &RootMotion| Root::new(it, names.first_with(&it.bone), world, entity).into();
             rig.root = motion.map(root);
             rig.clips.fill(None);
         }
@@ -74,7 +83,24 @@ impl Player {
             let holds = |layer: &LayerChannels| root.bone.is_some_and(names.held_by(&layer.mask));
             root.is_held = rig.layers.iter().map(holds).collect();
         }
-        (rig.bound_to, rig.is_grouped, rig.is_due) = (Some(entity), false, true);
+        (rig.bound_to, rig.is_grouped) = (Some(entity), false);
+        self.rig.is_due |= self.wiring() != before;
+    }
+
+    /// A hash of what the clips that play are bound to.
+    fn wiring(&self) -> u64 {
+        let (rig, mut hasher) = (&self.rig, FixedHasher.build_hasher());
+        rig.root.as_ref().map(|root| (root.bone, root.settings.turns)).hash(&mut hasher);
+        for (layer, own) in self.layers.iter().zip(&rig.layers) {
+            for channels in layer.clips().filter_map(|clip| rig.clips.get(clip)?.as_deref()) {
+                channels.len().hash(&mut hasher);
+                for channel in channels.iter().map(|&channel| channel as usize) {
+                    let node = rig.channels.parts.get(channel).map(|&(node, _)| node);
+                    node.filter(|_| own.masked.get(channel) != Some(&true)).hash(&mut hasher);
+                }
+            }
+        }
+        hasher.finish()
     }
 }
 
@@ -82,16 +108,22 @@ impl Rig {
     /// Forgets all but the rests of the nodes that are still there.
     fn start_over(&mut self, names: &Names, claims: &mut Claims) {
         let mut old = std::mem::take(self);
-        self.known = std::mem::take(&mut old.known);
-        for (node, path, rest) in old.rests_among(names, &mut self.known) {
+        (self.is_due, self.is_edited, self.shown) = (old.is_due, old.is_edited, old.shown);
+        // If all are gone, this is another model.
+        if old.known.values().any(|fit| names.has_below(fit.node)) {
+            self.known = std::mem::take(&mut old.known);
+        }
+        for (node, path, rest) in old.rests_among(names, &self.known) {
             self.channels.resume(node, path, rest, claims);
         }
     }
 
-    fn rests_among(&self, names: &Names, known: &mut Known) -> Vec<(Entity, &NamePath, Rest)> {
-        let copied = self.copied.0.iter().filter(|(_, rest)| rest.is_plausible());
-        let copied =
-            copied.filter_map(|(path, rest)| Some((names.resolve_one(path, known)?, path, *rest)));
+    fn rests_among(&self, names: &Names, known: &Known) -> Vec<(Entity, &NamePath, Rest)> {
+        let copied = self
+            .copied
+            .0
+            .iter()
+            .filter_map(|(path, rest)| Some((names.resolve_one(path, known)?, path, *rest)));
         self.channels.rests().filter(|&(node, ..)| names.has(node)).chain(copied).collect()
     }
 

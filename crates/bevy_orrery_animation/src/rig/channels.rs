@@ -46,8 +46,11 @@ pub struct Rest {
 
 impl Rest {
     /// A stored one can name any weight, and a node's list would grow to hold it.
-    pub(super) fn is_plausible(&self) -> bool {
-        !matches!(self.part, Part::Weights { first: 1_000_000.., .. })
+    #[cfg(feature = "serde")]
+    pub(super) fn check(&self) -> Result<(), crate::AnimationError> {
+        let Part::Weights { first, .. } = self.part else { return Ok(()) };
+        let limit = crate::morph::MOST_WEIGHTS as f32;
+        crate::error::checked("the index of a weight", first as f32, ..limit).map(drop)
     }
 
     /// Puts the value in its place.
@@ -80,7 +83,7 @@ pub(super) struct Channels {
     /// The nodes with channels for their `Transform`, and the first channel of each.
     moved: Targets,
     firsts: Vec<u32>,
-    /// The nodes with channels for their weights, and those of each.
+    /// The nodes with channels for their weights, and those of each, in order.
     morphed: Targets,
     morphs: Vec<SmallVec<[u32; 4]>>,
 }
@@ -104,20 +107,20 @@ impl Channels {
                 self.morphs.push(SmallVec::new());
                 self.morphs.len() - 1
             });
-            // Clips may differ in how many weights they set.
-            let found = self.morphs[morph].iter().find(|&&channel| {
-                let Part::Weights { first: same, len: most } = &mut self.parts[channel as usize].1
-                else {
-                    return false;
-                };
-                *most = if *same == first { len.max(*most) } else { *most };
-                *same == first
-            });
-            found.copied().unwrap_or_else(|| {
-                self.morphs[morph].push(next);
-                self.parts.push((entity, part));
-                next
-            })
+            let (channels, parts) = (&mut self.morphs[morph], &mut self.parts);
+            let at = channels
+                .partition_point(|&it| parts[it as usize].1 < Part::Weights { first, len: 0 });
+            match channels.get(at).map(|&channel| &mut parts[channel as usize].1) {
+                // Clips may differ in how many weights they set.
+                Some(Part::Weights { first: same, len: most }) if *same == first => {
+                    *most = len.max(*most)
+                }
+                _ => {
+                    channels.insert(at, next);
+                    parts.push((entity, part));
+                }
+            }
+            channels[at]
         } else {
             const PARTS: [Part; 3] = [Part::Translation, Part::Rotation, Part::Scale];
             let first = *node.first.get_or_insert_with(|| {
@@ -136,9 +139,11 @@ impl Channels {
     /// The rest of each channel that a clip has moved.
     pub fn rests(&self) -> impl Iterator<Item = (Entity, &NamePath, Rest)> {
         let all = self.parts.iter().zip(&self.rest).zip(&self.states);
-        all.filter(|(_, state)| **state != State::Idle).map(|((&(node, part), value), _)| {
-            (node, &self.nodes[&node].path, Rest { part, value: value.to_array() })
-        })
+        all.filter(|(_, state)| matches!(state, State::Driven | State::Ending)).map(
+            |((&(node, part), value), _)| {
+                (node, &self.nodes[&node].path, Rest { part, value: value.to_array() })
+            },
+        )
     }
 
     /// Takes in one of the [`rests`](Self::rests) of an earlier binding.
@@ -147,8 +152,8 @@ impl Channels {
         (self.rest[channel], self.states[channel]) = (rest.value.into(), State::Driven);
     }
 
-    /// Reads the rest of the channels that are starting.
-    pub fn start(&mut self, nodes: &Nodes) {
+    /// Reads the rest of the channels that are starting. Returns whether all had their component.
+    pub fn start(&mut self, nodes: &Nodes) -> bool {
         let Self { rest, states, parts, .. } = self;
         nodes.transforms.write(&mut self.moved, |index, &mut current| {
             let first = self.firsts[index] as usize;
@@ -158,7 +163,7 @@ impl Channels {
                 let values = [translation.extend(0.0), rotation.into(), scale.extend(0.0)];
                 for (channel, value) in (first..).zip(values) {
                     if states[channel] == State::Starting {
-                        rest[channel] = value;
+                        (rest[channel], states[channel]) = (value, State::Driven);
                     }
                 }
             }
@@ -169,12 +174,13 @@ impl Channels {
                 if let (State::Starting, Part::Weights { first, .. }) =
                     (states[channel], parts[channel].1)
                 {
-                    rest[channel] = four(weights, first as usize);
+                    (rest[channel], states[channel]) =
+                        (four(weights, first as usize), State::Driven);
                 }
             }
             false
         });
-        self.turn(State::Starting, State::Driven);
+        !states.contains(&State::Starting)
     }
 
     pub fn turn(&mut self, from: State, to: State) {
@@ -182,9 +188,10 @@ impl Channels {
     }
 
     /// Writes the channels that are not idle, and flags the components that this changes.
-    pub fn write(&mut self, pose: &[Vec4], nodes: &Nodes) {
+    /// Returns whether all nodes are still this rig's.
+    pub fn write(&mut self, pose: &[Vec4], nodes: &Nodes) -> bool {
         let states = &self.states;
-        nodes.transforms.write(&mut self.moved, |index, transform| {
+        let has_moved = nodes.transforms.write(&mut self.moved, |index, transform| {
             let first = self.firsts[index] as usize;
             let (states, values, old) = (&states[first..][..3], &pose[first..][..3], *transform);
             if states[0] != State::Idle {
@@ -198,15 +205,16 @@ impl Channels {
             }
             transform.rotation != old.rotation || *transform != old
         });
-        nodes.weights.write(&mut self.morphed, |index, MorphWeights(weights)| {
-            let channels = self.morphs[index].iter().map(|&channel| channel as usize);
-            channels.fold(false, |differs, at| match (states[at], self.parts[at].1) {
-                (State::Driven | State::Ending, Part::Weights { first, len }) => {
-                    put(pose[at], first, len, weights) | differs
-                }
-                _ => differs,
+        has_moved
+            & nodes.weights.write(&mut self.morphed, |index, MorphWeights(weights)| {
+                let channels = self.morphs[index].iter().map(|&channel| channel as usize);
+                channels.fold(false, |differs, at| match (states[at], self.parts[at].1) {
+                    (State::Driven | State::Ending, Part::Weights { first, len }) => {
+                        put(pose[at], first, len, weights) | differs
+                    }
+                    _ => differs,
+                })
             })
-        });
     }
 }
 

@@ -38,15 +38,17 @@ pub struct PlayedBy(#[entities] pub Entity);
 #[relationship_target(relationship = PlayedBy)]
 pub struct Plays(Vec<Entity>);
 
-/// The entity that tracks take for the parent of `node`.
-pub(crate) fn parent_in_rig(node: EntityRef) -> Option<Entity> {
-    node.get().map(|&PlayedBy(player)| player).or_else(|| node.get().map(ChildOf::parent))
-}
-
-/// Each entity whose [`parent_in_rig`] may be `node`.
-pub(super) fn listed_below(node: EntityRef<'_>) -> impl DoubleEndedIterator<Item = Entity> {
-    let children = node.get::<Children>().map_or(&[][..], |children| children);
-    children.iter().chain(node.get::<Plays>().map_or(&[][..], |plays| &plays.0)).copied()
+/// The entities that tracks take for the children of `node`.
+pub(super) fn children_in_rig<'w>(
+    world: &'w World,
+    node: EntityRef<'w>,
+) -> impl DoubleEndedIterator<Item = EntityRef<'w>> {
+    let spawned = |list: &'w [Entity]| list.iter().filter_map(|&it| world.get_entity(it).ok());
+    let own = spawned(node.get::<Children>().map_or(&[], |children| children));
+    let parent = Some(ChildOf(node.id()));
+    let own =
+        own.filter(move |child| child.get() == parent.as_ref() && !child.contains::<PlayedBy>());
+    own.chain(spawned(node.get::<Plays>().map_or(&[], |plays| &plays.0)))
 }
 
 pub(super) fn name_in_rig(node: EntityRef<'_>) -> Option<&str> {

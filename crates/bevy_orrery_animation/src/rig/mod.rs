@@ -11,8 +11,8 @@ pub use bind::{bound_nodes, rests};
 use channels::Channels;
 pub use channels::Rest;
 pub(crate) use channels::{Claims, Nodes};
+pub(crate) use links::Plays;
 pub use links::{Alias, PlayedBy};
-pub(crate) use links::{Plays, parent_in_rig};
 use names::Known;
 pub(crate) use pose::Scratch;
 
@@ -21,16 +21,15 @@ use crate::{Mask, NamePath};
 
 /// All of it is worked out anew, but for the rests: a copy or a stored one has those alone.
 #[derive(Default)]
-#[cfg_attr(
-    feature = "serde",
-    derive(serde::Serialize, serde::Deserialize),
-    serde(into = "Rests", from = "Rests")
-)]
 pub(crate) struct Rig {
     /// The entity of the player, as long as nothing has changed below it since it was bound.
     pub bound_to: Option<Entity>,
     /// Whether it must be posed, even if no time passes.
     pub is_due: bool,
+    /// Whether a user has had the player's layers to edit since the last step.
+    pub is_edited: bool,
+    /// The [`Player::mixture`](crate::Player::mixture) that it was last posed with.
+    pub shown: u64,
     channels: Channels,
     /// For each clip that has been played, the channel of each of its curves.
     clips: Vec<Option<Box<[u32]>>>,
@@ -46,7 +45,7 @@ pub(crate) struct Rig {
 
 #[derive(Clone, Default)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-struct Rests(Vec<(NamePath, Rest)>);
+pub(crate) struct Rests(Vec<(NamePath, Rest)>);
 
 /// The channels that one layer sets.
 #[derive(Default)]
@@ -61,9 +60,15 @@ struct LayerChannels {
 }
 
 impl Rig {
-    fn rests(&self) -> Rests {
+    pub fn rests(&self) -> Rests {
         let own = self.channels.rests().map(|(_, path, rest)| (path.clone(), rest));
         Rests(self.copied.0.iter().cloned().chain(own).collect())
+    }
+
+    /// The clip at `index` is now another.
+    pub fn forget_clip(&mut self, index: usize) {
+        self.clips.get_mut(index).map(Option::take);
+        self.is_edited = true;
     }
 
     pub fn node_count(&self) -> usize {
@@ -81,9 +86,10 @@ impl From<Rests> for Rig {
     }
 }
 
-impl From<Rig> for Rests {
-    fn from(rig: Rig) -> Self {
-        rig.rests()
+#[cfg(feature = "serde")]
+impl Rests {
+    pub fn check(&self) -> Result<(), crate::AnimationError> {
+        self.0.iter().try_for_each(|(_, rest)| rest.check())
     }
 }
 

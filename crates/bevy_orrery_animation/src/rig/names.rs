@@ -6,14 +6,20 @@ use bevy_ecs::entity::EntityHashMap;
 use bevy_ecs::prelude::*;
 use bevy_platform::collections::HashMap;
 
-use super::links::{listed_below, name_in_rig, parent_in_rig};
+use super::links::{children_in_rig, name_in_rig};
 use crate::clip::Digest;
 use crate::{Mask, NamePath, Player};
 
-/// The node that each path has once led to, name by name.
-pub(super) type Known = HashMap<Digest, Entity>;
+/// The node that each path last led to.
+pub(super) type Known = HashMap<Digest, Fit>;
 
-/// How well a path fits a node: how many of its last names do, or this.
+#[derive(Clone, Copy)]
+pub(super) struct Fit {
+    pub node: Entity,
+    /// How many of the path's last names fit the node, or [`EXACTLY`].
+    score: usize,
+}
+
 const EXACTLY: usize = usize::MAX;
 
 struct Node<'w> {
@@ -47,9 +53,7 @@ impl<'w> Names<'w> {
                 parent = Some(nodes.len() - 1);
             }
             // A cycle through a node has all its ancestors, so it ends at the player.
-            let below = listed_below(node).rev().filter(|&child| child != player);
-            let below = below.filter_map(|child| world.get_entity(child).ok());
-            let below = below.filter(|&it| parent_in_rig(it) == Some(entity));
+            let below = children_in_rig(world, node).rev().filter(|child| child.id() != player);
             stack.extend(below.filter(|it| !it.contains::<Player>()).map(|it| (it, parent)));
         }
         // Of nodes with one path, the first is inserted last.
@@ -63,58 +67,74 @@ impl<'w> Names<'w> {
         self.places.contains_key(&node)
     }
 
-    /// The first node below the player with this name.
-    pub fn named(&self, name: &str) -> Option<Entity> {
-        self.nodes.iter().skip(1).find(|node| node.name == Some(name)).map(|node| node.entity)
+    pub fn has_below(&self, node: Entity) -> bool {
+        self.places.get(&node).is_some_and(|&at| at > 0)
+    }
+
+    /// The first node whose path ends with `path`.
+    pub fn first_with(&self, path: &NamePath) -> Option<Entity> {
+        (0..self.nodes.len()).find(|&at| self.ends_with(at, path)).map(|at| self.nodes[at].entity)
     }
 
     /// Says of each node whether `mask` holds it.
     pub fn held_by(&self, mask: &Mask) -> impl Fn(Entity) -> bool {
         let mut held = Vec::with_capacity(self.nodes.len());
-        for node in &self.nodes {
-            held.push(mask.holds(node.name, node.parent.map(|parent| held[parent])));
+        for (at, node) in self.nodes.iter().enumerate() {
+            let parent = node.parent.map(|parent| held[parent]);
+            held.push(mask.holds(|path| self.ends_with(at, path), parent));
         }
         move |node| self.places.get(&node).is_some_and(|&at| held[at])
     }
 
-    /// The node of each of `paths`, which all differ.
+    /// The node of each of `paths`, which all differ. Of those that fit one node, only the best has it.
     pub fn resolve(&self, paths: &[NamePath], known: &mut Known) -> Vec<Option<Entity>> {
         let fits: Vec<_> = paths.iter().map(|path| self.best_fit(path, known)).collect();
-        // For each node: the best fit, and how many paths have it.
+        // For each node: the best score, and how many paths have it.
         let mut claims = vec![(0, 0); self.nodes.len()];
-        for &(at, fit) in fits.iter().flatten() {
+        for &(at, score) in fits.iter().flatten() {
             let (best, count) = claims[at];
             claims[at] =
-                (best.max(fit), if fit > best { 1 } else { count + usize::from(fit == best) });
+                if score > best { (score, 1) } else { (best, count + usize::from(score == best)) };
         }
-        let wins = |&(at, fit): &(usize, usize)| fit == EXACTLY || claims[at] == (fit, 1);
-        fits.into_iter().map(|fit| fit.filter(wins).map(|(at, _)| self.nodes[at].entity)).collect()
+        let winner = |(path, fit): (&NamePath, Option<(usize, usize)>)| {
+            let (at, score) =
+                fit.filter(|&(at, score)| score == EXACTLY || claims[at] == (score, 1))?;
+            let node = self.nodes[at].entity;
+            known.insert(path.digest(), Fit { node, score });
+            Some(node)
+        };
+        paths.iter().zip(fits).map(winner).collect()
     }
 
     /// The node of one path, whatever others may fit it.
-    pub fn resolve_one(&self, path: &NamePath, known: &mut Known) -> Option<Entity> {
+    pub fn resolve_one(&self, path: &NamePath, known: &Known) -> Option<Entity> {
         self.best_fit(path, known).map(|(at, _)| self.nodes[at].entity)
     }
 
-    fn best_fit(&self, path: &NamePath, known: &mut Known) -> Option<(usize, usize)> {
-        let (names, before) = (path.names(), known.get(&path.digest()).copied());
-        let stayed = before.and_then(|node| self.places.get(&node));
-        if let Some(&at) = stayed.filter(|&&at| self.shared_names(at, names).0 > 0) {
-            return Some((at, EXACTLY));
+    /// The place of a node, and its score.
+    fn best_fit(&self, path: &NamePath, known: &Known) -> Option<(usize, usize)> {
+        let (names, before) = (path.names(), known.get(&path.digest()));
+        let stayed = before.and_then(|fit| Some((*self.places.get(&fit.node)?, fit.score)));
+        let stayed = stayed.filter(|&(at, _)| self.shared_names(at, names).0 > 0);
+        if let Some((_, EXACTLY)) = stayed {
+            return stayed;
         }
-        let exact = self.by_digest.get(&path.digest());
-        if let Some(&at) =
-            exact.filter(|&&at| self.shared_names(at, names) == (names.len(), Some(0)))
-        {
-            known.insert(path.digest(), self.nodes[at].entity);
-            return Some((at, EXACTLY));
-        }
-        // The node of a path that has fitted exactly is gone: no look-alike stands in for it.
-        let name = names.last().filter(|_| before.is_none())?;
-        let fits = self.by_name().get(name.as_str())?.iter();
-        let fits = fits.map(|&at| (at, self.shared_names(at, names).0));
-        let best = fits.clone().max_by_key(|&(_, fit)| fit)?;
-        (fits.filter(|&(_, fit)| fit == best.1).count() == 1).then_some(best)
+        let is_exact = |&&at: &&usize| self.shared_names(at, names) == (names.len(), Some(0));
+        let exact = self.by_digest.get(&path.digest()).filter(is_exact);
+        exact.map(|&at| (at, EXACTLY)).or(stayed).or_else(|| {
+            let fits = self.by_name().get(names.last()?.as_str())?.iter();
+            let fits = fits.map(|&at| (at, self.shared_names(at, names).0));
+            let best = fits.clone().max_by_key(|&(_, score)| score)?;
+            // For a left hand that is gone, the right one does not stand in.
+            let is_as_good = before.is_none_or(|fit| best.1 >= fit.score.min(names.len()));
+            (is_as_good && fits.filter(|&(_, score)| score == best.1).count() == 1).then_some(best)
+        })
+    }
+
+    /// The empty path means the player's node alone.
+    fn ends_with(&self, at: usize, path: &NamePath) -> bool {
+        let names = path.names();
+        self.shared_names(at, names).0 == names.len() && (at == 0 || !names.is_empty())
     }
 
     /// How many of the last `names` are those of the node `at` and its ancestors, and the node above

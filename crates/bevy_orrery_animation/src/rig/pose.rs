@@ -23,15 +23,19 @@ pub(crate) struct Scratch {
 impl Player {
     /// Writes the pose of this moment to the nodes.
     pub(crate) fn pose(&mut self, nodes: &Nodes, scratch: &mut Scratch) {
+        self.rig.shown = self.mixture();
         let Self { rig, layers, clips, .. } = self;
         nodes.transforms.prefetch(rig.channels.moved());
         let is_regrouped = !rig.is_grouped || !played(layers).eq(rig.played.iter().copied());
         if is_regrouped {
             rig.regroup(layers, &mut scratch.counts);
-            rig.channels.start(nodes);
+            rig.is_grouped = rig.channels.start(nodes);
         }
         rig.blend(layers, clips, scratch);
-        rig.channels.write(&scratch.pose, nodes);
+        if !rig.channels.write(&scratch.pose, nodes) {
+            // The player was out of the world while another had its nodes.
+            (rig.bound_to, rig.is_due) = (None, true);
+        }
         if is_regrouped {
             rig.channels.turn(State::Ending, State::Idle);
         }
@@ -47,7 +51,7 @@ impl Rig {
     fn regroup(&mut self, layers: &[LayerState], counts: &mut Vec<usize>) {
         self.played.clear();
         self.played.extend(played(layers));
-        self.is_grouped = true;
+        self.channels.turn(State::Starting, State::Idle);
         self.channels.turn(State::Driven, State::Ending);
         // Layer 0 comes last, when all states are known.
         for (layer, own) in layers.iter().zip(&mut self.layers).rev() {
@@ -79,8 +83,10 @@ impl Rig {
     }
 
     fn blend(&self, layers: &[LayerState], clips: &[Clip], scratch: &mut Scratch) {
-        let hides_rest = (layers.first().zip(self.layers.first()))
-            .is_some_and(|(layer, own)| own.is_whole && own.hides_all(layer) && !layer.is_additive);
+        let hides_rest = (layers.first().zip(self.layers.first())).is_some_and(|(layer, own)| {
+            let is_heard = layer.voices(clips).next().is_some();
+            is_heard && own.is_whole && own.hides_all(layer) && !layer.is_additive
+        });
         if hides_rest {
             scratch.pose.resize(self.channels.rest.len(), Vec4::W);
         } else {

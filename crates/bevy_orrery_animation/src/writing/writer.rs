@@ -103,11 +103,18 @@ impl<C: Component<Mutability = Mutable>> Writer<'_, '_, C> {
 impl<C: Component> SharedWriter<'_, C> {
     /// Calls `edit` with the place and the component of each target that has one and is still
     /// owned. If it returns true, the component is flagged as changed.
+    ///
+    /// Returns whether all are still owned.
     #[inline]
-    pub fn write(&self, targets: &mut Targets, mut edit: impl FnMut(usize, &mut C) -> bool) {
-        let ticket = targets.ticket();
+    pub fn write(
+        &self,
+        targets: &mut Targets,
+        mut edit: impl FnMut(usize, &mut C) -> bool,
+    ) -> bool {
+        let (ticket, mut owns_all) = (targets.ticket(), true);
         for (index, target) in targets.list.iter_mut().enumerate() {
             if !self.owners.gives(target.entity, ticket) {
+                owns_all = false;
                 continue;
             }
             let Some(column) = self.column(target).or_else(|| self.find_again(target)) else {
@@ -130,6 +137,7 @@ impl<C: Component> SharedWriter<'_, C> {
                 }
             }
         }
+        owns_all
     }
 
     /// Asks for the memory that [`write`](Self::write) will touch. Call it before sampling.

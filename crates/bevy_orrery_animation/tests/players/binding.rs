@@ -1,5 +1,6 @@
 //! Which node a track moves, as rigs differ and change.
 
+use bevy_ecs::entity_disabling::Disabled;
 use bevy_orrery_animation::{Alias, PlayedBy, bound_nodes};
 use bevy_orrery_transform::RestPose;
 
@@ -102,4 +103,76 @@ fn a_rest_pose_counts_above_what_a_bone_held() {
     stage.world.entity_mut(stage.hips).insert(rest);
     stage.player().fade_to(0, 1.0).unwrap();
     stage.step(0.5).shows([7.0, 1.0, 1.0]);
+}
+
+#[test]
+fn one_hand_does_not_stand_in_for_the_other_but_a_new_model_does() {
+    let mut stage = Stage::new([hold("", &[("Rig/left/hand", 5.0)])]);
+    let [left, right] = ["left", "right"].map(|side| {
+        let arm = bone(&mut stage.world, side, stage.spine);
+        bone(&mut stage.world, "hand", arm)
+    });
+    let clip = hold("both", &[("Rig/left/hand", 5.0), ("hips", 2.0)]);
+    stage.player().play(&clip).unwrap();
+    assert_eq!(stage.step(0.1).x(left), 5.0);
+    stage.world.despawn(left);
+    assert_eq!(stage.step(0.1).x(right), 1.0);
+    stage.world.despawn(stage.hips);
+    let other = bone(&mut stage.world, "hand", stage.root);
+    assert_eq!(stage.step(0.1).x(other), 5.0);
+}
+
+#[test]
+fn a_bone_goes_to_the_player_that_it_names_and_comes_back() {
+    let mut stage = playing();
+    let (head, mut other) = (stage.head, Player::new([hold("", &[("a/head", 7.0)])]));
+    other.play(0).unwrap();
+    let other = stage.world.spawn(other).id();
+    stage.world.entity_mut(head).insert(PlayedBy(other));
+    stage.step(0.1).shows([2.0, 3.0, 7.0]);
+    stage.world.entity_mut(head).remove::<PlayedBy>();
+    stage.step(0.1).shows([2.0, 3.0, 4.0]);
+    stage.world.entity_mut(head).insert((PlayedBy(other), ChildOf(other)));
+    stage.step(0.1).shows([2.0, 3.0, 7.0]);
+}
+
+#[test]
+fn a_player_may_be_edited_while_disabled_or_put_aside() {
+    let (mut stage, other) = (playing(), hold("", &[("hips", 8.0)]));
+    stage.world.entity_mut(stage.root).insert(Disabled);
+    stage.player().play(&other).unwrap();
+    stage.step(0.1).shows([2.0, 3.0, 4.0]);
+    stage.world.entity_mut(stage.root).remove::<Disabled>();
+    stage.step(0.1).shows([8.0, 1.0, 1.0]);
+    let old = std::mem::take(stage.player());
+    stage.player().play(&hold("", &[("hips", 9.0)])).unwrap();
+    stage.step(0.1).shows([9.0, 1.0, 1.0]);
+    *stage.player() = old;
+    stage.step(0.1).step(0.1).shows([8.0, 1.0, 1.0]);
+}
+
+#[test]
+fn a_bone_may_get_its_transform_late() {
+    let mut stage = Stage::new([hold("", &[("hips", 5.0)])]);
+    let (root, hips, clip) = (stage.root, stage.hips, stage.player().clips()[0].clone());
+    stage.world.entity_mut(hips).remove::<Transform>();
+    assert_eq!(bound_nodes(&stage.world, root, &clip), [None]);
+    stage.player().play(0).unwrap();
+    stage.step(0.1).world.entity_mut(hips).insert(Transform::from_xyz(3.0, 0.0, 0.0));
+    stage.step(0.1).shows([5.0, 1.0, 1.0]);
+    stage.player().stop();
+    stage.step(0.1).shows([3.0, 1.0, 1.0]);
+}
+
+#[test]
+fn a_paused_player_leaves_an_edit_alone_until_its_pose_is_another() {
+    let mut stage = playing();
+    let head = stage.head;
+    stage.player().pause();
+    push(&mut stage, head, 9.0);
+    stage.player().play(0).unwrap();
+    bone(&mut stage.world, "hat", head);
+    stage.step(0.1).shows([2.0, 3.0, 9.0]);
+    stage.player().play(0).unwrap().seek(0.7).unwrap();
+    stage.step(0.1).shows([2.0, 3.0, 4.0]);
 }

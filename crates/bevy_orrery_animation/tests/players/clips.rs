@@ -82,6 +82,7 @@ fn a_bad_track_is_named_with_its_fault() {
         ),
         (track(&[0.0], Values::Weights(vec![])), TrackFault::Counts { keys: 1, values: 0 }),
         (track(&[0.0], Values::Weights(vec![f32::INFINITY])), TrackFault::ValueNotFinite(0)),
+        (track(&[0.0], Values::Weights(vec![0.0; 70_000])), TrackFault::TooManyWeights(70_000)),
         (track(&[0.0, 1.0], no_turn), TrackFault::ZeroRotation(1)),
         (slide("a/b", &[(0.0, 1.0)]), TrackFault::Repeats(0)),
     ] {
@@ -91,7 +92,9 @@ fn a_bad_track_is_named_with_its_fault() {
         assert!(error.to_string().contains(r#""a/b""#), "{error}");
     }
     let late = hold("", &[("hips", 0.0)]).with_events([(1.5, "step")]);
-    assert_eq!(late.unwrap_err(), AnimationError::EventOutside("step".into()));
+    assert!(
+        matches!(late, Err(AnimationError::EventOutside { name, time: 1.5, .. }) if name == "step")
+    );
 }
 
 #[test]

@@ -65,3 +65,21 @@ fn an_observer_may_despawn_the_player() {
     stage.step(0.9).step(0.9);
     assert!(stage.world.get_entity(stage.hips).is_err());
 }
+
+#[test]
+fn the_end_is_announced_once_and_an_observer_may_show_the_next_clip_at_once() {
+    let mut stage = stage(&[(1.0, "z")]);
+    stage.world.add_observer(|end: On<ClipFinished>, mut commands: Commands| {
+        let (entity, layer) = (end.entity, end.layer);
+        commands.queue(move |world: &mut World| {
+            world.resource_mut::<Heard>().0.push((format!(" end {layer}"), 1.0));
+            let next = clip("", [slide("head", &[(0.0, 5.0), (1.0, 6.0)])]);
+            world.get_mut::<Player>(entity).unwrap().play(&next).unwrap();
+            animate(world, 0.0);
+        });
+    });
+    stage.player().layer(2).play(0).unwrap().set_repeat(Repeat::Once);
+    stage.step(0.6).step(0.6).shows([0.0, 1.0, 5.0]);
+    stage.step(0.5).shows([0.0, 1.0, 5.5]);
+    assert_eq!(heard(&mut stage), "z end 2");
+}

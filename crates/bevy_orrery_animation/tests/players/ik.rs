@@ -90,3 +90,17 @@ fn a_limb_that_cannot_be_solved_stays_finite() {
         assert!(bones.iter().all(|&node| stage.local(node).is_finite()));
     }
 }
+
+#[test]
+fn a_turn_is_not_taken_for_the_rest() {
+    let turn = Values::Rotation(vec![Quat::from_rotation_z(0.1)]);
+    let mut stage = Stage::new([clip("", [Track::new("head", [0.0], turn)])]);
+    let head = stage.head;
+    stage.world.entity_mut(head).insert(Aim::new(Vec3::X, Vec3::Y).with_limit(0.5));
+    stage.step(0.1).player().play(0).unwrap();
+    let facing = |stage: &Stage| stage.local(head).rotation * Vec3::X;
+    assert_near(facing(stage.step(0.1).step(0.1)), Quat::from_rotation_z(0.6) * Vec3::X);
+    stage.player().stop();
+    stage.step(0.1).world.entity_mut(head).remove::<Aim>();
+    assert_eq!(facing(stage.step(0.1)), Vec3::X);
+}

@@ -14,6 +14,8 @@ mod plain;
 mod playing;
 mod random;
 mod root_motion;
+#[cfg(feature = "serde")]
+mod stored;
 
 use bevy_ecs::prelude::*;
 use bevy_orrery_animation::prelude::*;

@@ -132,3 +132,22 @@ fn no_step_is_too_long_and_no_clip_too_short() {
         }
     }
 }
+
+#[test]
+fn a_pose_in_a_blend_does_not_hurry_the_others() {
+    let mut stage = Stage::new([clip("", [slide("hips", &[(0.0, 0.0)])]), ramp("", 2.0)]);
+    stage.player().blend([(0, 3.0), (1, 1.0)], 0.0).unwrap();
+    stage.step(1.0).shows([0.125, 1.0, 1.0]);
+}
+
+#[test]
+fn a_clip_can_be_replaced_in_mid_play() {
+    let mut stage = Stage::new([ramp("a", 1.0), ramp("b", 1.0)]);
+    stage.player().play("b").unwrap();
+    stage.step(0.5).player().pause();
+    let longer = clip("b", [slide("head", &[(0.0, 0.0), (4.0, 8.0)])]);
+    assert_eq!(stage.player().insert_clip(longer), 1);
+    stage.step(0.0).shows([1.0, 1.0, 4.0]);
+    assert_eq!(stage.player().playback(0).unwrap().time(), 2.0);
+    assert_eq!(stage.player().insert_clip(ramp("c", 1.0)), 2);
+}

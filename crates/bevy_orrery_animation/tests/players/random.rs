@@ -42,7 +42,7 @@ impl Game {
             let all = NAMES.into_iter().flat_map(|name| (0..4).map(move |it| (name, it)));
             let share = rng.choice([0.3, 0.8, 1.0]).unwrap();
             let some = all.filter(|_| rng.f32() < share).collect::<Vec<_>>().into_iter();
-            // The paths fit no rig exactly, so that nothing of its past counts.
+            // The paths fit no rig exactly, and need not: no two bones have one name.
             clip("", some.map(|(name, it)| any_track(rng, &format!("rig/{name}"), it, 0.4)))
         });
         let mut world = World::new();
@@ -70,10 +70,20 @@ impl Game {
                 layer.set_mask(only.map(Mask::only).unwrap_or_default());
             }
             5 => _ = self.world.entity_mut(node).insert(ChildOf(entity)),
-            // A parent comes earlier in the list, so there is no cycle.
-            6 if at > 0 => _ = self.world.entity_mut(node).insert(ChildOf(self.bones[at / 2])),
+            6 => {
+                let parent = self.bones[rng.usize(..NAMES.len())];
+                if !self.line(parent).any(|above| above == node) {
+                    self.world.entity_mut(node).insert(ChildOf(parent));
+                }
+            }
             7 => _ = self.world.entity_mut(node).remove::<ChildOf>(),
-            8 => self.world.get_mut::<Name>(node).unwrap().set(rng.choice(NAMES).unwrap()),
+            8 => {
+                let other = rng.usize(..NAMES.len());
+                self.bones.swap(at, other);
+                for at in [at, other] {
+                    self.world.get_mut::<Name>(self.bones[at]).unwrap().set(NAMES[at]);
+                }
+            }
             9 => {
                 self.world.entity_mut(node).detach_all_children();
                 self.world.despawn(node);
@@ -95,9 +105,6 @@ impl Game {
     fn posed(&self, node: Entity, property: usize, rest: DVec4) -> Option<DVec4> {
         let top = self.line(node).last();
         let (entity, settings) = self.players.iter().find(|it| Some(it.0) == top)?;
-        let is_namesake =
-            |&&it: &&Entity| self.name(it) == self.name(node) && self.line(it).last() == top;
-        (self.bones.iter().filter(is_namesake).count() == 1).then_some(())?;
         let (player, is_rotation) = (self.world.get::<Player>(*entity)?, property == 1);
         let mut posed = None;
         for (number, &Settings { weight, is_additive, only }) in (0..).zip(settings) {
@@ -144,8 +151,6 @@ impl Game {
 
     fn step_and_check(&mut self, seconds: f32) {
         let before: Vec<_> = self.bones.iter().map(|&node| read(&self.world, node)).collect();
-        // A player that stands still does not undo an edit, so each is asked for its pose.
-        self.players.iter().for_each(|it| self.world.get_mut::<Player>(it.0).unwrap().resume());
         animate(&mut self.world, seconds);
         for (node, before) in self.bones.clone().into_iter().zip(before) {
             let top = self.line(node).last().unwrap();

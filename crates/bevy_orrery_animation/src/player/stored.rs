@@ -1,0 +1,111 @@
+//! The stored form of a player. It is apart from the player's own fields, so that those can change.
+
+use serde::{Deserialize, Serialize};
+
+use super::playback::Member;
+use super::{LayerState, Mask, Playback, Player, Repeat};
+use crate::error::checked;
+use crate::rig::Rests;
+use crate::{AnimationError, Clip};
+
+#[derive(Serialize, Deserialize)]
+pub(super) enum Stored {
+    V1 { clips: Vec<Clip>, layers: Vec<StoredLayer>, is_paused: bool, rests: Rests },
+}
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct StoredLayer {
+    playbacks: Vec<StoredPlayback>,
+    has_current: bool,
+    unplayed: f32,
+    fade: f32,
+    weight: f32,
+    mask: Mask,
+    is_additive: bool,
+}
+
+#[derive(Serialize, Deserialize)]
+struct StoredPlayback {
+    /// Each one's index and share.
+    clips: Vec<(usize, f32)>,
+    duration: f64,
+    phase: f64,
+    speed: f32,
+    repeat: Repeat,
+    is_fresh: bool,
+    weight: f32,
+}
+
+impl From<Player> for Stored {
+    fn from(Player { clips, layers, is_paused, rig }: Player) -> Self {
+        let layers = layers.into_iter().map(StoredLayer::of).collect();
+        Self::V1 { clips, layers, is_paused, rests: rig.rests() }
+    }
+}
+
+impl TryFrom<Stored> for Player {
+    type Error = AnimationError;
+
+    fn try_from(
+        Stored::V1 { clips, layers, is_paused, rests }: Stored,
+    ) -> Result<Self, Self::Error> {
+        checked("the number of layers", layers.len() as f32, 0.0..=256.0)?;
+        let layers = layers.into_iter().map(|it| it.load(clips.len())).collect::<Result<_, _>>()?;
+        rests.check()?;
+        Ok(Self { clips, layers, is_paused, rig: rests.into() })
+    }
+}
+
+/// A sum of weights can pass 1 by rounding.
+fn share(number: f32) -> Result<f32, AnimationError> {
+    checked("a share", number, 0.0..=1.1)
+}
+
+impl StoredLayer {
+    fn of(layer: LayerState) -> Self {
+        let LayerState { playbacks, has_current, unplayed, fade, weight, mask, is_additive } =
+            layer;
+        let playbacks = playbacks.iter().map(StoredPlayback::of).collect();
+        Self { playbacks, has_current, unplayed, fade, weight, mask, is_additive }
+    }
+
+    fn load(self, clips: usize) -> Result<LayerState, AnimationError> {
+        Ok(LayerState {
+            has_current: self.has_current && !self.playbacks.is_empty(),
+            playbacks: self.playbacks.iter().map(|it| it.load(clips)).collect::<Result<_, _>>()?,
+            unplayed: share(self.unplayed)?,
+            fade: checked("the length of a fade", self.fade, 0.0..)?,
+            weight: checked("the weight of a layer", self.weight, 0.0..)?,
+            mask: self.mask,
+            is_additive: self.is_additive,
+        })
+    }
+}
+
+impl StoredPlayback {
+    fn of(playback: &Playback) -> Self {
+        let &Playback { duration, phase, speed, repeat, is_fresh, weight, .. } = playback;
+        Self { clips: playback.clips().collect(), duration, phase, speed, repeat, is_fresh, weight }
+    }
+
+    fn load(&self, clips: usize) -> Result<Playback, AnimationError> {
+        let &Self { duration, phase, speed, repeat, is_fresh, weight, .. } = self;
+        let mut members = self.clips.iter().map(|&(clip, part)| match clip < clips {
+            true => Ok(Member { clip, share: share(part)? }),
+            false => Err(AnimationError::NoSuchIndex(clip)),
+        });
+        checked("a duration", duration as f32, 0.0..)?;
+        checked("a phase", phase as f32, 0.0..=2.0)?;
+        Ok(Playback {
+            first: members.next().ok_or(AnimationError::EmptyBlend)??,
+            others: members.collect::<Result<_, _>>()?,
+            duration,
+            phase,
+            speed: checked("a speed", speed, ..)?,
+            repeat,
+            is_fresh,
+            weight: share(weight)?,
+            stride: None,
+        })
+    }
+}
