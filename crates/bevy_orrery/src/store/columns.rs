@@ -35,10 +35,10 @@ fn column<'a, C: 'static>(columns: &'a ByName, name: &str) -> Option<(&'a [u32],
 }
 
 /// A copy of `value` in which each entity is what `map` makes of it, or else a placeholder.
-fn mapped<C: Component + Clone>(value: &C, map: impl Fn(Entity) -> Option<Entity>) -> C {
+fn mapped<C: Component + Clone>(value: &C, map: impl FnMut(Entity) -> Option<Entity>) -> C {
     struct Mapper<F>(F);
 
-    impl<F: Fn(Entity) -> Option<Entity>> EntityMapper for Mapper<F> {
+    impl<F: FnMut(Entity) -> Option<Entity>> EntityMapper for Mapper<F> {
         fn get_mapped(&mut self, source: Entity) -> Entity {
             self.0(source).unwrap_or(Entity::PLACEHOLDER)
         }
@@ -108,11 +108,19 @@ struct Insert<'a> {
 impl ComponentList for Insert<'_> {
     fn add_packed<C: Component + Clone, P: Packing<C>>(&mut self, name: &'static str) {
         let Some((nodes, values)) = column::<C>(self.columns, name) else { return };
-        let entity = |number: Entity| self.nodes.get(number.index_u32() as usize).copied();
         for (&node, value) in nodes.iter().zip(values) {
+            let mut is_whole = true;
+            let value = mapped(value, |number| {
+                is_whole &= (number.index_u32() as usize) < self.nodes.len();
+                self.nodes.get(number.index_u32() as usize).copied()
+            });
+            // Bevy panics at a relationship with a placeholder.
+            if !is_whole && C::relationship_accessor().is_some() {
+                continue;
+            }
             // An observer may have despawned it meanwhile.
             if let Ok(mut node) = self.world.get_entity_mut(self.nodes[node as usize]) {
-                node.insert(mapped(value, entity));
+                node.insert(value);
             }
         }
     }

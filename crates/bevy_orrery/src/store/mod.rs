@@ -101,7 +101,7 @@ impl<Extra: Components> StoredScene<Extra> {
     /// Adds the scene to `world`, on new entities. All copies that it spawns share their meshes and clips.
     ///
     /// A component that names an entity of the scene names the new one. Any other entity becomes
-    /// `Entity::PLACEHOLDER`.
+    /// `Entity::PLACEHOLDER`, and a relationship with one is left out.
     pub fn spawn(&self, world: &mut World) -> Spawned {
         let Form { structure, components, extra, .. } = &self.0;
         let mut nodes: Vec<_> = (0..structure.len()).map(|_| world.spawn_empty().id()).collect();
