@@ -3,12 +3,13 @@
 use std::collections::{BTreeMap, HashMap, HashSet};
 
 use bevy_ecs::prelude::*;
-use bevy_orrery_animation::{Clip, Player};
+use bevy_orrery_animation::Player;
 use indexmap::IndexSet;
 use serde_json::Value;
 
 use super::copies::Tie;
 use super::draft::without;
+use super::rigs::tracks_id;
 use super::{Builder, references};
 use crate::json::{self, as_index};
 use crate::list::List;
@@ -66,9 +67,10 @@ impl Builder<'_> {
             && tie.part.is_none()
             && copy.spawn.rig.player() == Some(tie.node)
         {
-            let kept: HashSet<_> = player.clips().iter().map(Clip::id).collect();
+            let kept: HashSet<_> = player.clips().iter().map(tracks_id).collect();
             let all = copy.spawn.rig.clips.iter().enumerate();
-            copy.dropped_clips.extend(all.filter(|it| !kept.contains(&it.1.id())).map(|it| it.0));
+            copy.dropped_clips
+                .extend(all.filter(|it| !kept.contains(&tracks_id(it.1))).map(|it| it.0));
         }
     }
 

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use bevy_orrery_animation::{Clip, Interpolation, Track, Values};
+use bevy_orrery_animation::{Clip, Interpolation, Player, Track, Values};
 use bevy_orrery_scene::{Attribute, NodePath};
 use glam::{Vec3, Vec4};
 use serde_json::{Value, json};
@@ -28,6 +28,10 @@ impl Builder<'_> {
     pub fn add_new_clips(&mut self) {
         let mut known = Known::default();
         for player in std::mem::take(&mut self.rigs.players) {
+            let clips = self.world.get(player.node()).map_or(&[][..], Player::clips);
+            for clip in clips.iter().filter(|clip| clip.events().len() > 0) {
+                self.draft.lose(place(clip), "glTF has no events");
+            }
             for bound in self.rigs.new_clips(player.node()).iter() {
                 self.add_new_clip(&player, bound, &mut known);
             }
@@ -63,9 +67,6 @@ impl Builder<'_> {
         } else if lost > 0 {
             self.draft
                 .lose(place(clip), format_args!("{lost} of its {count} tracks have no target"));
-        }
-        if clip.events().len() > 0 {
-            self.draft.lose(place(clip), "glTF has no events");
         }
         if !channels.is_empty() {
             let mut json = json!({ "channels": channels, "samplers": samplers });

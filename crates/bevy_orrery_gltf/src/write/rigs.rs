@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use bevy_ecs::entity::{EntityHashMap, EntityHashSet};
 use bevy_ecs::prelude::*;
-use bevy_orrery_animation::{Clip, Player, Values, bound_nodes};
+use bevy_orrery_animation::{Clip, Player, Track, Values, bound_nodes};
 use bevy_orrery_scene::NodePath;
 use bevy_orrery_scene::deform::Skin;
 
@@ -36,6 +36,11 @@ pub struct BoundClip {
     pub nodes: Vec<Option<Entity>>,
 }
 
+/// Equal for a clip and for those that differ from it only by their events.
+pub fn tracks_id(clip: &Clip) -> (*const Track, Option<u64>) {
+    (clip.tracks().as_ptr(), clip.tracks().is_empty().then(|| clip.id()))
+}
+
 impl Rigs {
     /// Takes in an occurrence that is to be exported.
     pub fn meet(&mut self, world: &World, path: &NodePath) {
@@ -55,8 +60,8 @@ impl Rigs {
 
     fn bind(&mut self, world: &World, entity: EntityRef, player: &Player) {
         let imported = entity.get::<GltfSource>().into_iter().flat_map(|it| &it.spawn.rig.clips);
-        let imported: HashSet<_> = imported.map(Clip::id).collect();
-        let new = player.clips().iter().filter(|clip| !imported.contains(&clip.id()));
+        let imported: HashSet<_> = imported.map(tracks_id).collect();
+        let new = player.clips().iter().filter(|clip| !imported.contains(&tracks_id(clip)));
         let bind = |clip: &Clip| BoundClip {
             nodes: bound_nodes(world, entity.id(), clip),
             clip: clip.clone(),

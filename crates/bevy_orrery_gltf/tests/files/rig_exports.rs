@@ -3,6 +3,7 @@
 use bevy_orrery_animation::{Clip, Interpolation, Player, Repeat, Track, Values, animate};
 use bevy_orrery_scene::deform::{DeformedBy, MorphWeights, ReadDeformed, Skin};
 use bevy_orrery_scene::prelude::*;
+use bevy_orrery_scene::switch::{Lod, Switch};
 use bevy_orrery_scene::{Attribute, VertexData};
 use bevy_orrery_transform::prelude::*;
 use fastrand::Rng;
@@ -182,16 +183,45 @@ fn playing_leaves_no_trace_in_an_export_unless_the_player_is_removed() {
 }
 
 #[test]
+fn a_clone_that_is_made_in_mid_play_goes_out_at_rest_too() {
+    let outs = [false, true].map(|plays| {
+        let mut world = World::new();
+        let arm = spawn_arm(&mut world, &[wave()]);
+        plays.then(|| seek(&mut world, arm, 0, 0.75));
+        let clone =
+            world.entity_mut(arm).clone_and_spawn_with_opt_out(|it| _ = it.linked_cloning(true));
+        Export::of_subtree(&world, clone).unwrap().to_gltf()
+    });
+    assert_eq!(outs[0], outs[1]);
+}
+
+#[test]
+fn the_children_that_a_switch_or_a_level_of_detail_leaves_out_are_hidden() {
+    let (mut world, _) = world_of(&stage());
+    let [set, body] = ["set", "body"].map(|name| named(&world, name));
+    world.entity_mut(set).insert(Switch::Child(1));
+    world.entity_mut(body).insert(Lod::by_distance([5.0]).unwrap());
+    let (out, losses) = round_trip(&mut world, "switched", "walk");
+    assert!(
+        matches!(&losses[..], [lod, switch] if lod.starts_with("Lod") && switch.starts_with("Switch"))
+    );
+    let is_hidden = |node: &&Value| node["extensions"]["KHR_node_visibility"]["visible"] == false;
+    let hidden = list(&out, "nodes").iter().filter(is_hidden).map(|node| node["name"].as_str());
+    assert!(hidden.eq([Some("crate"), Some("eye"), None]));
+}
+
+#[test]
 fn the_clips_of_an_imported_player_are_what_goes_out() {
     let (mut world, imported) = world_of(&stage());
     let [rig, node] = [imported.player.unwrap(), named(&world, "crate")];
-    let walk = world.get::<Player>(rig).unwrap().clips()[0].clone();
+    let walk = world.get::<Player>(rig).unwrap().clips()[0].with_events([(0.5, "step")]).unwrap();
     let grow = Track::new("crate", [0.0, 1.0], Values::Scale(vec![Vec3::ONE, Vec3::splat(3.0)]));
     let blink = Track::new("body", [0.0, 1.0], Values::Weights(vec![1.0, 0.0]));
     world.entity_mut(node).insert(Parent(rig));
     world.entity_mut(rig).insert(Player::new([walk, Clip::new("grow", [grow, blink]).unwrap()]));
     let (out, losses) = round_trip(&mut world, "new clip", "grow");
-    assert_eq!((&out["animations"][0], losses), (&stage()["animations"][0], vec![]));
+    assert_eq!(out["animations"][0], stage()["animations"][0]);
+    assert_eq!(losses, [r#"the clip "walk": glTF has no events"#]);
     assert_eq!(
         (list(&out, "animations").len(), targets(&out, &out["animations"][1])),
         (2, texts(&["crate", "body"]))
