@@ -6,7 +6,7 @@
 use bevy_ecs::entity::{ComponentCloneCtx, EntityHashSet, SourceComponent};
 use bevy_ecs::lifecycle::HookContext;
 use bevy_ecs::prelude::*;
-use bevy_ecs::relationship::{Relationship, RelationshipHookMode};
+use bevy_ecs::relationship::Relationship;
 use bevy_ecs::world::DeferredWorld;
 
 use super::Walks;
@@ -80,9 +80,8 @@ fn tell_waiters(_: &SourceComponent, ctx: &mut ComponentCloneCtx) {
 /// The `on_add` hook of a relationship whose target may be a clone that is yet to be spawned, at
 /// which Bevy's own hook would panic.
 pub fn spawn_target_early<R: Relationship>(mut world: DeferredWorld, context: HookContext) {
-    // Only linked cloning has this mode. Elsewhere a missing target may never have been allocated.
-    if matches!(context.relationship_hook_mode, RelationshipHookMode::RunIfNotLinked)
-        && let Some(target) = world.get(context.entity).map(R::get)
+    if let Some(target) = world.get(context.entity).map(R::get)
+        && target != Entity::PLACEHOLDER
         && world.get_entity(target).is_err()
     {
         world.commands().queue(move |world: &mut World| _ = world.spawn_empty_at(target));
