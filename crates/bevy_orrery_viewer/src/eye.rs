@@ -30,7 +30,7 @@ impl Eye {
             through: None,
         };
         if let Ok(view) = eye.view(document, size) {
-            eye.frame(document, &view, None);
+            eye.frame(document, &view, false);
         }
         Self { through, ..eye }
     }
@@ -75,17 +75,14 @@ impl Eye {
         }
     }
 
-    /// Fills the view with an occurrence and all below it, or with the whole scene.
-    pub fn frame(&mut self, document: &Document, view: &View, top: Option<&NodePath>) {
-        let (world, index) = (&document.world, document.index());
+    /// Fills the view with the selection, or with the whole scene.
+    pub fn frame(&mut self, document: &Document, view: &View, selection: bool) {
         let around = |center: Vec3, reach: f32| Aabb { min: center - reach, max: center + reach };
-        let bounds = match top {
-            None => index.bounds(),
-            Some(top) => index.bounds_of(world, top, None).ok().flatten().or_else(|| {
-                let reach = index.bounds().map_or(1.0, |all| all.size().length() / 16.0);
-                Some(around(world.occurrence_transform(top).ok()?.translation(), reach))
-            }),
-        };
+        let bounds = document.bounds(selection).or_else(|| {
+            let reach = document.bounds(false).map_or(1.0, |all| all.size().length() / 16.0);
+            let pose = document.world.occurrence_transform(document.selection()?).ok()?;
+            Some(around(pose.translation(), reach))
+        });
         let bounds = bounds.unwrap_or(around(Vec3::ZERO, 1.0));
         self.move_to(&manipulate::frame(view, &bounds), bounds.center());
     }

@@ -3,6 +3,10 @@
 use std::path::Path;
 use std::process::Command;
 
+use bevy_ecs::prelude::*;
+use bevy_orrery::animation::{Clip, Player, Track, Values};
+use bevy_orrery::prelude::*;
+
 const VIEWER: &str = env!("CARGO_BIN_EXE_bevy_orrery_viewer");
 
 fn viewer(folder: &Path, arguments: &[&str]) -> Command {
@@ -28,6 +32,8 @@ fn bad_input_gets_a_message_and_writes_nothing() {
         (&["cycle.gltf"], "nodes[0]"),
         (&["--size", "0x10"], "from 1 to 8192"),
         (&["--camera", "2"], "telescope"),
+        (&["--clip", "Walk"], "there is no clip \"Walk\""),
+        (&["--time", "1"], "no clips"),
     ] {
         assert_refused(viewer(folder.path(), arguments).args(["--screenshot", "out.png"]), words);
     }
@@ -58,6 +64,34 @@ fn a_screenshot_has_the_size_and_the_camera_that_were_asked_for() {
     let [red, _, blue] = free.get_pixel(75, 50).0;
     assert!(red > 100 && red / 2 > blue, "the sun is in the middle");
     assert!(by_name == by_number && by_name != free);
+}
+
+#[test]
+#[ignore = "needs a graphics adapter"]
+fn a_screenshot_shows_the_clip_and_the_time_that_were_asked_for() {
+    let (folder, mut world) = (tempfile::tempdir().unwrap(), World::new());
+    let slide = |name, to| {
+        let track = Track::new("ball", vec![0.0, 2.0], Values::Translation(vec![Vec3::ZERO, to]));
+        Clip::new(name, [track]).unwrap()
+    };
+    let player = Player::new([slide("Right", Vec3::X * 4.0), slide("Up", Vec3::Y * 4.0)]);
+    let ball = (Name::new("ball"), Shape::Sphere { radius: 0.5 });
+    world.spawn((Transform::IDENTITY, player, children![ball]));
+    world.spawn((Transform::from_xyz(0.0, 0.0, 9.0), Camera::orthographic(10.0)));
+    Export::of_scene(&world).unwrap().save(folder.path().join("ball.glb")).unwrap();
+
+    for (arguments, [x, y]) in [
+        (&["--time", "1"][..], [70, 50]),
+        (&["--clip", "Up", "--time", "0.5"], [50, 40]),
+        (&["--clip", "1", "--time", "99"], [50, 10]),
+    ] {
+        let common = ["ball.glb", "--screenshot", "out.png", "--size", "100x100", "--camera", "1"];
+        assert!(viewer(folder.path(), &common).args(arguments).output().unwrap().status.success());
+        let image = image::open(folder.path().join("out.png")).unwrap().into_luma8();
+        assert!(image[(x, y)][0] > 180 && image[(50, 52)][0] < 100, "{arguments:?}");
+    }
+    let mut screenshot = viewer(folder.path(), &["ball.glb", "--screenshot", "out.png"]);
+    assert_refused(screenshot.args(["--clip", "2"]), r#"only ["Right", "Up"]"#);
 }
 
 #[test]

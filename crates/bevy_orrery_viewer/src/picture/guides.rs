@@ -1,8 +1,9 @@
-//! The lines of a picture: the grid, symbols, and the marks of the selection.
+//! The lines of a picture: the grid, symbols, the skeleton, and the marks of the selection.
 
 use std::f32::consts::TAU;
 
 use anyhow::Result;
+use bevy_ecs::entity::Entity;
 use bevy_orrery::prelude::*;
 
 use super::Picture;
@@ -12,10 +13,13 @@ use crate::document::Document;
 const GRID_LINES: i32 = 40;
 /// Sizes, as shares of the picture's height.
 const SYMBOL: f32 = 0.025;
-const AXES: f32 = 0.1;
-const AXIS_COLORS: [[u8; 4]; 3] = [[240, 70, 70, 255], [90, 220, 90, 255], [90, 140, 255, 255]];
+const JOINT: f32 = 0.006;
+/// Of a larger selection, only the last nodes get a box.
+const MOST_BOXES: usize = 256;
+pub const AXIS_COLORS: [[u8; 4]; 3] = [[240, 70, 70, 255], [90, 220, 90, 255], [90, 140, 255, 255]];
 const SELECTED: [u8; 4] = [255, 160, 40, 255];
 const LIGHT: [u8; 4] = [250, 230, 130, 255];
+const BONE: [u8; 4] = [120, 255, 200, 255];
 const CAMERA: [u8; 4] = [130, 220, 230, 255];
 
 /// Two points of the world, each with its colour in sRGB.
@@ -59,7 +63,7 @@ fn camera_symbol() -> Vec<[Vec3; 2]> {
 
 impl Picture {
     /// How long this share of the picture's height is in the world, at `point`.
-    fn length_at(&self, point: Vec3, share: f32) -> f32 {
+    pub fn length_at(&self, point: Vec3, share: f32) -> f32 {
         self.view.pixel_size_at(point) * self.view.viewport().size.y * share
     }
 
@@ -77,9 +81,9 @@ impl Picture {
                     continue;
                 }
                 let ([red, green, blue, _], strength) = match cell.dot(across) {
-                    0.0 => (AXIS_COLORS[axis], 150.0),
-                    number if number % 10.0 == 0.0 => ([200; 4], 90.0),
-                    _ => ([200; 4], 45.0),
+                    0.0 => (AXIS_COLORS[axis], 200.0),
+                    number if number % 10.0 == 0.0 => ([200; 4], 120.0),
+                    _ => ([200; 4], 75.0),
                 };
                 let alpha = (strength * (1.0 - offset.abs())) as u8;
                 let center = ((cell * side).with_y(low), [red, green, blue, alpha]);
@@ -105,7 +109,7 @@ impl Picture {
         for (path, pose, strokes, color) in lights.chain(cameras).collect::<Vec<_>>() {
             if (pose.translation - eye.translation).dot(eye.forward()) > self.view.lens().depths().0
             {
-                let color = if self.highlights(&path) { SELECTED } else { color };
+                let color = if self.highlight.covers(&path) { SELECTED } else { color };
                 let pose = pose.with_scale(Vec3::splat(self.length_at(pose.translation, SYMBOL)));
                 let placed = strokes.iter().map(|&[from, to]| line(pose * from, pose * to, color));
                 self.lines.extend(placed);
@@ -114,21 +118,41 @@ impl Picture {
         }
     }
 
-    /// The box around the selection, and its axes.
-    pub(super) fn mark(&mut self, document: &Document, path: &NodePath) -> Result<()> {
-        if let Some(Aabb { min, max }) = document.index().bounds_of(&document.world, path, None)? {
+    /// A small diamond at each joint, and a wedge to it from the joint above.
+    pub(super) fn add_skeleton(&mut self, document: &Document) {
+        let place = |joint| Some(document.world.get::<GlobalTransform>(joint)?.translation());
+        let eye = self.view.transform();
+        for &(joint, above) in &document.census.joints {
+            let Some(at) = place(joint) else { continue };
+            let color =
+                |joint: Entity| if document.is_selected(&joint.into()) { SELECTED } else { BONE };
+            let diamond = ring(4, self.length_at(at, JOINT), 0.0);
+            let on_screen = |corner| at + eye.rotation * corner;
+            self.overlay.extend(
+                diamond.map(|[from, to]| line(on_screen(from), on_screen(to), color(joint))),
+            );
+            if let Some((above, base)) = above.and_then(|above| Some((above, place(above)?))) {
+                let aside =
+                    (at - base).cross(eye.back()).normalize_or_zero() * self.length_at(base, JOINT);
+                self.overlay
+                    .extend([aside, -aside].map(|aside| line(base + aside, at, color(above))));
+            }
+            self.joints.push((joint.into(), at));
+        }
+    }
+
+    /// A box around each selected subtree.
+    pub(super) fn mark_selection(&mut self, document: &Document) -> Result<()> {
+        for top in document.selected.tops.iter().rev().take(MOST_BOXES) {
+            let Some(Aabb { min, max }) = document.index().bounds_of(&document.world, top, None)?
+            else {
+                continue;
+            };
             let corner =
                 |n: usize| Vec3::from([0, 1, 2].map(|axis| [min, max][n >> axis & 1][axis]));
             let edges = (0..8).flat_map(|n| [1, 2, 4].map(|bit| (n, n | bit)));
             let edges = edges.filter(|(from, to)| from != to);
             self.lines.extend(edges.map(|(from, to)| line(corner(from), corner(to), SELECTED)));
-        }
-        let pose = document.world.occurrence_transform(path)?.affine();
-        let origin = pose.translation.into();
-        for (axis, color) in Vec3::AXES.into_iter().zip(AXIS_COLORS) {
-            let arm =
-                pose.transform_vector3(axis).normalize_or_zero() * self.length_at(origin, AXES);
-            self.overlay.push(line(origin, origin + arm, color));
         }
         Ok(())
     }

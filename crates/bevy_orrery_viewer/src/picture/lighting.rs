@@ -8,10 +8,12 @@ use crate::document::Document;
 
 /// Of more lights than this, those nearest to the eye shine.
 pub const MOST_LIGHTS: usize = 128;
-/// The light on a well lit surface, before the shader compresses it.
-const WELL_LIT: f32 = 2.2;
+/// The light, in lux, under which a matt surface shows nearly its own colour.
+const WELL_LIT: f32 = 2.8;
+/// The share of the environment that is left beside a scene's own lights.
+const DIMMED: f32 = 0.3;
 
-/// A light, as `scene.wgsl` has it.
+/// A light, as `frame.wgsl` has it.
 #[derive(Clone, Copy, Default, bytemuck::Pod, bytemuck::Zeroable)]
 #[repr(C)]
 pub struct Lamp {
@@ -27,22 +29,42 @@ pub struct Lamp {
     cone: [f32; 4],
 }
 
-pub fn lamps(lights: &[PlacedLight], view: &View, look: &Look) -> Vec<Lamp> {
-    let eye = view.transform();
-    let everywhere = Lamp { cone: [0.0, 1.0, 0.0, 0.0], ..Lamp::default() };
-    if lights.is_empty() || look.headlight {
-        // From over the shoulder, which shows more of a shape than from the eye itself.
-        let direction = (eye.rotation * Vec3::new(0.35, -0.1, -1.0).normalize()).into();
-        return vec![Lamp { direction, power: [WELL_LIT * 0.8; 3], ..everywhere }];
+pub struct Lighting {
+    pub lamps: Vec<Lamp>,
+    /// What the built-in environment is multiplied by.
+    pub environment: f32,
+    /// What all light is multiplied by.
+    pub exposure: f32,
+}
+
+impl Lighting {
+    pub fn new(lights: &[PlacedLight], gain: f32, view: &View, look: &Look) -> Self {
+        let (eye, exposure) = (view.transform(), look.exposure.exp2());
+        if lights.is_empty() || look.headlight {
+            // From over the shoulder, which shows more of a shape than from the eye itself.
+            let direction = (eye.rotation * Vec3::new(0.45, -0.35, -1.0).normalize()).into();
+            let lamps = vec![Lamp { direction, power: [WELL_LIT * 0.4; 3], ..Lamp::everywhere() }];
+            return Self { lamps, environment: 1.0, exposure };
+        }
+        Self { lamps: lamps(lights, gain, eye.translation), environment: DIMMED, exposure }
     }
+}
+
+impl Lamp {
+    fn everywhere() -> Self {
+        Self { cone: [0.0, 1.0, 0.0, 0.0], ..Self::default() }
+    }
+}
+
+fn lamps(lights: &[PlacedLight], gain: f32, eye: Vec3) -> Vec<Lamp> {
     let lamp = |&PlacedLight { light, position, direction, .. }: &PlacedLight| {
         let mut lamp = Lamp {
             direction: direction.into(),
-            power: (light.color * light.intensity * look.exposure.exp2()).into(),
-            ..everywhere
+            power: (light.color * light.intensity * gain).into(),
+            ..Lamp::everywhere()
         };
         if light.kind != LightKind::Directional {
-            (lamp.position, lamp.is_near) = ((position - eye.translation).into(), 1.0);
+            (lamp.position, lamp.is_near) = ((position - eye).into(), 1.0);
             lamp.inverse_range = light.range.map_or(0.0, f32::recip);
         }
         if let LightKind::Spot { inner_angle, outer_angle } = light.kind {
@@ -58,11 +80,11 @@ pub fn lamps(lights: &[PlacedLight], view: &View, look: &Look) -> Vec<Lamp> {
     lamps
 }
 
-/// Files give their lights anything from a candle's strength to the sun's. This finds the exposure
+/// Files give their lights anything from a candle's strength to the sun's. This finds the factor
 /// under which the middle of the scene is well lit.
-pub fn exposure_for(document: &Document) -> f32 {
+pub fn lamp_gain_for(document: &Document) -> f32 {
     let (index, world) = (document.index(), &document.world);
-    let Some(bounds) = index.bounds() else { return 0.0 };
+    let Some(bounds) = index.bounds() else { return 1.0 };
     let shown = world.visit().flatten().filter(|occurrence| occurrence.visible);
     let strengths = shown.filter_map(|occurrence| {
         let light = world.get::<Light>(occurrence.path.node())?;
@@ -75,5 +97,5 @@ pub fn exposure_for(document: &Document) -> f32 {
         };
         Some(light.intensity * light.color.max_element() * share)
     });
-    Some((WELL_LIT / strengths.sum::<f32>()).log2()).filter(|it| it.is_finite()).unwrap_or(0.0)
+    Some(WELL_LIT / strengths.sum::<f32>()).filter(|it| it.is_normal()).unwrap_or(1.0)
 }

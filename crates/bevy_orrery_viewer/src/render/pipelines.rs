@@ -1,90 +1,112 @@
-//! The ways in which the shader is run, and the vertices that each takes.
+//! The ways in which the shaders are run, and what each takes.
 
 use std::collections::HashMap;
 
 use bytemuck::{Pod, Zeroable};
-use wgpu::{Device, RenderPipeline, VertexBufferLayout, VertexStepMode, vertex_attr_array};
+use wgpu::{
+    BindGroupLayout, BindingType, BufferBindingType, Device, Face, PrimitiveTopology,
+    RenderPipeline, ShaderStages, VertexBufferLayout, VertexStepMode, vertex_attr_array,
+};
 
-use super::target::{COLOR, DEPTH, SAMPLES};
+use super::copier::Copier;
+use super::geometry::MORPHED;
+use super::target::{COLOR, DEPTH, ENCODED, SAMPLES};
 use crate::picture::MOST_LIGHTS;
 
-/// A position and a normal.
-pub type ShapeVertex = [[f32; 3]; 2];
+const SHADERS: [&str; 4] = [
+    include_str!("shaders/frame.wgsl"),
+    include_str!("shaders/vertex.wgsl"),
+    include_str!("shaders/surface.wgsl"),
+    include_str!("shaders/light.wgsl"),
+];
+
+/// Each vertex buffer of a shape: positions with normals, tangents, colours, and coordinates for
+/// each texture.
+const SHAPE_BUFFERS: [&[wgpu::VertexAttribute]; 8] = [
+    &vertex_attr_array![0 => Float32x3, 1 => Float32x3],
+    &vertex_attr_array![2 => Float32x4],
+    &vertex_attr_array![3 => Float32x4],
+    &vertex_attr_array![4 => Float32x2],
+    &vertex_attr_array![5 => Float32x2],
+    &vertex_attr_array![6 => Float32x2],
+    &vertex_attr_array![7 => Float32x2],
+    &vertex_attr_array![8 => Float32x2],
+];
+const GUIDE_BUFFERS: [&[wgpu::VertexAttribute]; 1] =
+    [&vertex_attr_array![0 => Float32x3, 1 => Unorm8x4]];
 
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
-pub struct InstanceVertex {
-    pub eye_from_mesh: [f32; 12],
-    pub color: [f32; 4],
-    pub highlight: f32,
-}
-
-#[derive(Clone, Copy, Pod, Zeroable)]
-#[repr(C)]
-pub struct LineVertex {
+pub struct GuideVertex {
     pub position: [f32; 3],
     pub color: [u8; 4],
 }
 
-const SHAPE_BUFFERS: [Option<VertexBufferLayout>; 2] = [
-    Some(VertexBufferLayout {
-        array_stride: size_of::<ShapeVertex>() as u64,
-        step_mode: VertexStepMode::Vertex,
-        attributes: &vertex_attr_array![0 => Float32x3, 1 => Float32x3],
-    }),
-    Some(VertexBufferLayout {
-        array_stride: size_of::<InstanceVertex>() as u64,
-        step_mode: VertexStepMode::Instance,
-        attributes: &vertex_attr_array![
-            2 => Float32x3, 3 => Float32x3, 4 => Float32x3, 5 => Float32x3, 6 => Float32x4, 7 => Float32
-        ],
-    }),
-];
-
-const LINE_BUFFERS: [Option<VertexBufferLayout>; 1] = [Some(VertexBufferLayout {
-    array_stride: size_of::<LineVertex>() as u64,
-    step_mode: VertexStepMode::Vertex,
-    attributes: &vertex_attr_array![0 => Float32x3, 1 => Unorm8x4],
-})];
-
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Style {
-    Shapes { flipped: bool, double_sided: bool, translucent: bool },
-    Lines { on_top: bool },
+    Faces { flipped: bool, culled: Option<Face>, blends: bool },
+    Lines { blends: bool },
+    Points { blends: bool },
+    Guides { on_top: bool },
+}
+
+/// The three bind groups of the shaders.
+pub struct Layouts {
+    pub frame: BindGroupLayout,
+    pub material: BindGroupLayout,
+    pub deformers: BindGroupLayout,
 }
 
 pub struct Pipelines {
-    pub frame_layout: wgpu::BindGroupLayout,
-    layout: wgpu::PipelineLayout,
+    pub layouts: Layouts,
+    pub encode: Copier,
     shader: wgpu::ShaderModule,
     built: HashMap<Style, RenderPipeline>,
 }
 
+impl Layouts {
+    fn new(device: &Device) -> Self {
+        let layout = |bindings: &[(ShaderStages, BindingType)]| {
+            let entry = |(binding, &(visibility, ty))| wgpu::BindGroupLayoutEntry {
+                binding,
+                visibility,
+                ty,
+                count: None,
+            };
+            let entries = &(0..).zip(bindings).map(entry).collect::<Vec<_>>();
+            device
+                .create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label: None, entries })
+        };
+        let buffer =
+            |ty| BindingType::Buffer { ty, has_dynamic_offset: false, min_binding_size: None };
+        let uniform = (ShaderStages::VERTEX_FRAGMENT, buffer(BufferBindingType::Uniform));
+        let storage =
+            (ShaderStages::VERTEX, buffer(BufferBindingType::Storage { read_only: true }));
+        let image = BindingType::Texture {
+            sample_type: wgpu::TextureSampleType::Float { filterable: true },
+            view_dimension: wgpu::TextureViewDimension::D2,
+            multisampled: false,
+        };
+        let texture = [image, BindingType::Sampler(wgpu::SamplerBindingType::Filtering)];
+        let textures = texture.map(|ty| (ShaderStages::FRAGMENT, ty)).repeat(5);
+        Self {
+            frame: layout(&[uniform, storage, storage, storage]),
+            material: layout(&[vec![uniform], textures].concat()),
+            deformers: layout(&[storage]),
+        }
+    }
+}
+
 impl Pipelines {
     pub fn new(device: &Device) -> Self {
-        let source = format!("const MOST_LIGHTS = {MOST_LIGHTS};\n{}", include_str!("scene.wgsl"));
-        let source = wgpu::ShaderSource::Wgsl(source.into());
-        let frame_layout = device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor {
-            label: None,
-            entries: &[wgpu::BindGroupLayoutEntry {
-                binding: 0,
-                visibility: wgpu::ShaderStages::VERTEX_FRAGMENT,
-                ty: wgpu::BindingType::Buffer {
-                    ty: wgpu::BufferBindingType::Uniform,
-                    has_dynamic_offset: false,
-                    min_binding_size: None,
-                },
-                count: None,
-            }],
-        });
+        let constants =
+            format!("const MOST_LIGHTS = {MOST_LIGHTS}; const MORPHED = {}u;", MORPHED.len());
+        let source = wgpu::ShaderSource::Wgsl((constants + &SHADERS.concat()).into());
         Self {
-            layout: device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
-                bind_group_layouts: &[Some(&frame_layout)],
-                ..Default::default()
-            }),
+            layouts: Layouts::new(device),
+            encode: Copier::new(device, "encode", ENCODED),
             shader: device
                 .create_shader_module(wgpu::ShaderModuleDescriptor { label: None, source }),
-            frame_layout,
             built: HashMap::new(),
         }
     }
@@ -97,28 +119,48 @@ impl Pipelines {
     }
 
     fn build(&self, device: &Device, style: Style) -> RenderPipeline {
-        use wgpu::CompareFunction::{Always, GreaterEqual};
+        let Layouts { frame, material, deformers } = &self.layouts;
+        let mut groups = &[Some(frame), Some(material), Some(deformers)][..];
+        let (mut buffers, mut step_mode) = (&SHAPE_BUFFERS[..], VertexStepMode::Vertex);
         let mut primitive = wgpu::PrimitiveState::default();
-        let ([vertex, fragment], buffers, blends, compare) = match style {
-            Style::Shapes { flipped, double_sided, translucent } => {
+        let mut compare = wgpu::CompareFunction::GreaterEqual;
+        let (vertex, fragment, blends) = match style {
+            Style::Faces { flipped, culled, blends } => {
                 primitive.front_face =
                     if flipped { wgpu::FrontFace::Cw } else { wgpu::FrontFace::Ccw };
-                primitive.cull_mode = (!double_sided).then_some(wgpu::Face::Back);
-                (["shape_vertex", "shape_fragment"], &SHAPE_BUFFERS[..], translucent, GreaterEqual)
+                primitive.cull_mode = culled;
+                ("shape_vertex", "face_fragment", blends)
             }
-            Style::Lines { on_top } => {
-                primitive.topology = wgpu::PrimitiveTopology::LineList;
-                let compare = if on_top { Always } else { GreaterEqual };
-                (["line_vertex", "line_fragment"], &LINE_BUFFERS[..], true, compare)
+            Style::Lines { blends } => {
+                primitive.topology = PrimitiveTopology::LineList;
+                ("shape_vertex", "stroke_fragment", blends)
+            }
+            Style::Points { blends } => {
+                step_mode = VertexStepMode::Instance;
+                ("point_vertex", "stroke_fragment", blends)
+            }
+            Style::Guides { on_top } => {
+                (groups, buffers) = (&groups[..1], &GUIDE_BUFFERS);
+                primitive.topology = PrimitiveTopology::LineList;
+                if on_top {
+                    compare = wgpu::CompareFunction::Always;
+                }
+                ("guide_vertex", "guide_fragment", true)
             }
         };
+        let buffers = buffers.iter().map(|&attributes| {
+            let array_stride = attributes.iter().map(|it| it.format.size()).sum();
+            Some(VertexBufferLayout { array_stride, step_mode, attributes })
+        });
+        let layout =
+            wgpu::PipelineLayoutDescriptor { bind_group_layouts: groups, ..Default::default() };
         device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
             label: Some(vertex),
-            layout: Some(&self.layout),
+            layout: Some(&device.create_pipeline_layout(&layout)),
             vertex: wgpu::VertexState {
                 module: &self.shader,
                 entry_point: Some(vertex),
-                buffers,
+                buffers: &buffers.collect::<Vec<_>>(),
                 compilation_options: Default::default(),
             },
             fragment: Some(wgpu::FragmentState {

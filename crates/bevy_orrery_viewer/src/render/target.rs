@@ -3,18 +3,24 @@
 use anyhow::{Context, Result};
 use bevy_orrery::glam::UVec2;
 use image::RgbaImage;
-use wgpu::{Device, Queue, TextureFormat, TextureUsages, TextureView};
+use wgpu::{Device, TextureFormat, TextureUsages, TextureView};
 
-/// The shader encodes sRGB itself, as egui expects of a texture.
-pub const COLOR: TextureFormat = TextureFormat::Rgba8Unorm;
+use super::Gpu;
+use super::copier::Copier;
+
+/// In this format, glass and the edges of shapes are blended in linear light.
+pub const COLOR: TextureFormat = TextureFormat::Rgba8UnormSrgb;
+/// The same bytes, as egui expects them. OpenGL cannot view one texture in both formats.
+pub const ENCODED: TextureFormat = TextureFormat::Rgba8Unorm;
 pub const DEPTH: TextureFormat = TextureFormat::Depth32Float;
 pub const SAMPLES: u32 = 4;
-const BACKGROUND: wgpu::Color = wgpu::Color { r: 0.11, g: 0.12, b: 0.15, a: 1.0 };
+const BACKGROUND: wgpu::Color = wgpu::Color { r: 0.012, g: 0.013, b: 0.02, a: 1.0 };
 
 pub struct Target {
     pub size: UVec2,
     /// The finished picture.
-    pub resolved: TextureView,
+    pub encoded: TextureView,
+    resolved: TextureView,
     samples: TextureView,
     depth: TextureView,
 }
@@ -36,7 +42,8 @@ impl Target {
         };
         Self {
             size,
-            resolved: texture(COLOR, 1, TextureUsages::TEXTURE_BINDING | TextureUsages::COPY_SRC),
+            encoded: texture(ENCODED, 1, TextureUsages::TEXTURE_BINDING | TextureUsages::COPY_SRC),
+            resolved: texture(COLOR, 1, TextureUsages::TEXTURE_BINDING),
             samples: texture(COLOR, SAMPLES, TextureUsages::empty()),
             depth: texture(DEPTH, SAMPLES, TextureUsages::empty()),
         }
@@ -63,8 +70,13 @@ impl Target {
         })
     }
 
+    /// Ends the picture that was begun.
+    pub fn finish(&self, gpu: &Gpu, encoder: &mut wgpu::CommandEncoder, encode: &Copier) {
+        encode.copy(gpu, encoder, &self.resolved, &self.encoded);
+    }
+
     /// Waits for the picture, and copies it from the GPU.
-    pub fn read(&self, device: &Device, queue: &Queue) -> Result<RgbaImage> {
+    pub fn read(&self, Gpu { device, queue, .. }: &Gpu) -> Result<RgbaImage> {
         let row = self.size.x * 4;
         let stride = row.next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT);
         let buffer = device.create_buffer(&wgpu::BufferDescriptor {
@@ -76,7 +88,7 @@ impl Target {
         let layout =
             wgpu::TexelCopyBufferLayout { bytes_per_row: Some(stride), ..Default::default() };
         let (texture, mut encoder) =
-            (self.resolved.texture(), device.create_command_encoder(&Default::default()));
+            (self.encoded.texture(), device.create_command_encoder(&Default::default()));
         let destination = wgpu::TexelCopyBufferInfo { buffer: &buffer, layout };
         encoder.copy_texture_to_buffer(texture.as_image_copy(), destination, texture.size());
         // If the mapping fails, asking for its range below says so.

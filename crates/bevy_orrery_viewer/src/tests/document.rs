@@ -56,3 +56,32 @@ fn a_node_does_not_cross_the_edge_of_a_shared_subtree() {
     assert!(!document.history.can_undo());
     document.reparent(&pebble, Some(&rock)).unwrap();
 }
+
+#[test]
+fn what_lies_in_the_selection_follows_random_clicks_and_reparents() {
+    let mut document = Document::new(crate::solar::system().unwrap()).unwrap();
+    let mut random = fastrand::Rng::with_seed(16);
+    for _ in 0..200 {
+        let paths: Vec<_> = snapshot(&document).into_iter().map(|it| it.path).collect();
+        let [one, other] = [(); 2].map(|()| random.choice(&paths[..30]).unwrap());
+        match random.u8(..8) {
+            0 => document.undo().unwrap(),
+            // Many of these are refused.
+            1 | 2 => _ = document.reparent(one, Some(other)),
+            kind => document.click(Some(one.clone()), kind > 3),
+        }
+        document.history.close_step();
+        let mut tops = Vec::new();
+        for path in &paths {
+            let selected =
+                document.line_of(path).iter().filter(|it| document.is_selected(it)).count();
+            assert_eq!(document.selected.covers(path), selected > 0);
+            tops.extend((selected == 1 && document.is_selected(path)).then(|| path.node()));
+        }
+        let mut listed: Vec<_> = document.selected.tops.iter().map(NodePath::node).collect();
+        tops.sort();
+        tops.dedup();
+        listed.sort();
+        assert_eq!(listed, tops);
+    }
+}

@@ -1,114 +1,8 @@
-use std::path::{Path, PathBuf};
-use std::sync::Arc;
-
-use eframe::egui::{self, Event, Key, Modifiers, PointerButton, Pos2, vec2};
+use eframe::egui::{self, Event, Key, Modifiers, PointerButton, vec2};
 use egui_kittest::kittest::Queryable;
-use egui_kittest::wgpu::{create_render_state, default_wgpu_setup};
 
+use super::user::User;
 use super::*;
-use crate::eye::Eye;
-use crate::picture::Look;
-use crate::window::Viewer;
-
-/// Someone at the window.
-struct User(egui_kittest::Harness<'static, Viewer>);
-
-#[derive(Debug)]
-struct Dropped(PathBuf);
-
-impl egui::DroppedFile for Dropped {
-    fn path(&self) -> &Path {
-        &self.0
-    }
-
-    fn bytes(&self) -> Result<Vec<u8>, String> {
-        std::fs::read(&self.0).map_err(|error| error.to_string())
-    }
-}
-
-impl User {
-    fn of(document: Document) -> Self {
-        let gpu = create_render_state(default_wgpu_setup(), Default::default());
-        let (eye, look) = (Eye::overlooking(&document, Vec2::ONE, None), Look::suiting(&document));
-        let builder =
-            egui_kittest::Harness::builder().with_size([1000.0, 600.0]).with_step_dt(0.05);
-        let viewer = Viewer::new(document, eye, look, gpu);
-        Self(builder.build_ui_state(|ui, viewer| viewer.show(ui), viewer))
-    }
-
-    fn settle(&mut self) {
-        self.0.run_steps(3);
-    }
-
-    fn document(&self) -> &Document {
-        &self.0.state().document
-    }
-
-    fn view(&self) -> View {
-        self.0.state().stage.picture.as_ref().unwrap().view
-    }
-
-    /// Where a point of the world is in the window.
-    fn spot(&self, point: Vec3) -> Pos2 {
-        let pixel = self.view().world_to_window(point).unwrap();
-        self.0.state().stage.rect.min + vec2(pixel.x, pixel.y)
-    }
-
-    fn spot_of(&self, name: &str) -> Pos2 {
-        self.spot(pose(self.document(), name).translation.into())
-    }
-
-    fn row(&self, label: &str) -> Pos2 {
-        self.0.get_by_role_and_label(egui::Role::Button, label).rect().center()
-    }
-
-    fn drag_with(&mut self, button: PointerButton, modifiers: Modifiers, from: Pos2, to: Pos2) {
-        let press = |pos, pressed| Event::PointerButton { pos, button, pressed, modifiers };
-        self.0.hover_at(from);
-        self.0.event_modifiers(press(from, true), modifiers);
-        for step in 1..=4 {
-            self.0
-                .event_modifiers(Event::PointerMoved(from.lerp(to, step as f32 / 4.0)), modifiers);
-        }
-        self.0.event_modifiers(press(to, false), modifiers);
-        self.settle();
-    }
-
-    fn drag(&mut self, from: Pos2, to: Pos2) {
-        self.drag_with(PointerButton::Primary, Modifiers::NONE, from, to);
-    }
-
-    fn click(&mut self, at: Pos2) {
-        self.drag(at, at);
-    }
-
-    fn press(&mut self, label: &str) {
-        self.0.get_by_label(label).click();
-        self.settle();
-    }
-
-    fn key(&mut self, modifiers: Modifiers, key: Key) {
-        self.0.key_press_modifiers(modifiers, key);
-        self.settle();
-    }
-
-    fn enter(&mut self, label: &str, text: &str) {
-        self.0.get_all_by_label(label).last().unwrap().focus();
-        self.settle();
-        self.key(Modifiers::COMMAND, Key::A);
-        self.0.event(Event::Text(text.into()));
-        self.key(Modifiers::NONE, Key::Enter);
-    }
-
-    fn drop_file(&mut self, path: &Path) {
-        self.0.input_mut().dropped_files.push(Arc::new(Dropped(path.into())));
-        self.settle();
-    }
-
-    fn reads(&self, text: &str) -> bool {
-        self.0.query_all_by_label_contains(text).next().is_some()
-    }
-}
 
 #[test]
 #[ignore = "needs a graphics adapter"]
@@ -269,7 +163,7 @@ fn edits_and_the_opened_file_are_never_lost_unasked() {
     user.press("Show pole");
 
     user.press("Save…");
-    assert!(user.reads("images[0] is missing"));
+    assert!(user.reads("A save does not keep") && user.reads("images[0]"));
     user.enter("File", path.to_str().unwrap());
     assert!(user.reads("Replace the file that you opened?"));
     user.key(Modifiers::NONE, Key::Escape);

@@ -1,8 +1,14 @@
 //! Tests of the pictures and of the real interface. All but those of the document need an adapter.
 
+mod clips;
 mod document;
+mod failures;
+mod handles;
 mod interface;
 mod pixels;
+mod shot;
+mod surfaces;
+mod user;
 
 use bevy_ecs::prelude::*;
 use bevy_orrery::prelude::*;

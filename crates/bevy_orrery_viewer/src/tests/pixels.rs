@@ -1,40 +1,11 @@
-use bevy_orrery::glam::UVec2;
-use image::RgbaImage;
-
+use super::shot::{Shot, unlit};
 use super::*;
-use crate::eye::{Eye, seen_at};
-use crate::picture::Look;
-use crate::screenshot;
+use crate::eye::seen_at;
 
-const SIZE: UVec2 = UVec2::new(240, 160);
-const PLAIN: Look = Look { guides: false, headlight: false, exposure: 0.0 };
-
-struct Shot {
-    document: Document,
-    view: View,
-    image: RgbaImage,
-}
-
-impl Shot {
-    fn of(mut world: World, camera: Camera, from: Vec3) -> Self {
-        let pose = Transform::from_translation(from).looking_at(Vec3::ZERO, Vec3::Y);
-        let camera = world.spawn((camera, pose)).id();
-        let document = Document::new(world).unwrap();
-        let eye = Eye::overlooking(&document, SIZE.as_vec2(), Some(camera.into()));
-        let image = screenshot::take(&document, &eye, &PLAIN, SIZE).unwrap();
-        Self { view: eye.view(&document, SIZE.as_vec2()).unwrap(), document, image }
-    }
-
-    fn red_at(&self, x: f32, y: f32) -> u8 {
-        let pixel = self.view.world_to_window(Vec3::new(x, y, 0.0)).unwrap().as_uvec2();
-        self.image.get_pixel(pixel.x, pixel.y)[0]
-    }
-
-    /// Which of red, green and blue the pick at `pixel` names.
-    fn picked_channel(&self, pixel: Vec2) -> Option<usize> {
-        let node = seen_at(&self.document, &self.view, pixel)?.path.node();
-        Some(self.document.world.get::<Material>(node)?.color.truncate().max_position())
-    }
+/// Which of red, green and blue the pick at `pixel` names.
+fn picked_channel(shot: &Shot, pixel: Vec2) -> Option<usize> {
+    let node = seen_at(&shot.document, &shot.view, pixel)?.path.node();
+    Some(shot.document.world.get::<Material>(node)?.color.truncate().max_position())
 }
 
 /// One triangle, which faces +Z.
@@ -68,12 +39,15 @@ fn pixels_agree_with_picks_under_mirrors_and_in_shared_subtrees() {
 
         let (shot, mut seen) = (Shot::of(world, camera, Vec3::new(1.0, 1.0, 9.0)), [0; 3]);
         for (x, y, color) in shot.image.enumerate_pixels() {
-            let around = [(0.0, 0.0), (1.0, 0.0), (0.0, 1.0), (1.0, 1.0), (0.5, 0.5)];
-            let picks =
-                around.map(|(dx, dy)| shot.picked_channel(Vec2::new(x as f32 + dx, y as f32 + dy)));
+            // Where a GPU takes its four samples of a pixel.
+            let around = [(0.375, 0.125), (0.875, 0.375), (0.125, 0.625), (0.625, 0.875)];
+            let picks = around
+                .map(|(dx, dy)| picked_channel(&shot, Vec2::new(x as f32 + dx, y as f32 + dy)));
             // Pixels on an edge are blends.
             if picks.iter().all(|&pick| pick == picks[0]) {
-                let only = |&channel: &usize| (0..3).all(|n| (color[n] > 0) == (n == channel));
+                let only = |&channel: &usize| {
+                    (0..3).all(|n| n == channel || color[channel].saturating_sub(color[n]) > 20)
+                };
                 assert_eq!((0..3).find(only), picks[0], "{color:?} at {x}, {y}");
                 picks[0].inspect(|&channel| seen[channel] += 1);
             }
@@ -93,7 +67,7 @@ fn a_mirrored_shape_is_lit_as_its_mirror_image() {
         world.spawn((named("lamp", 0.0, 0.0, 3.0), Light::new(LightKind::Point, 10.0)));
         let shot = Shot::of(world, Camera::orthographic(5.0), Vec3::Z * 9.0);
         let (left, right) = (shot.red_at(-1.6, -0.2), shot.red_at(1.6, -0.2));
-        assert!(left.abs_diff(right) < 8 && left > 140, "{left} and {right}");
+        assert!(left.abs_diff(right) < 8 && left > 120, "{left} and {right}");
     }
 }
 
@@ -115,15 +89,15 @@ fn each_kind_of_light_lights_what_it_should() {
     let away = std::f32::consts::PI;
     let sun = Light::new(LightKind::Directional, 1.0);
     let ([dark, ..], [lit, ..]) = (wall_under(sun, away), wall_under(sun, 0.0));
-    assert!(lit > dark + 100);
+    assert!(lit > dark + 50);
     assert_eq!((wall_under(sun, 0.0), wall_under(sun, away)), ([lit; 3], [dark; 3]));
 
     // Four candela give one lux at two units.
     let bulb = Light::new(LightKind::Point, 4.0);
     let [near, beside, far] = wall_under(bulb, away);
-    assert!(near.abs_diff(lit) <= 1 && near > beside && beside > far && far > dark + 20);
+    assert!(near.abs_diff(lit) <= 1 && near > beside && beside > far && far > dark + 5);
     assert!(
-        matches!(wall_under(bulb.with_range(3.0), 0.0), [near, _, far] if near > 150 && far == dark)
+        matches!(wall_under(bulb.with_range(3.0), 0.0), [near, _, far] if near > dark + 30 && far == dark)
     );
 
     let spot = Light::new(LightKind::Spot { inner_angle: 0.1, outer_angle: 0.3 }, 4.0);
@@ -135,10 +109,16 @@ fn each_kind_of_light_lights_what_it_should() {
 #[ignore = "needs a graphics adapter"]
 fn edges_are_smooth_and_glass_shows_what_is_behind_it() {
     let mut world = World::new();
-    world.spawn((named("glass", 0.0, 0.0, 1.0), sail(), Material::rgba(0.0, 1.0, 0.0, 0.5)));
-    world.spawn((named("wall", 0.0, 0.0, 0.0), Shape::cuboid(20.0, 20.0, 0.1), RED));
+    world.spawn((
+        named("glass", 0.0, 0.0, 1.0),
+        sail(),
+        Material::rgba(0.0, 1.0, 0.0, 0.5),
+        unlit(),
+    ));
+    world.spawn((named("wall", 0.0, 0.0, 0.0), Shape::cuboid(20.0, 20.0, 0.1), RED, unlit()));
     let shot = Shot::of(world, Camera::orthographic(5.0), Vec3::Z * 9.0);
     let (bare, covered) = (shot.red_at(-1.0, 0.0), shot.red_at(0.5, -0.5));
-    assert!(covered.abs_diff(bare / 2) <= 1, "{covered} and {bare}");
+    // Half of the light has the sRGB code 188.
+    assert!(bare == 255 && covered.abs_diff(188) <= 1, "{covered} and {bare}");
     assert!(shot.image.pixels().filter(|it| (covered + 5..bare - 5).contains(&it[0])).count() > 40);
 }

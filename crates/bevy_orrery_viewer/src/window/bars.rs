@@ -1,41 +1,61 @@
 //! The toolbar and the status line.
 
 use bevy_orrery::Kernel;
-use eframe::egui::{Button, ComboBox, DragValue, Label, RichText, Ui};
+use eframe::egui::{Button, ComboBox, DragValue, Label, RichText, ScrollArea, Ui};
 
 use super::Viewer;
 use super::controls::Action;
+use super::handles::Tool;
 
 const FREE_CAMERA: &str = "Free camera";
+const TOOLS: [(Tool, &str); 4] = [
+    (Tool::Move, "Move"),
+    (Tool::Turn, "Turn"),
+    (Tool::Scale, "Scale"),
+    (Tool::Rectangle, "Rectangle"),
+];
+/// Of more problems than this, only the first are listed.
+const MOST_PROBLEMS: usize = 100;
+/// How many characters of the first the status line shows.
+const SUMMARY: usize = 70;
 
 impl Viewer {
     pub(super) fn toolbar(&mut self, ui: &mut Ui) {
         ui.horizontal_wrapped(|ui| {
-            let (history, motion) = (&self.document.history, self.document.in_motion);
+            let history = &self.document.history;
             let buttons = [
                 ("Open…", Action::Open, true),
                 ("Save…", Action::Save, true),
                 ("Undo", Action::Undo, history.can_undo()),
                 ("Redo", Action::Redo, history.can_redo()),
                 ("Frame", Action::Frame, true),
-                (
-                    if motion { "Pause" } else { "Play" },
-                    Action::Play,
-                    self.document.census.can_move,
-                ),
             ];
             for (label, action, enabled) in buttons {
                 if ui.add_enabled(enabled, Button::new(label)).clicked() {
                     self.act(action);
                 }
             }
+            // A scene with clips has this button in its timeline.
+            let motion = if self.document.is_playing() { "Pause" } else { "Play" };
+            if self.document.census.can_spin && ui.button(motion).clicked() {
+                self.act(Action::Play);
+            }
+            ui.separator();
+            let tools = &mut self.stage.tools;
+            for (tool, label) in TOOLS {
+                ui.selectable_value(&mut tools.chosen, tool, label);
+            }
+            ui.checkbox(&mut tools.local, "Local axes");
             ui.separator();
             self.camera_menu(ui);
             ui.checkbox(&mut self.look.guides, "Guides");
+            if !self.document.census.joints.is_empty() {
+                ui.checkbox(&mut self.look.skeleton, "Skeleton");
+            }
             ui.checkbox(&mut self.look.headlight, "Headlight");
             let label = ui.label("Exposure").id;
             let stops = DragValue::new(&mut self.look.exposure).speed(0.02).fixed_decimals(1);
-            ui.add(stops.range(-60.0..=60.0)).labelled_by(label);
+            ui.add(stops.range(-20.0..=20.0)).labelled_by(label);
         });
     }
 
@@ -55,6 +75,19 @@ impl Viewer {
         self.eye.look_through(chosen);
     }
 
+    /// The first problem, which opens the list of all.
+    fn problems(&self, ui: &mut Ui) {
+        let all = self.stage.problems(&self.document).chain(self.document.problems());
+        let problems: Vec<_> = all.take(MOST_PROBLEMS).collect();
+        let Some(first) = problems.first() else { return };
+        let start: String = first.chars().take(SUMMARY).collect();
+        let more = if problems.len() > 1 || start != *first { " …" } else { "" };
+        ui.menu_button(RichText::new(start + more).color(ui.visuals().warn_fg_color), |ui| {
+            ui.set_width(600.0);
+            ScrollArea::vertical().max_height(300.0).show(ui, |ui| ui.label(problems.join("\n")));
+        });
+    }
+
     pub(super) fn status_line(&self, ui: &mut Ui) {
         ui.horizontal(|ui| {
             ui.monospace(format!(
@@ -64,6 +97,7 @@ impl Viewer {
                 self.document.pass_time.as_secs_f64() * 1e3,
                 Kernel::best(),
             ));
+            self.problems(ui);
             let notice = match &self.notice {
                 Some(Ok(news)) => RichText::new(news).strong(),
                 Some(Err(refusal)) => RichText::new(refusal).color(ui.visuals().warn_fg_color),

@@ -3,9 +3,13 @@
 use eframe::egui::{CollapsingHeader, Grid, Key, Modifiers, Ui};
 
 use super::Viewer;
+use super::handles::Tool;
 
-const CONTROLS: [(&str, &str); 16] = [
+const CONTROLS: [(&str, &str); 19] = [
     ("Click", "Select"),
+    ("Shift + click", "Select as well"),
+    ("1, 2, 3", "Move, turn, scale"),
+    ("4, then drag", "Select in a rectangle"),
     ("Drag the selection", "Move it"),
     ("Shift + drag", "Turn the selection"),
     ("Drag elsewhere", "Orbit"),
@@ -24,7 +28,7 @@ const CONTROLS: [(&str, &str); 16] = [
 ];
 
 /// A key with more modifiers stands ahead of the same key with fewer, which would match too.
-const KEYS: [(Modifiers, Key, Action); 10] = [
+const KEYS: [(Modifiers, Key, Action); 14] = [
     (Modifiers::COMMAND.plus(Modifiers::SHIFT), Key::Z, Action::Redo),
     (Modifiers::COMMAND, Key::Z, Action::Undo),
     (Modifiers::COMMAND, Key::Y, Action::Redo),
@@ -35,6 +39,10 @@ const KEYS: [(Modifiers, Key, Action); 10] = [
     (Modifiers::NONE, Key::H, Action::Hide),
     (Modifiers::NONE, Key::Escape, Action::Deselect),
     (Modifiers::NONE, Key::Space, Action::Play),
+    (Modifiers::NONE, Key::Num1, Action::Take(Tool::Move)),
+    (Modifiers::NONE, Key::Num2, Action::Take(Tool::Turn)),
+    (Modifiers::NONE, Key::Num3, Action::Take(Tool::Scale)),
+    (Modifiers::NONE, Key::Num4, Action::Take(Tool::Rectangle)),
 ];
 
 #[derive(Clone, Copy)]
@@ -48,6 +56,7 @@ pub enum Action {
     Hide,
     Deselect,
     Play,
+    Take(Tool),
 }
 
 pub fn controls_as_text() -> String {
@@ -73,7 +82,7 @@ pub fn list(ui: &mut Ui) {
 
 impl Viewer {
     pub(super) fn heed_keys(&mut self, ui: &Ui) {
-        if self.dialog.is_some() || ui.egui_wants_keyboard_input() {
+        if self.dialog.is_some() || self.is_opening() || ui.egui_wants_keyboard_input() {
             return;
         }
         for (modifiers, key, action) in KEYS {
@@ -92,7 +101,8 @@ impl Viewer {
             Action::Redo => outcome = document.redo(),
             Action::Frame => {
                 let view = self.eye.view(document, self.stage.size());
-                outcome = view.map(|view| self.eye.frame(document, &view, document.selection()));
+                let selection = document.selection().is_some();
+                outcome = view.map(|view| self.eye.frame(document, &view, selection));
             }
             Action::NextCamera => {
                 let mut cameras = document.census.cameras.iter().map(|(path, _)| path);
@@ -101,12 +111,10 @@ impl Viewer {
                 }
                 self.eye.look_through(cameras.next().cloned());
             }
-            Action::Hide => {
-                let node = document.selection().map(|path| path.node());
-                outcome = node.map_or(Ok(()), |node| document.toggle_hidden(node));
-            }
-            Action::Deselect => document.select(None),
-            Action::Play => document.in_motion = document.census.can_move && !document.in_motion,
+            Action::Hide => outcome = document.toggle_selection_hidden(),
+            Action::Deselect => document.select([], false),
+            Action::Play => document.set_playing(!document.is_playing()),
+            Action::Take(tool) => self.stage.tools.chosen = tool,
         }
         self.report(outcome);
     }

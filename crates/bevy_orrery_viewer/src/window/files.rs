@@ -2,11 +2,12 @@
 
 use std::path::{Path, PathBuf};
 
-use eframe::egui::{Id, Key, Modal, TextEdit, Ui, ViewportCommand};
+use anyhow::Result;
+use bevy_orrery::prelude::Export;
+use eframe::egui::{Id, Key, Modal, ScrollArea, TextEdit, Ui, ViewportCommand};
 
-use super::{Inspector, Tree, Viewer};
-use crate::document::Document;
-use crate::picture::Look;
+use super::Viewer;
+use crate::loading::Loading;
 
 /// What would lose the unsaved edits.
 pub enum Departure {
@@ -51,7 +52,8 @@ impl Viewer {
     /// Deals with a dropped file and the close button, and keeps the title true.
     pub(super) fn heed_window(&mut self, ui: &Ui) {
         let unsaved = self.document.history.has_unsaved_edits();
-        if ui.input(|input| input.viewport().close_requested()) && unsaved && !self.may_quit {
+        let would_lose_edits = unsaved && !self.may_quit && self.stage.loss().is_none();
+        if would_lose_edits && ui.input(|input| input.viewport().close_requested()) {
             ui.send_viewport_cmd(ViewportCommand::CancelClose);
             self.dialog = Some(Dialog::Discard(Departure::Quit));
         }
@@ -61,7 +63,8 @@ impl Viewer {
         if self.may_quit {
             ui.send_viewport_cmd(ViewportCommand::Close);
         }
-        let name = self.source_path().and_then(Path::file_name).unwrap_or("solar system".as_ref());
+        let unnamed = if self.document.census.can_spin { "solar system" } else { "no file" };
+        let name = self.source_path().and_then(Path::file_name).unwrap_or(unnamed.as_ref());
         let title = format!("{}{} - bevy_orrery", if unsaved { "*" } else { "" }, name.display());
         if title != self.title {
             ui.send_viewport_cmd(ViewportCommand::Title(title.clone()));
@@ -78,9 +81,16 @@ impl Viewer {
         self.dialog = Some(Dialog::Open { path: path.unwrap_or_default(), problem: None });
     }
 
+    /// The path of the opened file, without its ending.
+    fn stem(&self) -> PathBuf {
+        self.source_path().unwrap_or("solar_system".as_ref()).with_extension("")
+    }
+
     pub(super) fn ask_where_to_save(&mut self, then: Option<Departure>) {
-        let stem = self.source_path().unwrap_or("solar_system".as_ref()).with_extension("");
-        let path = format!("{}-edited.glb", stem.display());
+        // If there is no export, the save itself says why.
+        let export = self.document.export();
+        self.losses = export.iter().flat_map(Export::losses).map(ToString::to_string).collect();
+        let path = format!("{}-edited.glb", self.stem().display());
         self.dialog = Some(Dialog::Save { path, problem: None, then });
     }
 
@@ -108,7 +118,7 @@ impl Viewer {
             }
             Dialog::Save { mut path, problem, then } => {
                 ui.heading("Save as .glb");
-                self.warn_of_omissions(ui);
+                self.warn_of_losses(ui);
                 match ask_for_path(ui, "Save", &mut path, problem.as_deref()) {
                     None => Some(Dialog::Save { path, problem, then }),
                     Some(0) if Path::new(&path).exists() => Some(Dialog::Replace { path, then }),
@@ -123,7 +133,7 @@ impl Viewer {
                     false => "Replace this file?",
                 });
                 ui.label(&path);
-                self.warn_of_omissions(ui);
+                self.warn_of_losses(ui);
                 match choice(ui, &["Replace", "Choose another name"]) {
                     None => Some(Dialog::Replace { path, then }),
                     Some(0) => self.save(path, then),
@@ -143,23 +153,37 @@ impl Viewer {
         }
     }
 
-    fn warn_of_omissions(&self, ui: &mut Ui) {
-        let omissions = self.document.source.iter().flat_map(|source| &source.omissions);
-        let omissions: Vec<_> = omissions.map(ToString::to_string).collect();
-        if !omissions.is_empty() {
-            ui.label(format!("When the file was opened: {}.", omissions.join("; ")));
+    fn warn_of_losses(&self, ui: &mut Ui) {
+        if !self.losses.is_empty() {
+            ui.colored_label(ui.visuals().warn_fg_color, "A save does not keep these as they are:");
+            let list = |ui: &mut Ui| ui.label(self.losses.join("\n"));
+            ScrollArea::vertical().max_height(200.0).show(ui, list);
         }
     }
 
-    fn save(&mut self, path: String, then: Option<Departure>) -> Option<Dialog> {
-        let losses = match self.document.save(path.as_ref()) {
-            Ok(losses) => losses,
-            Err(error) => {
-                return Some(Dialog::Save { path, problem: Some(format!("{error:#}")), then });
-            }
+    /// Saves any unsaved edits under a new name, beside the opened file or else among the temporary
+    /// files, and returns it.
+    pub(super) fn rescue_edits(&mut self) -> Result<Option<PathBuf>> {
+        if !self.document.history.has_unsaved_edits() {
+            return Ok(None);
+        }
+        let stem = self.stem();
+        let mut save_near = |stem: &Path| {
+            let mut names = (1..).map(|number| format!("{}-rescued-{number}.glb", stem.display()));
+            let path =
+                PathBuf::from(names.find(|name| !Path::new(name).exists()).unwrap_or_default());
+            self.document.save(&path).map(|()| Some(path))
         };
-        let losses: String = losses.iter().map(|loss| format!("; {loss}")).collect();
-        self.notice = Some(Ok(format!("Saved {path}{losses}")));
+        save_near(&stem).or_else(|_| {
+            save_near(&std::env::temp_dir().join(stem.file_name().unwrap_or_default()))
+        })
+    }
+
+    fn save(&mut self, path: String, then: Option<Departure>) -> Option<Dialog> {
+        if let Err(error) = self.document.save(path.as_ref()) {
+            return Some(Dialog::Save { path, problem: Some(format!("{error:#}")), then });
+        }
+        self.notice = Some(Ok(format!("Saved {path}")));
         self.depart(then?)
     }
 
@@ -170,25 +194,11 @@ impl Viewer {
         }
     }
 
-    /// If the file does not open, the scene and its edits stay.
     fn depart(&mut self, departure: Departure) -> Option<Dialog> {
-        let Departure::Open(path) = departure else {
-            self.may_quit = true;
-            return None;
-        };
-        match Document::open(&path) {
-            Ok(document) => {
-                self.eye.look_through(None);
-                self.look = Look { guides: self.look.guides, ..Look::suiting(&document) };
-                (self.tree, self.inspector) = (Tree::default(), Inspector::default());
-                self.stage.clear();
-                self.document = document;
-                None
-            }
-            Err(error) => {
-                let (path, problem) = (path.display().to_string(), Some(format!("{error:#}")));
-                Some(Dialog::Open { path, problem })
-            }
+        match departure {
+            Departure::Open(path) => self.open(Loading::start(path), None),
+            Departure::Quit => self.may_quit = true,
         }
+        None
     }
 }

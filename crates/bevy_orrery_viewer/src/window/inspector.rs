@@ -4,8 +4,11 @@ use anyhow::{Result, ensure};
 use bevy_ecs::prelude::*;
 use bevy_orrery::glam::EulerRot;
 use bevy_orrery::prelude::*;
+use bevy_orrery::scene::deform::Skin;
+use bevy_orrery::scene::{StrokeKind, Strokes};
 use eframe::egui::{Button, DragValue, Grid, Label, RichText, Ui};
 
+use super::morphs;
 use crate::document::Document;
 
 /// Of a longer path, only the end is shown.
@@ -81,6 +84,10 @@ fn describe(node: EntityRef) -> Vec<String> {
         Shape::Mesh(mesh) => format!("A mesh of {} triangles", mesh.triangles().len()),
         _ => "A simple shape".to_owned(),
     });
+    let strokes = node.get::<Strokes>().map(|strokes| match strokes.kind() {
+        StrokeKind::Points => format!("{} points", strokes.indices().len()),
+        StrokeKind::Lines => format!("{} lines", strokes.indices().len() / 2),
+    });
     let light = node.get::<Light>().map(|light| match light.kind {
         LightKind::Directional => format!("A directional light of {} lux", light.intensity),
         LightKind::Point => format!("A point light of {} candela", light.intensity),
@@ -88,11 +95,12 @@ fn describe(node: EntityRef) -> Vec<String> {
     });
     let plain = [
         (node.contains::<Camera>(), "A camera"),
+        (node.contains::<Skin>(), "It has a skin, so its joints place it, and not this pose"),
         (node.contains::<Use>(), "A use of a shared subtree"),
         (node.contains::<Shear>(), "It has shear, which the fields below leave as it is"),
     ];
     let plain = plain.map(|(is, text)| is.then(|| text.to_owned()));
-    [shape, light].into_iter().chain(plain).flatten().collect()
+    [shape, strokes, light].into_iter().chain(plain).flatten().collect()
 }
 
 impl Inspector {
@@ -107,6 +115,9 @@ impl Inspector {
         let names: Vec<_> = (cut > 0).then(|| "…".to_owned()).into_iter().chain(names).collect();
         ui.add(Label::new(RichText::new(names.join(" / ")).strong()).wrap());
         describe(document.world.entity(node)).into_iter().for_each(|fact| _ = ui.label(fact));
+        if let others @ 1.. = document.world.resource::<Selection>().len() - 1 {
+            ui.label(format!("Selected with {others} more"));
+        }
         if !path.uses().is_empty() {
             ui.label("In a shared subtree: an edit shows in every use");
         }
@@ -122,6 +133,7 @@ impl Inspector {
         if ui.add_enabled(can_reset, Button::new("Reset to the rest pose")).clicked() {
             document.edit(node, |world| world.entity_mut(node).reset_transform())?;
         }
+        morphs::sliders(ui, document, node)?;
         if let Some(new) = new_local {
             document.edit(node, |world| {
                 ensure!(new.is_finite(), NodeError::NotFinite(node));

@@ -3,25 +3,30 @@
 mod bars;
 mod controls;
 mod files;
+pub mod handles;
 mod inspector;
+mod morphs;
+mod opening;
 mod outline;
 mod pointer;
+mod run;
 mod stage;
+mod timeline;
 mod tree;
 
-use anyhow::{Result, anyhow};
-use bevy_orrery::glam::UVec2;
-use eframe::egui::{self, CentralPanel, Panel, ScrollArea, Ui};
-use eframe::egui_wgpu::{RenderState, WgpuError, WgpuSetup, WgpuSetupCreateNew};
+use anyhow::Result;
+use bevy_orrery::prelude::Vec2;
+use eframe::egui::{CentralPanel, Panel, ScrollArea, Ui, ViewportCommand};
 
 use crate::document::Document;
 use crate::eye::Eye;
 use crate::picture::Look;
-use crate::render::{NO_ADAPTER, instance_settings};
 pub use controls::controls_as_text;
 use files::Dialog;
 use inspector::Inspector;
+use opening::Opening;
 use stage::Stage;
+use timeline::Timeline;
 use tree::Tree;
 
 /// A frame that took longer than this many seconds moves things no further.
@@ -34,50 +39,34 @@ pub struct Viewer {
     look: Look,
     tree: Tree,
     inspector: Inspector,
+    timeline: Timeline,
     dialog: Option<Dialog>,
+    opening: Option<Opening>,
+    /// What a save would lose, as of the last time that the user asked for one.
+    losses: Vec<String>,
     /// What the last action had to say, or why it was refused.
     notice: Option<Result<String, String>>,
     /// Whether the user has agreed to lose the unsaved edits.
     may_quit: bool,
+    /// The error that the program ends with.
+    fatal: Option<anyhow::Error>,
     title: String,
 }
 
-pub fn run(document: Document, eye: Eye, look: Look, size: UVec2) -> Result<()> {
-    let viewport = egui::ViewportBuilder::default().with_inner_size(size.as_vec2().to_array());
-    let mut options = eframe::NativeOptions { viewport, ..Default::default() };
-    options.wgpu_options.wgpu_setup = WgpuSetup::CreateNew(WgpuSetupCreateNew {
-        instance_descriptor: instance_settings(),
-        ..WgpuSetupCreateNew::without_display_handle()
-    });
-    let start = |context: &eframe::CreationContext| {
-        let gpu = context.wgpu_render_state.clone().ok_or(NO_ADAPTER)?;
-        Ok(Box::new(Viewer::new(document, eye, look, gpu)) as _)
-    };
-    eframe::run_native(env!("CARGO_PKG_NAME"), options, Box::new(start)).map_err(
-        |error| match error {
-            eframe::Error::Wgpu(
-                WgpuError::RequestAdapterError(_) | WgpuError::CreateSurfaceError(_),
-            ) => {
-                anyhow!(NO_ADAPTER)
-            }
-            eframe::Error::WinitEventLoop(_) => {
-                anyhow!("there is no display to open a window on. --screenshot needs none")
-            }
-            error => anyhow!("cannot open a window: {error}"),
-        },
-    )
-}
-
 impl Viewer {
-    pub fn new(document: Document, eye: Eye, look: Look, gpu: RenderState) -> Self {
+    pub fn new(document: Document, look: Look) -> Self {
         Self {
+            eye: Eye::overlooking(&document, Vec2::ONE, None),
             document,
-            eye,
             look,
-            stage: Stage::new(gpu),
+            stage: Stage::new(),
             tree: Tree::default(),
             inspector: Inspector::default(),
+            timeline: Timeline::default(),
             dialog: None,
+            opening: None,
+            losses: Vec::new(),
+            fatal: None,
             notice: None,
             may_quit: false,
             title: String::new(),
@@ -91,6 +80,7 @@ impl Viewer {
         if !ui.input(|input| input.pointer.any_down()) {
             self.document.history.close_step();
         }
+        self.show_progress(ui);
         self.heed_window(ui);
         self.heed_keys(ui);
         Panel::top("tools").show(ui, |ui| self.toolbar(ui));
@@ -106,6 +96,12 @@ impl Viewer {
                 controls::list(ui);
             });
         });
+        if !self.document.clips().is_empty() {
+            Panel::bottom("timeline").show(ui, |ui| {
+                let outcome = self.timeline.show(ui, &mut self.document);
+                self.report(outcome);
+            });
+        }
         CentralPanel::no_frame().show(ui, |ui| {
             let seconds = ui.input(|input| input.stable_dt).min(LONGEST_STEP);
             let outcome =
@@ -114,8 +110,16 @@ impl Viewer {
         });
         self.show_dialog(ui);
         // The panels that were drawn first have not yet seen what an event did.
-        if self.document.in_motion || ui.input(|input| !input.events.is_empty()) {
+        if self.document.is_playing()
+            || self.is_opening()
+            || ui.input(|input| !input.events.is_empty())
+        {
             ui.request_repaint();
+        }
+        if self.stage.loss().is_some() {
+            // egui would panic at painting anything. A new window follows this one.
+            ui.graphics_mut(|shapes| *shapes = Default::default());
+            ui.send_viewport_cmd(ViewportCommand::Close);
         }
     }
 
@@ -123,11 +127,5 @@ impl Viewer {
         if let Err(error) = outcome {
             self.notice = Some(Err(format!("{error:#}")));
         }
-    }
-}
-
-impl eframe::App for Viewer {
-    fn ui(&mut self, ui: &mut Ui, _: &mut eframe::Frame) {
-        self.show(ui);
     }
 }

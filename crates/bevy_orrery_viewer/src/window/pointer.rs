@@ -2,14 +2,22 @@
 
 use anyhow::Result;
 use bevy_orrery::prelude::*;
-use eframe::egui::{InputState, Key, PointerButton, Pos2, Response};
+use bevy_orrery::scene::Strokes;
+use bevy_orrery::scene::query::Coverage;
+use eframe::egui::{
+    Color32, InputState, Key, Painter, PointerButton, Pos2, Rect, Response, StrokeKind,
+};
 
+use super::handles::{Grip, Handles, Tool, Tools};
 use crate::document::Document;
 use crate::eye::{Eye, seen_at};
 use crate::picture::Picture;
 
-/// How near to a symbol a click selects it, and the trackball's radius, as shares of the height.
+/// How near to a symbol, a joint, or a point or line a click selects it, and the trackball's radius,
+/// as shares of the height.
 const SYMBOL_REACH: f32 = 0.02;
+const JOINT_REACH: f32 = 0.015;
+const STROKE_REACH: f32 = 0.008;
 const TRACKBALL: f32 = 0.25;
 /// The wheel's turn, in points, that makes things e times as large.
 const WHEEL: f32 = 300.0;
@@ -23,9 +31,13 @@ const FLIGHT: [(Key, Vec3); 6] = [
 ];
 
 enum Gesture {
-    /// Moves an occurrence, which is held at this point.
-    Move(NodePath, Vec3),
-    Turn(NodePath),
+    /// Moves the selection, which is held at this point.
+    Move(Vec3),
+    /// Turns the selection about this point.
+    Turn(Vec3),
+    Handle(Grip),
+    /// Spans a rectangle from this pixel.
+    Rectangle(Vec2),
     Orbit,
     Pan,
     LookAround,
@@ -37,55 +49,131 @@ pub struct Pointer {
     drag: Option<(Gesture, Vec2)>,
 }
 
-/// The symbol or the shape at `pixel`, and a point of it.
-fn target(document: &Document, picture: &Picture, pixel: Vec2) -> Option<(NodePath, Vec3)> {
-    let (view, hit) = (&picture.view, seen_at(document, &picture.view, pixel));
-    let depth = |point: Vec3| point.dot(view.transform().forward());
-    let is_near = |point| {
-        let reach = SYMBOL_REACH * view.viewport().size.y;
-        view.world_to_window(point).is_some_and(|at| at.distance(pixel) < reach)
-    };
-    let symbols = picture.symbols.iter().filter(|&&(_, point)| is_near(point)).cloned();
-    let all = symbols.chain(hit.map(|hit| (hit.path, hit.point)));
-    all.min_by(|(_, a), (_, b)| depth(*a).total_cmp(&depth(*b)))
+/// The stage, as the pointer meets it in one frame.
+pub struct Place<'a> {
+    pub response: &'a Response,
+    pub pixels_per_point: Vec2,
+    pub tools: Tools,
 }
 
-fn gesture(input: &InputState, document: &Document, picture: &Picture, pixel: Vec2) -> Gesture {
+impl Place<'_> {
+    fn pixel(&self, at: Pos2) -> Vec2 {
+        Vec2::from(<[f32; 2]>::from(at - self.response.rect.min)) * self.pixels_per_point
+    }
+
+    fn point(&self, pixel: Vec2) -> Pos2 {
+        self.response.rect.min + (pixel / self.pixels_per_point).to_array().into()
+    }
+}
+
+/// The joint, symbol, stroke or shape at `pixel`, and a point of it.
+fn target(document: &Document, picture: &Picture, pixel: Vec2) -> Option<(NodePath, Vec3)> {
+    let (view, height) = (&picture.view, picture.view.viewport().size.y);
+    let miss =
+        |point| view.world_to_window(point).map_or(f32::INFINITY, |at| at.distance(pixel) / height);
+    // Joints are drawn over everything.
+    let joints = picture.joints.iter().filter(|&&(_, point)| miss(point) < JOINT_REACH);
+    if let Some(joint) = joints.min_by(|(_, a), (_, b)| miss(*a).total_cmp(&miss(*b))) {
+        return Some(joint.clone());
+    }
+    let symbols = picture.symbols.iter().filter(|&&(_, point)| miss(point) < SYMBOL_REACH).cloned();
+    let is_stroke = |path: &NodePath| document.world.get::<Strokes>(path.node()).is_some();
+    let stroke = document.index().pick_near_pixel(view, pixel, STROKE_REACH * height, is_stroke);
+    let stroke = stroke.ok().flatten().map(|hit| (hit.path, hit.point));
+    let shape = seen_at(document, view, pixel).map(|hit| (hit.path, hit.point));
+    let depth = |point: Vec3| point.dot(view.transform().forward());
+    symbols.chain(stroke).chain(shape).min_by(|(_, a), (_, b)| depth(*a).total_cmp(&depth(*b)))
+}
+
+/// All that reaches into a rectangle, hidden behind other things or not. While the skeleton is
+/// shown, joints take the place of shapes.
+fn within(document: &Document, picture: &Picture, corners: [Vec2; 2]) -> Result<Vec<NodePath>> {
+    let (min, max) = (corners[0].min(corners[1]), corners[0].max(corners[1]));
+    let inside = |marks: &[(NodePath, Vec3)]| {
+        let is_inside =
+            |point| picture.view.world_to_window(point).is_some_and(|at| at.clamp(min, max) == at);
+        marks
+            .iter()
+            .filter(|&&(_, point)| is_inside(point))
+            .map(|(path, _)| path.clone())
+            .collect::<Vec<_>>()
+    };
+    let joints = inside(&picture.joints);
+    if !joints.is_empty() {
+        return Ok(joints);
+    }
+    let shapes =
+        document.index().in_rectangle(&picture.view, corners, Coverage::Touching, |_| true)?;
+    Ok([inside(&picture.symbols), shapes].concat())
+}
+
+fn gesture(
+    input: &InputState,
+    tools: Tools,
+    document: &Document,
+    picture: &Picture,
+    pixel: Vec2,
+) -> Gesture {
     let is_down = |button| input.pointer.button_down(button);
-    match document.selection().cloned() {
+    let grip = Handles::of(document, picture, tools).and_then(|handles| handles.grip_at(pixel));
+    let top =
+        document.selected.tops.last().and_then(|top| document.world.occurrence_transform(top).ok());
+    match (grip, top) {
         _ if is_down(PointerButton::Secondary) => Gesture::LookAround,
         _ if is_down(PointerButton::Middle) || input.modifiers.command => Gesture::Pan,
-        Some(path) if input.modifiers.shift => Gesture::Turn(path),
-        Some(path) => match target(document, picture, pixel) {
-            Some((held, point)) if picture.highlights(&held) => Gesture::Move(path, point),
+        _ if tools.chosen == Tool::Rectangle => Gesture::Rectangle(pixel),
+        (_, Some(top)) if input.modifiers.shift => Gesture::Turn(top.translation()),
+        (Some(grip), _) => Gesture::Handle(grip),
+        _ => match target(document, picture, pixel) {
+            Some((held, point)) if picture.highlight.covers(&held) => Gesture::Move(point),
             _ => Gesture::Orbit,
         },
-        None => Gesture::Orbit,
     }
 }
 
 impl Pointer {
+    /// Paints the handles, or the rectangle that is being spanned.
+    pub fn paint(&self, painter: &Painter, place: &Place, picture: &Picture, document: &Document) {
+        if let Some((Gesture::Rectangle(from), to)) = self.drag {
+            let rectangle = Rect::from_two_pos(place.point(from), place.point(to));
+            painter.rect(
+                rectangle,
+                0.0,
+                Color32::from_white_alpha(12),
+                (1.0, Color32::WHITE),
+                StrokeKind::Inside,
+            );
+        }
+        if let Some(handles) = Handles::of(document, picture, place.tools) {
+            let grip = match self.drag {
+                Some((Gesture::Handle(grip), _)) => Some(grip),
+                Some(_) => None,
+                None => place.response.hover_pos().and_then(|at| handles.grip_at(place.pixel(at))),
+            };
+            handles.paint(painter, grip.map(|grip| grip.axis), |pixel| place.point(pixel));
+        }
+    }
+
     pub fn heed(
         &mut self,
-        response: &Response,
-        pixels_per_point: Vec2,
+        place: &Place,
         picture: &Picture,
         document: &mut Document,
         eye: &mut Eye,
         seconds: f32,
     ) -> Result<()> {
-        let pixel =
-            |at: Pos2| Vec2::from(<[f32; 2]>::from(at - response.rect.min)) * pixels_per_point;
+        let (response, pixel) = (place.response, |at| place.pixel(at));
         let input = response.ctx.input(InputState::clone);
         let (view, pivot) = (&picture.view, eye.pivot(document, &picture.view));
         let at = response.interact_pointer_pos().map(pixel);
         if let Some(at) = at.filter(|_| response.clicked()) {
-            document.select(target(document, picture, at).map(|(path, _)| path));
+            document
+                .click(target(document, picture, at).map(|(path, _)| path), input.modifiers.shift);
         }
         if let Some(start) =
             input.pointer.press_origin().filter(|_| response.drag_started()).map(pixel)
         {
-            self.drag = Some((gesture(&input, document, picture, start), start));
+            self.drag = Some((gesture(&input, place.tools, document, picture, start), start));
         }
 
         let mut step = Vec3::ZERO;
@@ -102,19 +190,24 @@ impl Pointer {
         if let Some(((gesture, last), to)) = drag.as_mut().zip(at) {
             let from = std::mem::replace(last, to);
             match gesture {
+                Gesture::Rectangle(start) if response.drag_stopped() => {
+                    document
+                        .select(within(document, picture, [*start, to])?, input.modifiers.shift);
+                }
+                Gesture::Rectangle(_) => {}
                 _ if from == to => {}
-                Gesture::Move(path, held) => {
+                Gesture::Handle(grip) => grip.drag(document, from, to)?,
+                Gesture::Move(held) => {
                     let offset = manipulate::drag(view, *held, from, to);
                     document
-                        .edit(path.node(), |world| world.translate_occurrence(&*path, offset))?;
+                        .edit_selection(|world, top| world.translate_occurrence(top, offset))?;
                     *held += offset;
                 }
-                Gesture::Turn(path) => {
-                    let center = document.world.occurrence_transform(&*path)?.translation();
+                Gesture::Turn(center) => {
                     let radius = TRACKBALL * view.viewport().size.y;
-                    let turn = manipulate::trackball(view, center, radius, from, to);
+                    let turn = manipulate::trackball(view, *center, radius, from, to);
                     document
-                        .edit(path.node(), |world| world.rotate_occurrence(&*path, center, turn))?;
+                        .edit_selection(|world, top| world.rotate_occurrence(top, *center, turn))?;
                 }
                 Gesture::Orbit => eye.move_to(&manipulate::orbit(view, pivot, from, to), pivot),
                 Gesture::Pan => carry(eye, view, &manipulate::pan(view, pivot, from, to), pivot),

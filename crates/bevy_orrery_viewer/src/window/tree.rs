@@ -19,7 +19,8 @@ pub struct Tree {
 }
 
 enum Request {
-    Select(NodePath),
+    /// With Shift, or without.
+    Click(NodePath, bool),
     Open(NodePath, bool),
     Hide(NodePath),
     Reparent(NodePath, Option<NodePath>),
@@ -58,13 +59,13 @@ fn show_row(ui: &mut Ui, document: &Document, row: &Row) -> Option<Request> {
     if !row.visible {
         text = text.color(ui.visuals().weak_text_color());
     }
-    let label = Button::selectable(document.selection() == Some(path), text).truncate();
+    let label = Button::selectable(document.is_selected(path), text).truncate();
     let label = ui.add(label.sense(Sense::click_and_drag()));
     label.dnd_set_drag_payload(path.clone());
     let dropped = dropped_on(ui, &label).filter(|dropped| dropped != path);
-    request
-        .or(dropped.map(|node| Request::Reparent(node, Some(path.clone()))))
-        .or(label.clicked().then(|| Request::Select(path.clone())))
+    request.or(dropped.map(|node| Request::Reparent(node, Some(path.clone())))).or(label
+        .clicked()
+        .then(|| Request::Click(path.clone(), ui.input(|it| it.modifiers.shift))))
 }
 
 impl Tree {
@@ -103,7 +104,7 @@ impl Tree {
 
     fn grant(&mut self, request: Request, document: &mut Document) -> Result<()> {
         match request {
-            Request::Select(path) => document.select(Some(path)),
+            Request::Click(path, shift) => document.click(Some(path), shift),
             Request::Open(path, open) => self.outline.set_open(path, open),
             Request::Hide(path) => document.toggle_hidden(path.node())?,
             Request::Reparent(path, parent) => {

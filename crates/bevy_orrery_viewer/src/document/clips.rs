@@ -1,0 +1,119 @@
+//! Plays the file's clips. That is no edit: a save holds nothing of it.
+
+use anyhow::{Context, Result, anyhow, ensure};
+use bevy_ecs::change_detection::DetectChangesMut;
+use bevy_orrery::animation::{Clip, Playback, Player, Repeat, animate};
+use bevy_orrery::prelude::*;
+
+use super::Document;
+use super::own_pose::OwnPose;
+
+impl Document {
+    fn player(&self) -> Option<&Player> {
+        self.world.get(self.player?)
+    }
+
+    fn player_mut(&mut self) -> Result<&mut Player> {
+        let player = self.player.and_then(|node| self.world.get_mut::<Player>(node));
+        Ok(player.context("the scene has no clips")?.into_inner())
+    }
+
+    pub fn clips(&self) -> &[Clip] {
+        self.player().map_or(&[], Player::clips)
+    }
+
+    /// A clip's name, or else its number.
+    pub fn clip_name(&self, index: usize) -> String {
+        match self.clips()[index].name() {
+            "" => format!("clip {index}"),
+            name => name.replace(char::is_control, "\u{fffd}"),
+        }
+    }
+
+    /// The clip with this name, or else with this number.
+    pub fn find_clip(&self, wanted: &str) -> Result<usize> {
+        let names: Vec<_> = (0..self.clips().len()).map(|index| self.clip_name(index)).collect();
+        ensure!(!names.is_empty(), "there is no clip {wanted:?}: the scene has none");
+        let by_number = || wanted.parse().ok().filter(|&index| index < names.len());
+        let index = names.iter().position(|name| name == wanted).or_else(by_number);
+        index.ok_or_else(|| anyhow!("there is no clip {wanted:?}, only {names:?}"))
+    }
+
+    /// The clip that is shown, or faded to, and its clock.
+    pub fn playback(&self) -> Option<(usize, &Playback)> {
+        let playback = self.player()?.playback(0)?;
+        Some((playback.clips().next()?.0, playback))
+    }
+
+    pub fn playback_mut(&mut self) -> Result<&mut Playback> {
+        self.player_mut()?.layer(0).playback().context("no clip is chosen")
+    }
+
+    /// Plays a clip at the speed of the last, which fades out over `seconds`.
+    pub fn fade_to(&mut self, clip: usize, seconds: f32) -> Result<()> {
+        let (speed, repeat) =
+            self.playback().map_or((1.0, Repeat::Loop), |(_, it)| (it.speed(), it.repeat()));
+        let player = self.player_mut()?;
+        player.fade_to(clip, seconds)?.set_speed(speed)?.set_repeat(repeat);
+        player.resume();
+        Ok(())
+    }
+
+    /// Holds a clip still at `time`, or at the nearer of its ends.
+    pub fn seek(&mut self, clip: usize, time: f32) -> Result<()> {
+        self.fade_to(clip, 0.0)?;
+        self.playback_mut()?.seek(time)?;
+        self.set_playing(false);
+        Ok(())
+    }
+
+    /// Shows the scene's own poses again.
+    pub fn stop(&mut self) -> Result<()> {
+        self.player_mut()?.stop();
+        animate(&mut self.world, 0.0);
+        OwnPose::show_all(&mut self.world);
+        Ok(())
+    }
+
+    pub fn is_playing(&self) -> bool {
+        let is_paused = self.player().is_some_and(Player::is_paused);
+        self.spins || !is_paused && self.playback().is_some_and(|(_, it)| !it.is_finished())
+    }
+
+    /// With no clip chosen, the first plays. One that has ended starts over.
+    pub fn set_playing(&mut self, playing: bool) {
+        self.spins = playing && self.census.can_spin;
+        let start = match self.playback() {
+            Some((clip, playback)) => {
+                playback.is_finished().then_some((clip, playback.speed() < 0.0))
+            }
+            None => Some((0, false)),
+        };
+        if let Some((clip, is_backwards)) = start.filter(|_| playing) {
+            // It fails only if there are no clips.
+            _ = self.seek(clip, if is_backwards { f32::MAX } else { 0.0 });
+        }
+        // A player that is touched writes its pose again, over a joint that was just posed.
+        if self.player().is_some_and(|player| player.is_paused() == playing)
+            && let Ok(player) = self.player_mut()
+        {
+            if playing { player.resume() } else { player.pause() }
+        }
+    }
+
+    /// The scene as a save writes it: in its own poses, with nothing playing.
+    pub fn export(&mut self) -> Result<Export> {
+        let mut idle = Player::new(self.clips().iter().cloned());
+        let mut swap = |document: &mut Self| {
+            if let Some(mut player) =
+                document.player.and_then(|node| document.world.get_mut::<Player>(node))
+            {
+                std::mem::swap(&mut idle, player.bypass_change_detection());
+            }
+        };
+        swap(self);
+        let export = OwnPose::peek(&mut self.world, Export::of_scene);
+        swap(self);
+        Ok(export?)
+    }
+}

@@ -1,0 +1,145 @@
+//! The one door through which the scene is edited.
+
+use anyhow::{Result, bail};
+use bevy_ecs::prelude::*;
+use bevy_orrery::prelude::*;
+
+use super::history::NodeState;
+use super::own_pose::OwnPose;
+use super::{Census, Document};
+
+fn show(world: &mut World, node: Entity, visibility: Visibility) -> Result<()> {
+    world.entity_mut(node).insert(visibility);
+    Ok(())
+}
+
+impl Document {
+    /// Runs `change`, which may edit `node` alone, so that it can be undone.
+    pub fn edit<E: Into<anyhow::Error>>(
+        &mut self,
+        node: Entity,
+        change: impl FnOnce(&mut World) -> Result<(), E>,
+    ) -> Result<()> {
+        self.edit_from(vec![NodeState::of(&self.world, node)], change)
+    }
+
+    /// Runs `change` on each top of the selection, as one edit.
+    pub fn edit_selection<E: Into<anyhow::Error>>(
+        &mut self,
+        change: impl Fn(&mut World, &NodePath) -> Result<(), E>,
+    ) -> Result<()> {
+        let selected = self.selected.clone();
+        let before = selected.tops.iter().map(|top| NodeState::of(&self.world, top.node()));
+        self.edit_from(before.collect(), |world| {
+            selected.tops.iter().try_for_each(|top| change(world, top))
+        })
+    }
+
+    /// If `change` fails, the nodes are put back as they were `before`.
+    fn edit_from<E: Into<anyhow::Error>>(
+        &mut self,
+        before: Vec<NodeState>,
+        change: impl FnOnce(&mut World) -> Result<(), E>,
+    ) -> Result<()> {
+        let shown =
+            |state: &NodeState| Some((state.node, OwnPose::shown(self.world.entity(state.node))?));
+        let shown: Vec<_> = before.iter().filter_map(shown).collect();
+        if let Err(error) = change(&mut self.world) {
+            before.iter().for_each(|state| _ = state.swap_in(&mut self.world));
+            return Err(self.explain(error.into()));
+        }
+        shown.iter().for_each(|(node, pose)| OwnPose::adopt(&mut self.world, *node, pose));
+        self.edited(&before)?;
+        self.history.record(before, &self.world);
+        Ok(())
+    }
+
+    pub fn undo(&mut self) -> Result<()> {
+        let before = self.history.undo(&mut self.world);
+        self.stepped(&before)
+    }
+
+    pub fn redo(&mut self) -> Result<()> {
+        let before = self.history.redo(&mut self.world);
+        self.stepped(&before)
+    }
+
+    /// The step may have been made while a clip was shown that is no longer.
+    fn stepped(&mut self, before: &[NodeState]) -> Result<()> {
+        if self.playback().is_none() {
+            OwnPose::show_all(&mut self.world);
+        }
+        self.edited(before)
+    }
+
+    pub fn toggle_hidden(&mut self, node: Entity) -> Result<()> {
+        let other = self.other_visibility(node);
+        self.edit(node, |world| show(world, node, other))
+    }
+
+    /// Hides the whole selection, or shows it if its last node is hidden.
+    pub fn toggle_selection_hidden(&mut self) -> Result<()> {
+        let Some(last) = self.selected.tops.last() else { return Ok(()) };
+        let other = self.other_visibility(last.node());
+        self.edit_selection(|world, top| show(world, top.node(), other))
+    }
+
+    fn other_visibility(&self, node: Entity) -> Visibility {
+        if self.is_hidden(node) { Visibility::Inherited } else { Visibility::Hidden }
+    }
+
+    pub fn is_hidden(&self, node: Entity) -> bool {
+        self.world.get(node) == Some(&Visibility::Hidden)
+    }
+
+    /// Puts `path` below `parent`, or at the top of the scene, and keeps its pose in the world.
+    pub fn reparent(&mut self, path: &NodePath, parent: Option<&NodePath>) -> Result<()> {
+        let node = path.node();
+        if path.uses() != parent.map_or(&[][..], NodePath::uses) {
+            bail!(
+                "\"{}\" cannot enter or leave a shared subtree, which its other uses show too",
+                self.name_of(node)
+            );
+        }
+        let before = NodeState::of(&self.world, node).with_position(&self.world);
+        self.edit_from(vec![before], |world| match parent {
+            Some(parent) => world.entity_mut(node).reparent_in_place(parent.node()),
+            None => world.entity_mut(node).detach_in_place(),
+        })
+    }
+
+    fn edited(&mut self, before: &[NodeState]) -> Result<()> {
+        if !before.is_empty() {
+            self.set_playing(false);
+        }
+        if before.iter().any(|state| state.was_rearranged(&self.world)) {
+            self.revision += 1;
+            self.census = Census::of(&mut self.world)?;
+            self.change_selection(|_| {});
+        }
+        Ok(())
+    }
+
+    /// Puts names in place of the entity ids in a refusal.
+    fn explain(&self, error: anyhow::Error) -> anyhow::Error {
+        let fault = match error.downcast_ref() {
+            Some(&SceneError::Node(fault)) => Some(fault),
+            _ => error.downcast_ref().copied(),
+        };
+        let name = |node| self.name_of(node);
+        anyhow::Error::msg(match fault {
+            Some(NodeError::WouldCycle { node, parent }) => {
+                format!(
+                    "\"{}\" cannot go under \"{}\", which is part of it",
+                    name(node),
+                    name(parent)
+                )
+            }
+            Some(NodeError::NotInvertible(node)) => {
+                format!("\"{}\" has a scale of zero, so nothing can be placed in it", name(node))
+            }
+            Some(NodeError::NotFinite(node)) => format!("\"{}\" needs finite numbers", name(node)),
+            _ => return error,
+        })
+    }
+}
