@@ -61,7 +61,7 @@ pub mod internals {
     pub use crate::seam::attachment_across;
     pub use crate::spaces::{Lineage, Member, Source};
     pub use crate::tree::{
-        Links, Relations, Unfiltered, children_of, clone_and_map_late, spawn_target_early,
+        ClonedLink, Links, Relations, Unfiltered, children_of, clone_and_map_late,
     };
     #[cfg(feature = "worlds")]
     pub use crate::worlds::interpolation::{Field, Interpolate, add_interpolation};

@@ -7,6 +7,7 @@ use bevy_ecs::entity::{EntityMapper, MapEntities};
 use bevy_ecs::prelude::*;
 #[cfg(feature = "bevy_reflect")]
 use bevy_ecs::reflect::ReflectComponent;
+use bevy_orrery_transform::internals::clone_and_map_late;
 pub(crate) use edits::{constrain, release};
 use glam::Vec3;
 
@@ -49,6 +50,7 @@ impl MapEntities for Goal {
 /// Two-bone IK, on a foot or a hand: turns the node's parent and grandparent so that the node comes
 /// to a goal, or as near as the limb is long.
 #[derive(Component, Clone, Copy, Debug, PartialEq)]
+#[component(clone_behavior = Custom(clone_and_map_late::<Self>))]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[cfg_attr(
     feature = "bevy_reflect",
@@ -85,6 +87,7 @@ impl Reach {
 
 /// Turns its node, such as a head, the shortest way towards a goal.
 #[derive(Component, Clone, Copy, Debug, PartialEq)]
+#[component(clone_behavior = Custom(clone_and_map_late::<Self>))]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[cfg_attr(
     feature = "bevy_reflect",

@@ -30,7 +30,7 @@ pub struct Alias(pub String);
     type_path = "bevy_orrery::animation"
 )]
 #[relationship(relationship_target = Plays)]
-#[component(on_add = bevy_orrery_transform::internals::spawn_target_early::<Self>)]
+#[require(bevy_orrery_transform::internals::ClonedLink<Self>)]
 pub struct PlayedBy(#[entities] pub Entity);
 
 /// The nodes that are [`PlayedBy`] this one.

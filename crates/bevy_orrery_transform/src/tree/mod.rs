@@ -8,7 +8,7 @@ mod walks;
 
 pub(crate) use bulk::queue_to_leave;
 pub use bulk::{HierarchyCommands, HierarchyEdits};
-pub use cloning::{clone_and_map_late, spawn_target_early};
+pub use cloning::{ClonedLink, clone_and_map_late};
 pub(crate) use descent::Descent;
 pub use unfiltered::Unfiltered;
 pub use walks::{Hierarchy, Links, Relations, Walk, Walks, children_of};

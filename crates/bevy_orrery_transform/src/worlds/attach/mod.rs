@@ -14,6 +14,7 @@ pub use edits::{AttachCommands, AttachEdits};
 /// does removing it; [`AttachEdits`] has the checked edits.
 #[derive(Component, Clone, Copy, Debug, PartialEq, Eq)]
 #[relationship(relationship_target = Attachments)]
+#[require(crate::tree::ClonedLink<Self>)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[cfg_attr(
     feature = "bevy_reflect",
