@@ -11,6 +11,9 @@ use crate::json::{self, as_index};
 use crate::list::List;
 use crate::schema::{Node, Scene};
 
+/// How many bytes of a node's name a message quotes. Any number of messages may name one node.
+const QUOTED: usize = 256;
+
 pub struct Tree {
     pub nodes: Vec<Node>,
     /// Of each node. The root of a scene may have one, outside that scene.
@@ -208,7 +211,9 @@ fn read_roots(
 impl fmt::Display for NodePlace<'_> {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         match *self {
-            Self(node, Some(name)) => write!(f, "nodes[{node}] ({name:?})"),
+            Self(node, Some(name)) => {
+                write!(f, "nodes[{node}] ({:?})", &name[..name.floor_char_boundary(QUOTED)])
+            }
             Self(node, None) => write!(f, "nodes[{node}]"),
         }
     }

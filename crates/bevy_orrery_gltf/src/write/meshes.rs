@@ -89,16 +89,24 @@ impl<'w> Builder<'w> {
         // In glTF, what deforms one primitive of a mesh deforms all.
         let mut kind = None;
         for (geometry, size) in drawn(entity) {
-            let own = (geometry.vertex_data().morph_targets.len(), geometry.influences().is_some());
+            let own =
+                || (geometry.vertex_data().morph_targets.len(), geometry.influences().is_some());
             let (part, (size, stretch)) = (own_part.take(), self.geometry.divide(&geometry, size));
             let piece = self.piece(look, &geometry, size, base.zip(part))?;
             if stretch == Vec3::ONE
                 && !is_instanced
-                && base
-                    .map_or_else(|| *kind.get_or_insert(own) == own, |it| it.fits(&geometry, part))
+                && base.map_or_else(
+                    || *kind.get_or_insert(own()) == own(),
+                    |it| it.fits(&geometry, part),
+                )
             {
                 pieces.push(piece);
             } else {
+                let was_skinned = |base: &&Base| part.is_some() && base.is_skinned;
+                if let Some(Base { tie, .. }) = base.filter(was_skinned).filter(|_| !own().1) {
+                    let place = self.sources[tie.source].content.file.tree.place(tie.node);
+                    self.draft.lose(place, "its skin does not fit its new mesh, which is rigid");
+                }
                 bare.push((piece, stretch));
             }
         }
@@ -128,10 +136,6 @@ impl<'w> Builder<'w> {
             _ => {}
         }
         for (piece, stretch) in bare {
-            if let Some(base) = base.filter(|base| piece.part.is_some() && base.is_skinned) {
-                let place = self.sources[base.tie.source].content.file.tree.place(base.tie.node);
-                self.draft.lose(place, "its skin does not fit its new mesh, which is rigid");
-            }
             let mesh = Some(self.mesh(base, Role::Bare, vec![piece], label.clone()));
             if node.mesh.is_none() && stretch == Vec3::ONE {
                 node.mesh = mesh;

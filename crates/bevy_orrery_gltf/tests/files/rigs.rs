@@ -188,7 +188,7 @@ fn a_bad_skin_is_listed_and_its_mesh_is_rigid() {
         (
             "/skins/0/joints",
             json!([2]),
-            "primitives[0]: vertex 1 follows joint 1, but the skin has 1",
+            "primitives[0]: a vertex follows joint 1, but the skin has 1",
         ),
         ("/skins/0/joints", json!([2, 70]), "there is no nodes[70]"),
         ("/skins/0/joints", json!([2, 9]), r#"nodes[9] ("spare") is not in the scene"#),
@@ -237,4 +237,19 @@ fn an_animation_past_the_limit_is_left_out_before_it_is_read() {
         let omissions = texts(&load_with(Ok(file), &Import::default()).unwrap().1.omissions);
         assert!(omissions[0].starts_with("animations[0] is left out: over the limit"));
     }
+}
+
+#[test]
+fn a_mesh_with_more_influences_than_the_limit_allows_opens_rigid() {
+    let mut file = stage();
+    let attributes = &mut file["meshes"][0]["primitives"][0]["attributes"];
+    for (set, name) in (1..100).flat_map(|set| [(set, "JOINTS"), (set, "WEIGHTS")]) {
+        attributes[format!("{name}_{set}")] = attributes[format!("{name}_0")].clone();
+    }
+    let options = ReadOptions::default().max_numbers(2000);
+    let file = Gltf::from_slice_with(file.to_string().as_bytes(), &options);
+    let (world, imported) = load_with(file, &Import::default()).unwrap();
+    let omission = "all that deforms meshes[0] is left out: over the limit of 2000 numbers";
+    assert_eq!(imported.omissions[0].to_string(), omission);
+    assert_eq!(world.get::<Skin>(named(&world, "body")), None);
 }

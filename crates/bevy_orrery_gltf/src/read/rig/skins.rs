@@ -5,7 +5,7 @@ use std::fmt::Display;
 use std::sync::Arc;
 
 use bevy_ecs::prelude::*;
-use bevy_orrery_scene::deform::Skin;
+use bevy_orrery_scene::deform::{Influences, Skin};
 use glam::{Affine3A, Mat4};
 use serde::Deserialize;
 
@@ -14,7 +14,7 @@ use crate::GltfError;
 use crate::error::{invalid, no_item};
 use crate::json;
 use crate::list::List;
-use crate::read::meshes::Parts;
+use crate::read::meshes::{Part, Parts};
 use crate::read::tree::Link;
 
 /// What deforms the mesh of one node.
@@ -28,8 +28,6 @@ pub struct Deformed {
 pub struct Skeleton {
     pub joints: Vec<usize>,
     pub inverse_binds: Arc<[Affine3A]>,
-    /// The same with no entities, to check meshes against.
-    unbound: Skin,
 }
 
 #[derive(Deserialize)]
@@ -41,11 +39,17 @@ struct SkinJson {
 
 impl Reader<'_, '_> {
     pub fn read_deformed(&mut self, scene: &[Link], meshes: &HashMap<usize, Arc<Parts>>) {
-        // By skin, and by skin and mesh.
-        let (mut skeletons, mut fitted) = (HashMap::new(), HashMap::new());
+        // By mesh, by skin, and by both.
+        let (mut admitted, mut skeletons, mut fitted) =
+            (HashMap::new(), HashMap::new(), HashMap::new());
         for &(index, _) in scene {
             let (node, place) = (&self.file.tree.nodes[index], self.file.tree.place(index));
-            let Some(mesh) = node.mesh else { continue };
+            let is_deformed =
+                |mesh: &usize| meshes[mesh].morph_targets > 0 || node.rest.0.get("skin").is_some();
+            let Some(mesh) = node.mesh.filter(is_deformed) else { continue };
+            if !*admitted.entry(mesh).or_insert_with(|| self.admit(mesh, &meshes[&mesh])) {
+                continue;
+            }
             let place = format_args!("the skin of {place}");
             let skin =
                 self.content.link(List::Skins, &node.rest.0["skin"], place, &mut self.rig.notes);
@@ -73,6 +77,20 @@ impl Reader<'_, '_> {
         self.rig.skeletons = skeletons;
     }
 
+    /// Counts the influences and the offsets of a mesh, which are all read once it is deformed.
+    fn admit(&mut self, index: usize, mesh: &Parts) -> bool {
+        let numbers = mesh.parts.iter().map(|part| {
+            let data = part.geometry.vertex_data();
+            let influences = data.attributes.iter().filter(|(name, _)| name.starts_with("JOINTS_"));
+            let offsets = data.morph_targets.iter().filter_map(|target| target.get("POSITION"));
+            let influences = influences.map(|(_, joints)| 8 * joints.len() as u64);
+            influences.chain(offsets.map(|it| 3 * it.len() as u64)).sum()
+        });
+        let place = format_args!("all that deforms {}", List::Meshes.at(index));
+        let room = self.accessors.numbers.spend(numbers.fold(0, u64::saturating_add), place);
+        self.rig.optional(place, room).is_some()
+    }
+
     fn skeleton(&mut self, skin: usize) -> Result<Arc<Skeleton>, GltfError> {
         let (place, tree) = (List::Skins.at(skin), &self.file.tree);
         let json = self.file.document.value(List::Skins, skin, &mut self.rig.notes)?;
@@ -96,9 +114,9 @@ impl Reader<'_, '_> {
                 .map(|numbers| Affine3A::from_mat4(Mat4::from_cols_array(&numbers)))
                 .collect(),
         };
-        let unbound = Skin::new(vec![Entity::PLACEHOLDER; joints.len()], inverse_binds.clone())
+        Skin::new(vec![Entity::PLACEHOLDER; joints.len()], inverse_binds.clone())
             .map_err(|error| invalid(place, error))?;
-        Ok(Arc::new(Skeleton { joints, inverse_binds, unbound }))
+        Ok(Arc::new(Skeleton { joints, inverse_binds }))
     }
 
     /// Those of the node, or else of its mesh, or else zeros.
@@ -135,9 +153,10 @@ impl Reader<'_, '_> {
 impl Skeleton {
     /// The first primitive that it cannot deform, and why.
     fn misfit(&self, mesh: &Parts) -> Option<String> {
-        mesh.parts.iter().find_map(|part| {
-            let error = self.unbound.check(part.geometry.vertex_data()).err()?;
-            Some(format!("primitives[{}]: {error}", part.primitive))
-        })
+        let needs = |part: &Part| part.geometry.influences().map_or(0, Influences::joint_count);
+        let part = mesh.parts.iter().find(|part| needs(part) > self.joints.len())?;
+        let (last, joints) = (needs(part) - 1, self.joints.len());
+        let problem = format!("a vertex follows joint {last}, but the skin has {joints}");
+        Some(format!("primitives[{}]: {problem}", part.primitive))
     }
 }
