@@ -1,4 +1,4 @@
-//! Moves every node of many copies of a glTF file's tree, and times the passes.
+//! Moves every node of many copies of a glTF file's tree, or plays a clip on each, and times it.
 
 use std::path::PathBuf;
 use std::process::ExitCode;
@@ -6,6 +6,7 @@ use std::time::{Duration, Instant};
 
 use bevy_ecs::prelude::*;
 use bevy_orrery::Kernel;
+use bevy_orrery::animation::{Player, WhichClip, animate};
 use bevy_orrery::prelude::*;
 use bevy_tasks::{ComputeTaskPool, TaskPool};
 use clap::{Parser, value_parser};
@@ -14,7 +15,7 @@ use indicatif::ProgressIterator;
 /// Some 15 GB of entities.
 const MOST_NODES: usize = 50_000_000;
 
-/// Moves every node of many copies of a glTF file's tree, and times the passes.
+/// Moves every node of many copies of a glTF file's tree, or plays a clip on each, and times it.
 #[derive(Parser)]
 struct Arguments {
     /// A .gltf or .glb file
@@ -25,6 +26,9 @@ struct Arguments {
     /// How many frames to time
     #[arg(long, default_value_t = 100, value_parser = value_parser!(u32).range(1..))]
     frames: u32,
+    /// Play the file's animation with this index or name, at another moment in each copy
+    #[arg(long)]
+    clip: Option<String>,
 }
 
 fn spawn_copies(
@@ -32,8 +36,10 @@ fn spawn_copies(
     arguments: &Arguments,
 ) -> Result<Vec<Entity>, Box<dyn std::error::Error>> {
     let (file, mut roots) = (Gltf::open(&arguments.file)?, Vec::new());
+    let whole = Import::default();
+    let import = if arguments.clip.is_some() { whole } else { whole.nodes_only() };
     for copy in 0..arguments.copies {
-        let imported = file.spawn(world, &Import::default().nodes_only())?;
+        let imported = file.spawn(world, &import)?;
         match imported.nodes.iter().flatten().count().saturating_mul(arguments.copies as usize) {
             0 => return Err("the file's scene has no nodes".into()),
             1..=MOST_NODES => {}
@@ -46,6 +52,13 @@ fn spawn_copies(
         let place = Vec3::new((copy % 32) as f32, 0.0, (copy / 32) as f32) * 100.0;
         for &root in &imported.roots {
             world.entity_mut(root).translate(place, Space::World)?;
+        }
+        if let Some(clip) = &arguments.clip {
+            let player = imported.player.and_then(|root| world.get_mut::<Player>(root));
+            let mut player = player.ok_or("the file has no animation")?;
+            let playback =
+                player.play(clip.parse().map_or(WhichClip::Name(clip), WhichClip::Index))?;
+            playback.seek(playback.duration() * copy as f32 / arguments.copies as f32)?;
         }
         roots.extend(imported.roots);
     }
@@ -76,6 +89,17 @@ fn count_wrong(world: &World, roots: &[Entity]) -> usize {
     wrong
 }
 
+fn print_median(what: &str, mut times: Vec<Duration>, nodes: usize) {
+    times.sort_unstable();
+    let median = times[times.len() / 2].as_secs_f64();
+    println!(
+        "time per {what}: {:.3} ms (median of {}), {:.1} ns a node",
+        median * 1e3,
+        times.len(),
+        median * 1e9 / nodes as f64
+    );
+}
+
 fn run(arguments: &Arguments) -> Result<(), Box<dyn std::error::Error>> {
     let threads = ComputeTaskPool::get_or_init(TaskPool::default).thread_num();
     let mut world = World::new();
@@ -84,21 +108,22 @@ fn run(arguments: &Arguments) -> Result<(), Box<dyn std::error::Error>> {
     let mut nodes = world.query::<&mut Transform>();
     let frame = |frame: u32| {
         let sway = Quat::from_rotation_z((frame as f32 * 0.2).cos() * 0.01);
-        nodes.iter_mut(&mut world).for_each(|mut node| node.rotate_local(sway));
         let start = Instant::now();
+        match arguments.clip {
+            Some(_) => animate(&mut world, 1.0 / 60.0),
+            None => nodes.iter_mut(&mut world).for_each(|mut node| node.rotate_local(sway)),
+        }
+        let moved = Instant::now();
         propagate_world::<Transform>(&mut world);
-        start.elapsed()
+        (moved - start, moved.elapsed())
     };
-    let mut times: Vec<Duration> = (0..arguments.frames).progress().map(frame).collect();
-    times.sort_unstable();
-    let (nodes, median) = (nodes.iter(&world).count(), times[times.len() / 2].as_secs_f64());
+    let (steps, passes) = (0..arguments.frames).progress().map(frame).unzip();
+    let nodes = nodes.iter(&world).count();
     println!("nodes: {nodes}\nthreads: {threads}\nkernel: {}", Kernel::best());
-    println!(
-        "time per pass: {:.3} ms (median of {}), {:.1} ns a node",
-        median * 1e3,
-        times.len(),
-        median * 1e9 / nodes as f64
-    );
+    if arguments.clip.is_some() {
+        print_median("step of the clips", steps, nodes);
+    }
+    print_median("pass", passes, nodes);
     match count_wrong(&world, &roots) {
         0 => println!("checked: all {nodes} matrices equal the plain product"),
         wrong => return Err(format!("{wrong} matrices differ from the plain product").into()),

@@ -53,7 +53,7 @@ struct Arguments {
     /// Refuse a file of more nodes, counting each primitive of each instance
     #[arg(long, value_name = "COUNT", default_value_t = MAX_NODES)]
     max_nodes: usize,
-    /// Refuse a file with more numbers of geometry
+    /// Refuse a file with more numbers of geometry, and leave out the skins and clips that go past it
     #[arg(long, value_name = "COUNT", default_value_t = MAX_NUMBERS)]
     max_numbers: usize,
 }
