@@ -39,6 +39,7 @@ pub mod prelude {
 /// For our other crates. No part of the public API.
 #[doc(hidden)]
 pub mod internals {
+    pub use crate::ik::free_rotation;
     pub use crate::player::clips_mut;
     pub use crate::rig::{Rest, rests};
     pub use crate::sampling::{Curve, Curves, Kind, add, mix};

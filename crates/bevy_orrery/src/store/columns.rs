@@ -62,6 +62,13 @@ impl<L: Components> Columns<L> {
         Self(gather.columns, PhantomData)
     }
 
+    /// Calls `edit` with the number of each node in the column `name`, and its value.
+    pub fn edit<C: 'static>(&mut self, name: &str, mut edit: impl FnMut(usize, &mut C)) {
+        let Some(Column { nodes, values }) = self.0.get_mut(name) else { return };
+        let values = values.downcast_mut::<Vec<C>>().into_iter().flatten();
+        nodes.iter().zip(values).for_each(|(&node, value)| edit(node as usize, value));
+    }
+
     pub fn insert(&self, world: &mut World, nodes: &[Entity]) {
         L::list(&mut Insert { columns: &self.0, world, nodes });
     }

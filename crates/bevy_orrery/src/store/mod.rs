@@ -23,8 +23,9 @@ mod structure;
 mod surfaces;
 
 use bevy_ecs::prelude::*;
+use bevy_orrery_animation::internals::free_rotation;
 use bevy_orrery_scene::{SceneError, Shared};
-use bevy_orrery_transform::Walks;
+use bevy_orrery_transform::{Transform, Walks};
 use serde::{Deserialize, Serialize};
 
 use columns::Columns;
@@ -94,7 +95,11 @@ impl<Extra: Components> StoredScene<Extra> {
 
     fn of(world: &World, tops: Vec<Entity>) -> Self {
         let (structure, nodes) = Structure::of(world, tops);
-        let (components, extra) = (Columns::of(world, &nodes), Columns::of(world, &nodes));
+        let (mut components, extra) = (Columns::of(world, &nodes), Columns::of(world, &nodes));
+        // IK starts from the pose without it, and turns the bones again after loading.
+        components.edit("Transform", |node, local: &mut Transform| {
+            local.rotation = free_rotation(world, nodes[node]).unwrap_or(local.rotation);
+        });
         Self(Form { version: Version(VERSION), structure, components, extra })
     }
 

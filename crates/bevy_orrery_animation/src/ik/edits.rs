@@ -21,7 +21,7 @@ struct Edit {
     left: Quat,
 }
 
-#[derive(Default)]
+#[derive(Resource, Default)]
 struct Edits {
     by_node: EntityHashMap<Edit>,
     /// Whether the nodes hold their free rotations.
@@ -39,12 +39,13 @@ struct Solver<'w, 's> {
     aims: Query<'w, 's, (Entity, &'static Aim)>,
     reaches: Query<'w, 's, (Entity, &'static Reach)>,
     poses: PosesMut<'w, 's>,
-    edits: Local<'s, Edits>,
+    edits: ResMut<'w, Edits>,
     order: Local<'s, Vec<(usize, Entity, Constraint)>>,
 }
 
 /// Gives the clips, and the systems that come after them, the pose without constraints.
 pub(crate) fn release(world: &mut World) {
+    world.init_resource::<Edits>();
     with_kept(world, |state: &mut SystemState<Solver>, world| {
         let Ok(Solver { poses, mut edits, .. }) = state.get_mut(world) else { return };
         let mut bones = Bones { poses, edits: &mut edits };
@@ -57,7 +58,15 @@ pub(crate) fn release(world: &mut World) {
     });
 }
 
+/// The rotation that `node` would have without constraints, if one has turned it.
+pub fn free_rotation(world: &World, node: Entity) -> Option<Quat> {
+    let edits = world.get_resource::<Edits>().filter(|edits| !edits.are_undone)?;
+    let edit = edits.by_node.get(&node)?;
+    (world.get::<Transform>(node)?.rotation == edit.left).then_some(edit.free)
+}
+
 pub(crate) fn constrain(world: &mut World) {
+    world.init_resource::<Edits>();
     with_kept(world, |state: &mut SystemState<Solver>, world| {
         state.get_mut(world).into_iter().for_each(solve_all);
     });

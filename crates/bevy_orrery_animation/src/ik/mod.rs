@@ -8,6 +8,7 @@ use bevy_ecs::prelude::*;
 #[cfg(feature = "bevy_reflect")]
 use bevy_ecs::reflect::ReflectComponent;
 use bevy_orrery_transform::internals::clone_and_map_late;
+pub use edits::free_rotation;
 pub(crate) use edits::{constrain, release};
 use glam::Vec3;
 
