@@ -1,6 +1,7 @@
 //! An export moves and deforms as the world does.
 
 use bevy_orrery_animation::{Clip, Interpolation, Player, Repeat, Track, Values, animate};
+use bevy_orrery_gltf::GltfSource;
 use bevy_orrery_scene::deform::{DeformedBy, MorphWeights, ReadDeformed, Skin};
 use bevy_orrery_scene::prelude::*;
 use bevy_orrery_scene::switch::{Lod, Switch};
@@ -292,5 +293,43 @@ fn after_any_edits_of_rigs_an_export_plays_as_the_world_does() {
             }
         }
         round_trip(&mut world, &format!("random rig {seed}"), "walk");
+    }
+}
+
+/// As it is once a scene has been stored and loaded.
+fn without_source(mut world: World) -> World {
+    let all: Vec<_> = world.query_filtered::<Entity, With<GltfSource>>().iter(&world).collect();
+    all.into_iter().for_each(|entity| _ = world.entity_mut(entity).remove::<GltfSource>());
+    world
+}
+
+#[test]
+fn an_import_that_has_lost_its_source_still_plays_as_it_did() {
+    let (out, _) = round_trip(&mut without_source(world_of(&stage()).0), "no source", "walk");
+    assert_eq!((list(&out, "skins").len(), list(&out["animations"][0], "channels").len()), (1, 4));
+}
+
+#[test]
+#[ignore = "needs the sample files in ../shared"]
+fn the_animated_samples_are_written_anew_from_their_components() {
+    for (model, clip) in [
+        ("gltf/Fox/Fox.glb", "Run"),
+        ("gltf/RiggedSimple/RiggedSimple.gltf", ""),
+        ("gltf-rich/FoxMeshopt/FoxMeshopt.glb", "Walk"),
+        ("gltf-rich/MorphStressTest/MorphStressTest.glb", "TheWave"),
+        ("gltf-rich/SparseMorph/SparseMorph.gltf", "first only"),
+    ] {
+        let path = format!("{}/../../../shared/{model}", env!("CARGO_MANIFEST_DIR"));
+        let (mut world, _) = load_with(Gltf::open(path), &Import::default()).unwrap();
+        assert!(
+            world
+                .query::<&Player>()
+                .single(&world)
+                .unwrap()
+                .clips()
+                .iter()
+                .any(|it| it.name() == clip)
+        );
+        round_trip(&mut without_source(world), &model.replace('/', " "), clip);
     }
 }
