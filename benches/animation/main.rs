@@ -23,7 +23,7 @@ use bevy_orrery::Kernel;
 use bevy_tasks::{ComputeTaskPool, TaskPoolBuilder};
 use clap::{Parser, ValueEnum};
 
-use race::{Length, Side};
+use race::{Rules, Side};
 use scenes::SCENES;
 
 /// Prints how many times faster than Bevy animation is. A figure that misses its target has a `!`.
@@ -40,12 +40,15 @@ struct Arguments {
     /// The threads of the compute pool, which all sides share [default: one for each core]
     #[arg(long)]
     threads: Option<NonZeroUsize>,
+    /// Run schedules on Bevy's single-threaded executor. The default one takes tens of microseconds to pass systems from thread to thread
+    #[arg(long)]
+    serial: bool,
     /// Passed by cargo
     #[arg(long, hide = true)]
     bench: bool,
 }
 
-fn run(Arguments { only, mut sides, quick, threads, .. }: Arguments) -> Result<(), String> {
+fn run(Arguments { only, mut sides, quick, threads, serial, .. }: Arguments) -> Result<(), String> {
     let pool = threads.into_iter().fold(TaskPoolBuilder::new(), |it, n| it.num_threads(n.get()));
     let threads = ComputeTaskPool::get_or_init(|| pool.build()).thread_num();
     println!("{threads} threads, {} kernel", Kernel::best());
@@ -53,7 +56,8 @@ fn run(Arguments { only, mut sides, quick, threads, .. }: Arguments) -> Result<(
         sides.extend(Side::value_variants().iter().filter(|&&it| !quick || it != Side::BevyStatic));
     }
     let (least_frames, seconds) = if quick { (15, 0.5) } else { (41, 2.0) };
-    let length = Length { least_frames, patience: Duration::from_secs_f64(seconds) };
+    let rules =
+        Rules { least_frames, patience: Duration::from_secs_f64(seconds), is_serial: serial };
     let scenes = |table: &str| {
         let is_wanted = |name: String| only.is_empty() || only.iter().any(|it| name.contains(it));
         SCENES
@@ -61,8 +65,8 @@ fn run(Arguments { only, mut sides, quick, threads, .. }: Arguments) -> Result<(
             .filter(|it| is_wanted(format!("{table}/{}", it.name)))
             .collect::<Vec<_>>()
     };
-    tables::print_parts(&scenes("part"), &sides, length)?;
-    tables::print_frames(&scenes("frame"), &sides, length)
+    tables::print_parts(&scenes("part"), &sides, rules)?;
+    tables::print_frames(&scenes("frame"), &sides, rules)
 }
 
 fn main() -> ExitCode {

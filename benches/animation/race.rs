@@ -3,6 +3,7 @@
 use std::time::{Duration, Instant};
 
 use bevy_app::App;
+use bevy_ecs::schedule::{Schedules, SingleThreadedExecutor};
 use bevy_orrery_dropin::OrreryTransformPlugin;
 use bevy_orrery_dropin::animation::OrreryAnimationPlugin;
 use bevy_transform::TransformPlugin;
@@ -35,7 +36,7 @@ pub enum Side {
 }
 
 impl Side {
-    fn stage(self, scene: &Scene, span: Span) -> Show {
+    fn stage(self, scene: &Scene, span: Span, rules: Rules) -> Show {
         let (mut app, model) = (App::new(), Model::new(scene));
         let troupe: Box<dyn Troupe> = match self {
             Self::Ours => Box::new(Ours::new(&mut app, model)),
@@ -53,16 +54,23 @@ impl Side {
             Self::DropIn => app
                 .add_plugins((OrreryTransformPlugin::default(), OrreryAnimationPlugin::default())),
         };
+        if rules.is_serial {
+            for (_, schedule) in app.world_mut().resource_mut::<Schedules>().iter_mut() {
+                schedule.set_executor(SingleThreadedExecutor::new());
+            }
+        }
         Show::new(app, troupe, scene, span)
     }
 }
 
-/// How long a race lasts, after its warm-up.
 #[derive(Clone, Copy)]
-pub struct Length {
+pub struct Rules {
+    /// After the warm-up.
     pub least_frames: usize,
     /// Quick scenes play more frames, for up to this long.
     pub patience: Duration,
+    /// Whether systems take turns on one thread. Each can still call on the pool.
+    pub is_serial: bool,
 }
 
 /// The frames of each side.
@@ -80,8 +88,9 @@ impl Outcome {
     }
 }
 
-pub fn race(scene: &Scene, span: Span, sides: &[Side], length: Length) -> Result<Outcome, String> {
-    let mut shows: Vec<_> = sides.iter().map(|&side| (side, side.stage(scene, span))).collect();
+pub fn race(scene: &Scene, span: Span, sides: &[Side], rules: Rules) -> Result<Outcome, String> {
+    let mut shows: Vec<_> =
+        sides.iter().map(|&side| (side, side.stage(scene, span, rules))).collect();
     // Until as many are fading as ever will be.
     for (_, show) in &mut shows {
         (0..FADE_FRAMES).for_each(|_| _ = show.frame());
@@ -90,7 +99,7 @@ pub fn race(scene: &Scene, span: Span, sides: &[Side], length: Length) -> Result
     let mut order: Vec<_> = (0..sides.len()).collect();
     let (start, mut rng) = (Instant::now(), fastrand::Rng::with_seed(1));
     for frame in 0..MOST_FRAMES {
-        if frame >= length.least_frames && start.elapsed() > length.patience {
+        if frame >= rules.least_frames && start.elapsed() > rules.patience {
             break;
         }
         // An app's time depends on which one ran before it.

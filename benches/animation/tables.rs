@@ -3,13 +3,13 @@
 use bevy_orrery::Kernel;
 
 use crate::print::{heading, judged, line};
-use crate::race::{Length, Outcome, Side, race};
+use crate::race::{Outcome, Rules, Side, race};
 use crate::scenes::Scene;
 use crate::show::{Lap, Span};
 
 const BEVY: &[Side] = &[Side::Bevy, Side::BevyStatic];
 
-pub fn print_parts(scenes: &[Scene], sides: &[Side], length: Length) -> Result<(), String> {
+pub fn print_parts(scenes: &[Scene], sides: &[Side], rules: Rules) -> Result<(), String> {
     let sides: Vec<_> = sides.iter().copied().filter(|&side| side != Side::Propagation).collect();
     for (row, scene) in scenes.iter().filter(|_| !sides.is_empty()).enumerate() {
         if row == 0 {
@@ -17,7 +17,7 @@ pub fn print_parts(scenes: &[Scene], sides: &[Side], length: Length) -> Result<(
             let times = ["Scene", "Bevy ms", "Ours ms", "Drop-in ms"];
             heading(&[&times[..], &["Ours", "Target", "Drop-in", "Target", "With cues"]].concat());
         }
-        let outcome = race(scene, Span::Animation, &sides, length)?;
+        let outcome = race(scene, Span::Animation, &sides, rules)?;
         let contenders = [Side::Ours, Side::DropIn];
         let mut cells = first_cells(scene, &outcome, contenders);
         for (side, target) in contenders.into_iter().zip(scene.targets) {
@@ -32,7 +32,7 @@ pub fn print_parts(scenes: &[Scene], sides: &[Side], length: Length) -> Result<(
     Ok(())
 }
 
-pub fn print_frames(scenes: &[Scene], sides: &[Side], length: Length) -> Result<(), String> {
+pub fn print_frames(scenes: &[Scene], sides: &[Side], rules: Rules) -> Result<(), String> {
     let sides: Vec<_> = sides.iter().copied().filter(|&side| side != Side::Ours).collect();
     let games = scenes.iter().filter_map(|scene| Some((scene, scene.frame_target?)));
     for (row, (scene, target)) in games.filter(|_| !sides.is_empty()).enumerate() {
@@ -41,7 +41,7 @@ pub fn print_frames(scenes: &[Scene], sides: &[Side], length: Length) -> Result<
             let times = ["Scene", "Stock ms", "Our pass ms", "Both ms"];
             heading(&[&times[..], &["Our pass", "Both", "Target"]].concat());
         }
-        let outcome = race(scene, Span::Frame, &sides, length)?;
+        let outcome = race(scene, Span::Frame, &sides, rules)?;
         let mut cells = first_cells(scene, &outcome, [Side::Propagation, Side::DropIn]);
         let [pass, _] = ratio_and_target(&outcome, Side::Propagation, 0.0);
         cells.push(pass);

@@ -13,7 +13,7 @@ use super::clips::Clips;
 use super::graphs::{Graph, GraphId, Graphs, Operation, Sources};
 use super::handover::{Cause, Handover};
 use super::mixer::{Mixer, Voice};
-use super::rigs::{Claims, Rigs, TargetQuery, Writers};
+use super::rigs::{Claims, Playing, Rigs, TargetQuery, Writers};
 use super::{AnimationReport, SlowReason};
 
 /// All that is kept from frame to frame.
@@ -69,7 +69,9 @@ impl Animator {
             list_voices(graph, player, voices, handover);
             if voices.len() > first || graph.branches.is_none() {
                 voices[first..].sort_unstable_by_key(|voice| voice.branch);
-                rig.playing = Some((handle.id(), first..voices.len()));
+                let recipe = graph.recipe(voices[first..].iter().map(|voice| voice.branch));
+                rig.playing =
+                    Some(Playing { graph: handle.id(), recipe, voices: first..voices.len() });
                 rig.bind(&graph.layout, claims);
                 handover.take_slots_from(rig, &graph.layout);
                 work += rig.bound().len() * (voices.len() - first);
@@ -90,12 +92,11 @@ impl Animator {
             morphs: morphs.share(&claims.morphs),
         };
         in_parallel(&mut rigs.all, work, mixers, |rig, mixer| {
-            let Some((graph, range)) = rig.playing.clone() else { return };
-            let Some(graph) = graphs.get(graph) else { return };
+            let Some(playing) = &rig.playing else { return };
+            let Some(graph) = graphs.get(playing.graph) else { return };
             rig.prefetch(&writers);
-            if let Some(pose) = mixer.evaluate(graph, &voices[range]) {
-                rig.write(pose, &graph.layout, &writers);
-            }
+            let pose = mixer.pose(graph, &playing.recipe, &voices[playing.voices.clone()]);
+            rig.write(pose, &graph.layout, &writers);
         });
         // Bevy warns of these.
         for entity in rigs.all.iter_mut().flat_map(|rig| rig.lacking.drain(..)) {

@@ -11,12 +11,17 @@ use bevy_animation::graph::{
     AnimationGraph, AnimationGraphNode, AnimationMask, AnimationNodeIndex, AnimationNodeType,
     ThreadedAnimationGraph,
 };
+use bevy_platform::collections::HashMap;
 use smallvec::SmallVec;
 
 use super::layout::Layout;
 use super::part::Part;
+use super::recipe::Recipe;
 use super::tree::{Branch, branches};
 use crate::animation::clips::{Clip, ClipId};
+
+/// A graph of many clips has no end of combinations, so its recipes are forgotten at this count.
+const MOST_RECIPES: usize = 4096;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Operation {
@@ -51,11 +56,14 @@ pub struct Graph {
     /// `None` if all must be left to Bevy.
     pub branches: Option<Vec<Branch>>,
     mask_groups: Vec<(AnimationTargetId, AnimationMask)>,
+    /// By the branches that play.
+    recipes: HashMap<SmallVec<[usize; 8]>, Arc<Recipe>>,
 }
 
 impl Graph {
     pub fn compile(&mut self, source: &AnimationGraph, threaded: &ThreadedAnimationGraph) {
         self.layout.renew(threaded.animation_target_to_threaded_subgraph.keys().copied());
+        self.recipes.clear();
         self.mask_groups = mask_groups(source).collect();
         let node = |node: &AnimationGraphNode| Node {
             operation: Operation::of(node),
@@ -78,6 +86,17 @@ impl Graph {
                 node.weight = source.weight;
                 node.operation == Operation::of(source)
             })
+    }
+
+    /// `voices` are the branches that play, in order. Their nodes must have parts.
+    pub fn recipe(&mut self, voices: impl Iterator<Item = usize>) -> Arc<Recipe> {
+        if self.recipes.len() == MOST_RECIPES {
+            self.recipes.clear();
+        }
+        let branches = self.branches.as_deref().unwrap_or_default();
+        let new =
+            |voices: &SmallVec<_>| Recipe::new(voices, branches, &self.nodes, &self.layout).into();
+        self.recipes.entry(voices.collect()).or_insert_with_key(new).clone()
     }
 
     /// Gives a clip node its part.

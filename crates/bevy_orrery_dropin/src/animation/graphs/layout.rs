@@ -65,7 +65,6 @@ impl Layout {
         self.channels
     }
 
-    #[inline]
     pub fn is_rotation(&self, channel: usize) -> bool {
         channel % CHANNELS_PER_SLOT == 1 && channel < self.slots() * CHANNELS_PER_SLOT
     }

@@ -3,6 +3,7 @@
 mod graph;
 mod layout;
 mod part;
+mod recipe;
 mod tree;
 
 use bevy_animation::AnimationClip;
@@ -15,7 +16,7 @@ use bevy_reflect::structs::Struct;
 
 pub use graph::{Graph, Operation};
 pub use layout::{CHANNELS_PER_SLOT, Layout};
-pub use part::Part;
+pub use recipe::{Recipe, Step, Weight};
 
 use super::clips::ClipId;
 

@@ -9,7 +9,7 @@ use bevy_ecs::prelude::*;
 
 use census::Census;
 pub use census::TargetQuery;
-pub use rig::{Claims, Rig, Writers};
+pub use rig::{Claims, Playing, Rig, Writers};
 
 #[derive(Clone, Copy, PartialEq)]
 struct Membership {

@@ -1,16 +1,16 @@
 //! One player's targets, and how a pose gets into them.
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use bevy_animation::AnimationTargetId;
 use bevy_ecs::prelude::*;
 use bevy_mesh::morph::MorphWeights;
 use bevy_orrery_animation::internals::{Owners, SharedWriter, Targets};
 use bevy_transform::components::Transform;
-use glam::Quat;
+use glam::{Quat, Vec4};
 
-use crate::animation::graphs::{CHANNELS_PER_SLOT, GraphId, Layout};
-use crate::animation::mixer::Pose;
+use crate::animation::graphs::{CHANNELS_PER_SLOT, GraphId, Layout, Recipe};
 
 /// Which rig writes each entity.
 #[derive(Default)]
@@ -24,10 +24,17 @@ pub struct Writers<'a> {
     pub morphs: SharedWriter<'a, MorphWeights>,
 }
 
+/// What a rig plays in this frame.
+pub struct Playing {
+    pub graph: GraphId,
+    pub recipe: Arc<Recipe>,
+    /// Where they are among those of all rigs.
+    pub voices: Range<usize>,
+}
+
 pub struct Rig {
     pub player: Entity,
-    /// In this frame: the graph that plays, and where its voices are listed.
-    pub playing: Option<(GraphId, Range<usize>)>,
+    pub playing: Option<Playing>,
     /// In this frame: the targets that lack a component which the pose is for.
     pub lacking: Vec<Entity>,
     /// In this frame: the slots whose morph weights are Bevy's to write. It may write fewer.
@@ -101,25 +108,36 @@ impl Rig {
     }
 
     /// As in Bevy, what is written counts as changed, even if its value is the same.
-    pub fn write(&mut self, Pose { values, cover }: &Pose, layout: &Layout, writers: &Writers) {
-        let fields = |slot| {
-            let first = slot * CHANNELS_PER_SLOT;
-            [first, first + 1, first + 2].map(|it| values.get(it).filter(|_| cover.contains(it)))
+    pub fn write(&mut self, pose: &[Vec4], layout: &Layout, writers: &Writers) {
+        let Some(Playing { recipe, .. }) = &self.playing else { return };
+        let Recipe { cover, fields, .. } = &**recipe;
+        let locals = &pose.as_chunks::<CHANNELS_PER_SLOT>().0[..fields.len()];
+        let posed = |slot: usize| {
+            (fields[slot] != [false; CHANNELS_PER_SLOT]).then(|| (fields[slot], &locals[slot]))
         };
-        let posed = |slot| Some(fields(slot)).filter(|fields| fields.iter().any(Option::is_some));
-        self.transforms.write(&writers.transforms, &mut self.lacking, posed, |fields, local| {
-            let [translation, rotation, scale] = fields;
-            translation.inspect(|it| local.translation = it.truncate());
-            rotation.inspect(|&&it| local.rotation = Quat::from_vec4(it));
-            scale.inspect(|it| local.scale = it.truncate());
-        });
+        self.transforms.write(
+            &writers.transforms,
+            &mut self.lacking,
+            posed,
+            |(has, new), local| {
+                if has[0] {
+                    local.translation = new[0].truncate();
+                }
+                if has[1] {
+                    local.rotation = Quat::from_vec4(new[1]);
+                }
+                if has[2] {
+                    local.scale = new[2].truncate();
+                }
+            },
+        );
 
         let morphed = |slot| {
             let is_ours = !self.withheld.contains(&slot);
             layout.morphs(slot).filter(|&(first, _)| is_ours && cover.contains(first))
         };
         self.morphs.write(&writers.morphs, &mut self.lacking, morphed, |(first, count), morphs| {
-            let weights = values[first..].iter().flat_map(|four| four.to_array()).take(count);
+            let weights = pose[first..].iter().flat_map(|four| four.to_array()).take(count);
             morphs.weights_mut().iter_mut().zip(weights).for_each(|(to, from)| *to = from);
         });
     }
