@@ -18,6 +18,9 @@ pub mod queries {}
 #[doc = include_str!("materials.md")]
 pub mod materials {}
 
+#[doc = include_str!("worlds.md")]
+pub mod worlds {}
+
 #[doc = include_str!("gltf.md")]
 pub mod gltf {}
 
