@@ -190,10 +190,14 @@ fn riders_work_after_all_observers_were_despawned() {
     passed(world, hull);
     let observers: Vec<_> = world.query_filtered::<Entity, With<Observer>>().iter(world).collect();
     observers.into_iter().for_each(|observer| _ = world.despawn(observer));
-    let [second, _] = ship(world, 2.0);
+    let [first, second] = [2.0, 3.0].map(|x| world.spawn(far(x)).id());
+    world.entity_mut(hull).insert(Parent(first));
+    assert_eq!(passed(world, hull).x, 2.0);
+    // A new rider brings the observers back.
+    ship(world, 0.0);
     passed(world, hull);
     world.entity_mut(hull).insert(Parent(second));
-    assert_eq!(passed(world, hull).x, 2.0);
+    assert_eq!(passed(world, hull).x, 3.0);
 }
 
 #[test]

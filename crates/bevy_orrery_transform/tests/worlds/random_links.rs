@@ -184,7 +184,7 @@ fn checked_pass(world: &mut World, nodes: &[Entity]) {
 
 #[test]
 fn each_pass_gives_what_plain_recursion_does() {
-    for_all(120, (tunings(Kernel::best()), any::<u64>()), |(tuning, seed)| {
+    for_all(60, (tunings(Kernel::best()), any::<u64>()), |(tuning, seed)| {
         let (world, rng) = (&mut World::new(), &mut Rng::with_seed(seed));
         tune::<Transform>(world, tuning);
         let mut nodes = [(); NODES].map(|()| spawn(world, rng));

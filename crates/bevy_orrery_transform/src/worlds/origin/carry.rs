@@ -6,8 +6,8 @@ use bevy_ecs::system::{NonSendMarker, SystemChangeTick, SystemParam};
 
 use super::far_pose::FarPose;
 use super::ladder::Rungs;
-use super::riders::{Riders, Stale};
-use super::{Bridge, Ladder};
+use super::riders::{Riders, Stale, Watcher};
+use super::{Bridge, Ladder, Rider};
 use crate::tree::Unfiltered;
 use crate::worlds::Attachments;
 use crate::{Inherit, Shear, Transform64};
@@ -22,6 +22,8 @@ pub struct Carrying<'w, 's> {
     riders: Option<ResMut<'w, Riders>>,
     inputs: (Watched<'w, 's, Transform64>, Watched<'w, 's, Shear>, Watched<'w, 's, Inherit>),
     below: Query<'w, 's, Below, Unfiltered>,
+    all: Query<'w, 's, Entity, (With<Rider>, Unfiltered)>,
+    watchers: Query<'w, 's, (), With<Watcher>>,
     poses: ParamSet<'w, 's, (Rungs<'w, 's>, Bridges<'w, 's>)>,
     seats: Local<'s, Vec<(Entity, Option<FarPose>)>>,
     ticks: SystemChangeTick,
@@ -29,16 +31,21 @@ pub struct Carrying<'w, 's> {
     _in_place: NonSendMarker,
 }
 
-/// The system that tells each [`Rider`](super::Rider) where its f64 node is now.
+/// The system that tells each [`Rider`] where its f64 node is now.
 ///
 /// The plugin runs it before its pass, and around the fixed steps. Add it before each further
 /// `propagate::<Transform>` of yours. Its cost follows what has moved.
 pub fn carry_riders(mut carrying: Carrying) {
-    let Carrying { riders, inputs, below, poses, seats: found, ticks, .. } = &mut carrying;
+    let Carrying { riders, inputs, below, all, watchers, poses, seats: found, ticks, .. } =
+        &mut carrying;
     let Some(riders) = riders else { return };
     // All copies of this system share one record of what is done.
     let (since, now) = (riders.last_changed(), ticks.this_run());
-    let Riders { stale, origin, seats, .. } = &mut **riders;
+    let Riders { stale, origin, seats, observers } = &mut **riders;
+    if !observers.iter().all(|&observer| watchers.contains(observer)) {
+        // They were despawned. Until the next new rider brings them back, no seat can be trusted.
+        all.iter().for_each(|rider| stale.note_rider(rider));
+    }
     note_changes(stale, &inputs.0, since, now);
     note_changes(stale, &inputs.1, since, now);
     note_changes(stale, &inputs.2, since, now);

@@ -21,7 +21,7 @@ pub struct Riders {
     /// The one that the bridges have.
     pub(super) origin: DVec3,
     pub(super) seats: Seats,
-    observers: Vec<Entity>,
+    pub(super) observers: Vec<Entity>,
 }
 
 /// Each rider with an old seat is in `tops`, or lies below one of those by way of `read` entities.
@@ -44,7 +44,7 @@ impl Stale {
         }
     }
 
-    fn note_rider(&mut self, rider: Entity) {
+    pub fn note_rider(&mut self, rider: Entity) {
         self.note_read(rider);
         self.note_change(rider);
     }
@@ -96,7 +96,7 @@ fn watch(world: &mut World) {
 
 /// Listens for what change ticks do not tell.
 #[derive(Component)]
-struct Watcher;
+pub struct Watcher;
 
 macro_rules! note_each {
     ($($event:ty),*) => {$(
