@@ -148,19 +148,35 @@ fn a_cycle_that_is_inserted_is_survived() {
 }
 
 #[test]
-fn a_copy_of_a_subtree_follows_its_own_targets() {
+fn an_attachment_that_leaves_a_subtree_is_found() {
     let world = &mut World::new();
     let [knight, hand, bag, sword] = armoury(world);
     world.entity_mut(bag).insert(Parent(knight));
     world.entity_mut(sword).attach(hand).unwrap();
-    assert_eq!(
-        [knight, bag, hand].map(|it| attachment_across(world, it)),
-        [None, Some(sword), Some(sword)]
-    );
-    let twin =
-        world.entity_mut(knight).clone_and_spawn_with_opt_out(|it| _ = it.linked_cloning(true));
-    world.entity_mut(twin).insert(at(50.0));
-    let twins_sword = world.depth_first(twin).unwrap().last().unwrap();
-    assert_near(passed(world, twins_sword), [51.0, 1.0, 0.0]);
-    assert_near(passed(world, sword), [11.0, 1.0, 0.0]);
+    let across = [knight, bag, hand].map(|top| attachment_across(world, top));
+    assert_eq!(across, [None, Some(sword), Some(sword)]);
+}
+
+#[test]
+fn a_copy_of_a_subtree_follows_its_own_targets_at_any_depth() {
+    let world = &mut World::new();
+    let (knight, post) = (world.spawn(at(10.0)).id(), world.spawn(at(-5.0)).id());
+    let mut tool = |parent| world.spawn((at(0.5), Parent(parent))).id();
+    let (sword, shield, leash, arm) = (tool(knight), tool(knight), tool(knight), tool(knight));
+    let elbow = tool(arm);
+    let (hand, badge) = (tool(elbow), tool(elbow));
+    for (node, target) in [(sword, hand), (shield, arm), (leash, post), (badge, knight)] {
+        world.entity_mut(node).attach(target).unwrap();
+    }
+    let mut copy = knight;
+    for _ in 0..2 {
+        copy =
+            world.entity_mut(copy).clone_and_spawn_with_opt_out(|it| _ = it.linked_cloning(true));
+    }
+    world.entity_mut(copy).insert(at(50.0));
+    for (top, x) in [(knight, 10.0), (copy, 50.0)] {
+        let nodes: Vec<_> = world.depth_first(top).unwrap().collect();
+        let found: Vec<_> = nodes.into_iter().map(|node| passed(world, node).x).collect();
+        assert_eq!(found, [x, x + 2.0, x + 1.0, -4.5, x + 0.5, x + 1.0, x + 1.5, x + 0.5]);
+    }
 }

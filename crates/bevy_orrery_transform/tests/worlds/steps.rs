@@ -41,6 +41,20 @@ fn a_child_swings_on_an_arc() {
 }
 
 #[test]
+fn small_and_large_turns_are_even() {
+    let mut game = Game::new();
+    let node = game.spawn((at(0.0), Interpolated)).id();
+    game.play(30);
+    for degrees in [0.01, 1.0, 10.0, 22.0, 24.0, 170.0] {
+        game.entity_mut(node).teleport(Transform::from_rotation(about_z(40.0))).unwrap();
+        game.step_to(node, Transform::from_rotation(about_z(40.0 + degrees)));
+        game.play(STEP);
+        let found = game.get::<Transform>(node).unwrap().rotation;
+        assert!(found.abs_diff_eq(about_z(40.0 + 0.3 * degrees), 5e-7), "{degrees}: {found}");
+    }
+}
+
+#[test]
 fn a_still_node_that_leaves_its_parent_stays_at_every_fraction() {
     for within_a_step in [false, true] {
         let mut game = Game::new();

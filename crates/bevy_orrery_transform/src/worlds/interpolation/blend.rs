@@ -1,5 +1,8 @@
 //! The pose between two others, field by field.
 
+use std::f32::consts::TAU;
+use std::ops::{Add, Mul, Sub};
+
 use bevy_ecs::component::{Component, Mutable};
 use glam::{DQuat, DVec3, Quat, Vec2, Vec3};
 
@@ -22,49 +25,55 @@ pub trait Field: Copy + PartialEq {
     fn toward(self, to: Self, fraction: f64) -> Self;
 }
 
-macro_rules! fields {
-    ($($field:ty: $scalar:ty, $between:ident;)*) => {$(
+macro_rules! field {
+    ($field:ty, $scalar:ty, $between:expr) => {
         impl Field for $field {
             #[inline]
             fn toward(self, to: Self, fraction: f64) -> Self {
                 if self == to {
                     return to;
                 }
-                let between = $between!(self, to, fraction as $scalar);
+                let between = $between(self, to, fraction as $scalar);
                 if between.is_finite() { between } else { to }
             }
         }
-    )*};
-}
-
-// Unlike glam's `lerp`, this leaves an axis that does not move exactly where it is.
-macro_rules! line {
-    ($from:expr, $to:expr, $fraction:expr) => {
-        $from + ($to - $from) * $fraction
     };
 }
 
-macro_rules! arc {
-    ($from:expr, $to:expr, $fraction:expr) => {
-        $from.slerp($to, $fraction)
-    };
+field!(Vec2, f32, along_line);
+field!(Vec3, f32, along_line);
+field!(DVec3, f64, along_line);
+field!(Quat, f32, along_arc);
+field!(DQuat, f64, DQuat::slerp);
+field!(f32, f32, along_circle);
+
+/// Unlike glam's `lerp`, this leaves an axis that does not move exactly where it is.
+#[inline]
+fn along_line<V, S>(from: V, to: V, fraction: S) -> V
+where
+    V: Copy + Add<Output = V> + Sub<Output = V> + Mul<S, Output = V>,
+{
+    from + (to - from) * fraction
 }
 
-macro_rules! angle {
-    ($from:expr, $to:expr, $fraction:expr) => {{
-        use std::f32::consts::TAU;
-        let turn = $to - $from;
-        $from + (turn - (turn / TAU).round_ties_even() * TAU) * $fraction
-    }};
+/// Slerp. For a turn of up to 23°, as most steps are, its weights `sin(t a) / sin(a)` are a short
+/// series in `cos(a) - 1`, whose next term is below 1e-8.
+#[inline]
+fn along_arc(from: Quat, to: Quat, fraction: f32) -> Quat {
+    let bend = from.dot(to) - 1.0;
+    if bend.abs() > 0.02 {
+        return from.slerp(to, fraction);
+    }
+    let t = Vec2::new(1.0 - fraction, fraction);
+    let factor = |n: f32| (t * t - n * n) * (n * (2.0 * n + 1.0)).recip() * bend;
+    let weights = t * (1.0 + factor(1.0) * (1.0 + factor(2.0) * (1.0 + factor(3.0))));
+    from * weights.x + to * weights.y
 }
 
-fields! {
-    Vec2: f32, line;
-    Vec3: f32, line;
-    DVec3: f64, line;
-    Quat: f32, arc;
-    DQuat: f64, arc;
-    f32: f32, angle;
+#[inline]
+fn along_circle(from: f32, to: f32, fraction: f32) -> f32 {
+    let turn = to - from;
+    from + (turn - (turn / TAU).round_ties_even() * TAU) * fraction
 }
 
 /// Implements `Interpolate` for a translation, a rotation, a scale, and any fields that are not blended.

@@ -3,9 +3,10 @@
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
-use bevy_ecs::change_detection::{ContiguousMut, Tick};
+use bevy_ecs::change_detection::{ContiguousMut, ContiguousRef, Tick};
 use bevy_ecs::component::Mutable;
 use bevy_ecs::prelude::*;
+use bevy_orrery_propagate::internals::prefetch;
 use bevy_tasks::{ComputeTaskPool, TaskPool};
 
 use super::Steps;
@@ -15,6 +16,8 @@ use crate::tree::Unfiltered;
 const JOB: usize = 4096;
 /// The ticks that are compared at once, to pass over nodes at rest.
 const GROUP: usize = 64;
+/// How many rows ahead memory is asked for.
+const AHEAD: usize = 32;
 /// With fewer changed rows than this, waking other threads takes longer than it saves.
 const PARALLEL_ROWS: usize = 3 * JOB;
 
@@ -41,8 +44,7 @@ pub(super) fn update_rows<L: Component<Mutability = Mutable>>(
     };
     let mut tables: Vec<_> = tables
         .filter_map(|(mut locals, steps)| {
-            let (_, ticks) =
-                bevy_ecs::change_detection::ContiguousRef::split(locals.reborrow().into());
+            let (_, ticks) = ContiguousRef::split(locals.reborrow().into());
             (ticks.summary_tick_is_changed() != Some(false)).then_some(())?;
             let (steps, _) = ContiguousMut::bypass_change_detection_split(steps);
             Some((
@@ -96,6 +98,8 @@ impl<L: Component> Job<'_, L> {
             }
             work += GROUP;
             for (tick, (local, steps)) in ticks.iter_mut().zip(locals.iter_mut().zip(steps)) {
+                prefetch_ahead(local);
+                prefetch_ahead(steps);
                 if is_new(tick) && update(local, *tick, steps) {
                     (*tick, is_flagged) = (now, true);
                 }
@@ -104,6 +108,13 @@ impl<L: Component> Job<'_, L> {
         self.is_flagged.fetch_or(is_flagged, Relaxed);
         work
     }
+}
+
+/// Asks for the value some rows on in a column. The CPU's own prefetching stops at each page's end.
+#[inline(always)]
+fn prefetch_ahead<T>(value: &T) {
+    let ahead = std::ptr::from_ref(value).wrapping_add(AHEAD);
+    (0..size_of::<T>()).step_by(64).for_each(|byte| prefetch(ahead.wrapping_byte_add(byte)));
 }
 
 /// Runs `jobs` on this thread, and asks for help once they have proved to be much work.
