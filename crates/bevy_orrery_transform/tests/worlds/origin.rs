@@ -171,6 +171,26 @@ fn a_focus_that_cannot_be_followed_leaves_the_origin_alone() {
 }
 
 #[test]
+fn the_plugins_go_in_any_order_and_leave_no_systems_unordered() {
+    use bevy_ecs::schedule::{LogLevel, ScheduleBuildSettings};
+    for is_first in [false, true] {
+        let (mut app, pass) = (App::new(), PropagatePlugin::<Transform64>::default());
+        match is_first {
+            true => app.add_plugins((OrreryOriginPlugin::default(), pass)),
+            false => app.add_plugins((pass, OrreryOriginPlugin::default())),
+        };
+        let strict =
+            ScheduleBuildSettings { ambiguity_detection: LogLevel::Error, ..Default::default() };
+        app.add_plugins(OrreryInterpolationPlugin::default()).configure_schedules(strict);
+        let [carrier, hull] = ship(app.world_mut(), 7.0);
+        app.update();
+        app.world_mut().run_schedule(bevy_app::FixedMain);
+        assert_eq!(drawn(app.world(), hull).x, 7.0);
+        assert_eq!(app.world().get::<GlobalTransform64>(carrier).unwrap().translation().x, 7.0);
+    }
+}
+
+#[test]
 fn a_missing_plugin_is_named_once() {
     let mut app = App::new();
     let warnings = warnings_of(|| {
