@@ -3,11 +3,11 @@
 
 use bevy_ecs::prelude::*;
 use bevy_orrery_propagate::{ModifierSet, Modifiers};
-use glam::DAffine3;
+use glam::DVec3;
 
 pub(crate) use crate::edits::write_to as apply;
 use crate::edits::{Checked, Footings};
-use crate::spaces::Source;
+use crate::spaces::{Carrier, Source};
 use crate::{NodeError, NodeKind, WorldPoses};
 
 pub(crate) type Data<'a> = ();
@@ -25,16 +25,26 @@ pub(crate) fn target<K>(_: EntityRef) -> Option<Entity> {
     None
 }
 
-pub(crate) fn carrier<K>(_: &World, _: EntityRef) -> Option<Box<DAffine3>> {
+pub(crate) fn carrier<K>(_: &World, _: EntityRef) -> Option<Box<Carrier>> {
     None
 }
 
-pub(crate) fn from_data<K>((): Data) -> (Option<Entity>, Option<Box<DAffine3>>) {
+pub(crate) fn from_data<K>((): Data) -> (Option<Entity>, Option<Box<Carrier>>) {
     (None, None)
 }
 
 pub(crate) fn stands_apart(_: EntityRef) -> bool {
     false
+}
+
+pub(crate) fn take_excess<K>(_: &mut EntityWorldMut, _: DVec3) -> DVec3 {
+    DVec3::ZERO
+}
+
+pub(crate) fn clear_offset<K>(_: &mut EntityWorldMut) {}
+
+pub(crate) fn with_offset<K: NodeKind>(_: &EntityWorldMut, local: K::Local) -> K::Local {
+    local
 }
 
 /// There are no attachments.

@@ -22,6 +22,9 @@ pub(crate) struct Draft<K: NodeKind> {
     /// The parent, or the node itself if it has none.
     parent: Entity,
     pub above: Pose,
+    pub rides: bool,
+    /// False if the node's shear is that of its f64 pose.
+    has_own_shear: bool,
 }
 
 /// A local transform that is fit to be written.
@@ -38,7 +41,16 @@ impl<K: NodeKind> Draft<K> {
             member.local.zip(member.decomposed()).ok_or(NodeError::NotANode(member.entity))?;
         let parent = member.parent.unwrap_or(member.entity);
         let above = above.or_carrier(member.carrier.as_deref());
-        Ok(Self { node: member.entity, old, local, modifiers: member.modifiers, parent, above })
+        Ok(Self {
+            node: member.entity,
+            old,
+            local,
+            modifiers: member.modifiers,
+            parent,
+            above,
+            rides: member.carrier.is_some(),
+            has_own_shear: !member.rides_itself(),
+        })
     }
 
     pub fn inherited(&self) -> Inherited {
@@ -142,7 +154,7 @@ impl<K: NodeKind> Draft<K> {
         if !(Decomposed { shear, ..K::widen(&local) }).affine().is_finite() {
             return Err(NodeError::NotFinite(self.node));
         }
-        if T::WRITES_SHEAR {
+        if T::WRITES_SHEAR && self.has_own_shear {
             let shear = if shear.is_within(K::NOISE) { Shear::NONE } else { shear };
             return Ok(Checked { local, shear: Some(shear) });
         }

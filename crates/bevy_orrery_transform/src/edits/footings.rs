@@ -1,10 +1,9 @@
 //! What nodes stand on before and after a change of parent. Each ancestor is read once.
 
 use bevy_ecs::prelude::*;
-use glam::DAffine3;
 
 use super::{Checked, Draft};
-use crate::spaces::{Member, Pose, Source};
+use crate::spaces::{Carrier, Member, Pose, Source};
 use crate::tree::Descent;
 use crate::{NodeError, NodeKind};
 
@@ -67,7 +66,7 @@ impl<S> Footings<S> {
         &mut self,
         member: &Member<K>,
         parent: Option<Entity>,
-        carrier: Option<&DAffine3>,
+        carrier: Option<&Carrier>,
     ) -> Result<Option<Checked<K::Local>>, NodeError>
     where
         S: Source<K>,

@@ -94,4 +94,13 @@ impl<K: NodeKind, T: Target<K>> NodeMut<'_, '_, K, T> {
     fn commit(&mut self, draft: &Draft<K>) -> Result<(), NodeError> {
         self.target.write(self.node, draft.check::<T>()?)
     }
+
+    /// Like `commit`, but a node that rides keeps a translation that is too long for f32 in f64.
+    fn commit_far(&mut self, mut draft: Draft<K>) -> Result<(), NodeError> {
+        if draft.rides {
+            draft.check::<T>()?;
+            draft.local.translation -= self.target.take_excess(draft.local.translation);
+        }
+        self.commit(&draft)
+    }
 }

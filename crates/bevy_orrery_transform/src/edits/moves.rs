@@ -13,14 +13,14 @@ impl<K: NodeKind, T: Target<K>> NodeMut<'_, '_, K, T> {
         let (mut draft, pose) = (self.draft()?, K::widen_global(&pose));
         draft.set_axes(draft.invert(&draft.inherited().axes)? * pose.matrix3);
         draft.set_world_translation(pose.translation)?;
-        self.commit(&draft)
+        self.commit_far(draft)
     }
 
     /// Puts the node's origin at this point of the world, and changes nothing else.
     pub fn set_global_translation(&mut self, translation: K::Vector) -> Result<(), NodeError> {
         let mut draft = self.draft()?;
         draft.set_world_translation(K::widen_vector(translation, draft.world().translation.z))?;
-        self.commit(&draft)
+        self.commit_far(draft)
     }
 
     /// Turns the node to this rotation in the world. Its place, size and shape there stay.

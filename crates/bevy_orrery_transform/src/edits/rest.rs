@@ -5,7 +5,7 @@ use bevy_ecs::prelude::*;
 use super::NodeMut;
 use super::draft::Checked;
 use super::target::write_to;
-use crate::{NodeError, NodeKind, Shear, Transform, Walks};
+use crate::{NodeError, NodeKind, Shear, Transform, Walks, seam};
 
 /// The local transform that `reset_transform` returns a node to. `place` sets it.
 ///
@@ -39,6 +39,7 @@ impl<K: NodeKind> NodeMut<'_, '_, K> {
     pub fn remember_pose(&mut self) -> Result<(), NodeError> {
         let member = self.member(self.node)?;
         let transform = member.local.ok_or(NodeError::NotANode(member.entity))?;
+        let transform = seam::with_offset::<K>(self.target, transform);
         self.target.insert(RestPose { transform, shear: member.modifiers.shear });
         Ok(())
     }
@@ -47,6 +48,7 @@ impl<K: NodeKind> NodeMut<'_, '_, K> {
     pub fn reset_transform(&mut self) -> Result<(), NodeError> {
         let rest = self.target.get::<RestPose<K::Local>>();
         let &RestPose { transform, shear } = rest.ok_or(NodeError::NoRestPose(self.node))?;
+        seam::clear_offset::<K>(self.target);
         write_to::<K>(
             self.target,
             Checked { local: transform, shear: K::MODIFIERS.then_some(shear) },

@@ -1,16 +1,23 @@
 //! What edits read from and write to: an entity of a world, or a system's queries.
 
 use bevy_ecs::prelude::*;
+use glam::DVec3;
 
 use super::draft::Checked;
 use crate::modifiers::set_modifier;
 use crate::spaces::{Member, Source};
-use crate::{NodeError, NodeKind, PosesMut, WorldPoses};
+use crate::{NodeError, NodeKind, PosesMut, WorldPoses, seam};
 
 /// Where a [`NodeMut`](super::NodeMut) finds its node.
 pub trait Target<K: NodeKind>: Source<K> {
     /// Whether it can give a node another [`Shear`](crate::Shear).
     const WRITES_SHEAR: bool;
+
+    /// Adds a `translation` that is too long for f32 to the offset of the node, which rides, if it can.
+    /// Returns what it added.
+    fn take_excess(&mut self, _translation: DVec3) -> DVec3 {
+        DVec3::ZERO
+    }
 
     /// Gives `node` the result of an edit.
     fn write(&mut self, node: Entity, checked: Checked<K::Local>) -> Result<(), NodeError>;
@@ -29,6 +36,10 @@ impl<K: NodeKind> Source<K> for EntityWorldMut<'_> {
 impl<K: NodeKind> Target<K> for EntityWorldMut<'_> {
     const WRITES_SHEAR: bool = K::MODIFIERS;
 
+    fn take_excess(&mut self, translation: DVec3) -> DVec3 {
+        seam::take_excess::<K>(self, translation)
+    }
+
     fn write(&mut self, _: Entity, checked: Checked<K::Local>) -> Result<(), NodeError> {
         write_to::<K>(self, checked);
         Ok(())
@@ -36,6 +47,10 @@ impl<K: NodeKind> Target<K> for EntityWorldMut<'_> {
 }
 
 pub(crate) fn write_to<K: NodeKind>(node: &mut EntityWorldMut, checked: Checked<K::Local>) {
+    // An observer of an earlier write may have despawned it.
+    if node.is_despawned() {
+        return;
+    }
     match node.get_mut::<K::Local>() {
         Some(mut local) => *local = checked.local,
         None => _ = node.insert(checked.local),

@@ -4,7 +4,7 @@ use bevy_ecs::entity::Entity;
 use glam::{DAffine3, DVec3};
 use smallvec::SmallVec;
 
-use super::{Member, Source};
+use super::{Carrier, Member, Source};
 use crate::tree::line;
 use crate::{NodeError, NodeKind, PoseModifiers};
 
@@ -29,8 +29,8 @@ impl Pose {
     }
 
     /// What a node counts from, if this is its parent's pose.
-    pub fn or_carrier(self, carrier: Option<&DAffine3>) -> Self {
-        carrier.map_or(self, |&affine| Self { affine, signs: DVec3::ONE })
+    pub fn or_carrier(self, carrier: Option<&Carrier>) -> Self {
+        carrier.map_or(self, |carrier| Self { affine: carrier.pose, signs: DVec3::ONE })
     }
 
     pub fn signs_for(&self, modifiers: &PoseModifiers) -> DVec3 {

@@ -14,12 +14,18 @@ pub struct Member<K: NodeKind> {
     pub(crate) entity: Entity,
     /// Its [`transform_parent`].
     pub(crate) parent: Option<Entity>,
-    /// For a node that rides, the pose that takes the place of its parent's.
-    pub(crate) carrier: Option<Box<DAffine3>>,
+    pub(crate) carrier: Option<Box<Carrier>>,
     /// `None` for a folder.
     pub(crate) local: Option<K::Local>,
     pub(crate) modifiers: PoseModifiers,
     pub(crate) has_global: bool,
+}
+
+/// For a node that rides, what takes the place of its parent.
+pub struct Carrier {
+    pub(crate) pose: DAffine3,
+    /// Whether it is the node's own f64 pose, which has then used up its modifiers.
+    pub(crate) is_own: bool,
 }
 
 /// The components behind a [`Member`], for a query. `L` is a reference to the local transform.
@@ -59,17 +65,30 @@ impl<K: NodeKind> Member<K> {
         Self {
             entity,
             parent: target.or(link.map(ChildOf::parent)),
-            carrier: carrier.filter(|_| local.is_some()),
+            carrier: None,
             local: local.copied(),
             modifiers,
             has_global,
         }
+        .riding_on(carrier)
+    }
+
+    pub(crate) fn riding_on(mut self, carrier: Option<Box<Carrier>>) -> Self {
+        self.carrier = carrier.filter(|_| self.local.is_some());
+        if self.rides_itself() {
+            self.modifiers = PoseModifiers::NONE;
+        }
+        self
+    }
+
+    pub(crate) fn rides_itself(&self) -> bool {
+        self.carrier.as_ref().is_some_and(|carrier| carrier.is_own)
     }
 
     /// What it hands down, given what its parent does. A pass computes the very same.
     pub fn global(&self, above: Option<K::Global>) -> Option<K::Global> {
         let global = |local| match &self.carrier {
-            Some(carrier) => global_below::<K>(carrier, &local, &self.modifiers),
+            Some(carrier) => global_below::<K>(&carrier.pose, &local, &self.modifiers),
             None => global_of::<K>(above.as_ref(), &local, &self.modifiers),
         };
         self.local.map(global).or(above)

@@ -11,6 +11,7 @@ use bevy_ecs::entity::Entity;
 pub use conversion::{Conversion, Ray};
 pub use lineage::Lineage;
 pub(crate) use lineage::Pose;
+pub(crate) use member::Carrier;
 pub use member::Member;
 pub use poses::ReadPoses;
 pub use sources::{Poses, PosesMut, Source, WorldPoses};

@@ -18,7 +18,8 @@ pub trait ReadPoses<K: NodeKind>: Source<K> {
 
     /// The pose of `node` in the space of `reference`.
     ///
-    /// It goes through their common ancestor, so it is as exact far from the origin as near it.
+    /// It goes through their common ancestor, so it is as exact far from the origin as near it. Two
+    /// nodes that ride apart share none.
     fn relative_transform(&self, node: Entity, reference: Entity) -> Result<K::Global, NodeError> {
         Ok(self.conversion(node, Space::Own, Space::Of(reference))?.transform())
     }

@@ -38,9 +38,7 @@ impl<'w, K: NodeKind> WorldPoses<'w, K> {
 impl<K: NodeKind> Source<K> for WorldPoses<'_, K> {
     fn member(&self, entity: Entity) -> Option<Member<K>> {
         let entity = self.0.get_entity(entity).ok()?;
-        let mut member = Member::of(entity);
-        member.carrier = seam::carrier::<K>(self.0, entity);
-        Some(member)
+        Some(Member::of(entity).riding_on(seam::carrier::<K>(self.0, entity)))
     }
 
     fn transform_parent(&self, entity: Entity) -> Option<Option<Entity>> {

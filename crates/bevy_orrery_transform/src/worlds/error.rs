@@ -32,6 +32,14 @@ pub enum WorldsError {
         /// The top of the shared subtree.
         root: Entity,
     },
+    /// The target is a node, but of a kind that has no say in the node's pose.
+    #[error("{node} cannot follow {target}, which has another kind of transform")]
+    OtherKind {
+        /// The node that was to be attached.
+        node: Entity,
+        /// Its would-be target.
+        target: Entity,
+    },
     /// There is nothing to release the node from.
     #[error("{0} is not attached to anything")]
     NotAttached(Entity),

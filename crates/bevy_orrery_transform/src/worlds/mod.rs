@@ -10,9 +10,11 @@ mod attach;
 mod error;
 pub(crate) mod interpolation;
 mod mover;
+mod offset;
 mod origin;
 mod reminder;
 pub(crate) mod seam;
+mod snapshot;
 
 pub use attach::{AttachCommands, AttachEdits, AttachedTo, Attachments};
 pub use error::WorldsError;

@@ -3,13 +3,14 @@
 use bevy_ecs::entity::EntityHashSet;
 use bevy_ecs::prelude::*;
 use bevy_orrery_propagate::{ModifierSet, Modifiers};
-use glam::DAffine3;
 
 pub(crate) use super::mover::{Mover, apply};
+pub(crate) use super::offset::{clear_offset, take_excess, with_offset};
 pub(crate) use super::origin::before_unscheduled_pass;
 use super::origin::{Bridge, Ladder};
 use super::{AttachedTo, Attachments, Rider};
 use crate::kinds::global_below;
+use crate::spaces::Carrier;
 use crate::{NodeKind, PoseModifiers, Walks};
 
 /// The components behind [`from_data`], for a query.
@@ -36,7 +37,9 @@ pub(crate) fn carried_global<K: NodeKind>(
 /// Out of line, so that nodes with other modifiers do not pay for its stack frame.
 #[inline(never)]
 fn across<K: NodeKind>(bridge: &Bridge, local: &K::Local, all: Modifiers) -> Option<K::Global> {
-    Some(global_below::<K>(&bridge.carrier()?, local, &PoseModifiers::in_pass(all)))
+    let Carrier { pose, is_own } = bridge.carrier()?;
+    let modifiers = if is_own { PoseModifiers::NONE } else { PoseModifiers::in_pass(all) };
+    Some(global_below::<K>(&pose, local, &modifiers))
 }
 
 /// What `entity` is attached to.
@@ -45,14 +48,14 @@ pub(crate) fn target<K: NodeKind>(entity: EntityRef) -> Option<Entity> {
 }
 
 /// The pose that `entity` rides on now.
-pub(crate) fn carrier<K: NodeKind>(world: &World, entity: EntityRef) -> Option<Box<DAffine3>> {
+pub(crate) fn carrier<K: NodeKind>(world: &World, entity: EntityRef) -> Option<Box<Carrier>> {
     (K::RIDES && entity.contains::<Rider>()).then(|| world.carrier(entity.id()))?
 }
 
 /// What an entity is attached to, and the pose that it rode on when riders were last carried.
 pub(crate) fn from_data<K: NodeKind>(
     (attached, bridge): Data,
-) -> (Option<Entity>, Option<Box<DAffine3>>) {
+) -> (Option<Entity>, Option<Box<Carrier>>) {
     let target = attached.filter(|_| K::MODIFIERS).map(AttachedTo::target);
     (target, bridge.filter(|_| K::RIDES).and_then(Bridge::carrier).map(Box::new))
 }

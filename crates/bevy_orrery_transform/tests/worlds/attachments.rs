@@ -78,6 +78,29 @@ fn a_node_stays_when_its_target_is_despawned_in_any_way() {
 }
 
 #[test]
+fn the_end_of_a_chain_stays_when_the_rest_goes_with_no_flush_between() {
+    // The order of the links decides that of the rows, and so which goes first.
+    for order in [[1, 2, 3], [3, 2, 1]] {
+        let world = &mut World::new();
+        let chain = [30.0, 1.0, 2.0, 4.0].map(|x| world.spawn(at(x)).id());
+        order.into_iter().for_each(|n| world.entity_mut(chain[n]).attach(chain[n - 1]).unwrap());
+        world.despawn_all_where::<Entity, ()>(|entity| chain[1..3].contains(&entity));
+        assert_near(passed(world, chain[3]), [37.0, 0.0, 0.0]);
+    }
+}
+
+#[test]
+fn a_despawn_closes_no_cycle() {
+    let world = &mut World::new();
+    let [_, hand, bag, sword] = armoury(world);
+    world.entity_mut(sword).attach(hand).unwrap();
+    world.entity_mut(bag).attach_in_place(sword).unwrap();
+    world.despawn(hand);
+    assert_near(passed(world, sword), [11.0, 1.0, 0.0]);
+    assert_near(passed(world, bag), [100.0, 0.0, 0.0]);
+}
+
+#[test]
 fn nodes_in_f64_and_2d_are_attached_too() {
     let world = &mut World::new();
     let hand = world.spawn((far(1e9), Transform2d::from_xy(3.0, 0.0))).id();

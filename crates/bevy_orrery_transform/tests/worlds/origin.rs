@@ -143,6 +143,82 @@ fn cargo_keeps_its_place_from_ship_to_space_to_ship() {
     }
 }
 
+/// Where a system reads `node` to be, with no pass.
+fn read_by_system(world: &mut World, node: Entity) -> Vec3 {
+    let read = move |poses: Poses| poses.current_global_transform(node).unwrap().translation();
+    world.run_system_once(read).unwrap()
+}
+
+#[test]
+fn cargo_keeps_its_place_below_a_planet_that_has_a_shape() {
+    let world = &mut World::new();
+    let planet = world.spawn((far(NEPTUNE), Rider::default())).id();
+    let [carrier, hull] = ship(world, 9e7);
+    world.entity_mut(carrier).insert((Parent(planet), FloatingOrigin::default()));
+    let cargo = world.spawn((at(1.25), Parent(hull))).id();
+    passed(world, cargo);
+    for (parent, follows) in [(carrier, true), (hull, true), (planet, false), (hull, true)] {
+        world.entity_mut(cargo).reparent_in_place(parent).unwrap();
+        assert_near(read_by_system(world, cargo), [1.25, 0.0, 0.0]);
+        world.entity_mut(carrier).insert(far(9e7 + 1.0));
+        assert_near(passed(world, cargo), [if follows { 2.25 } else { 1.25 }, 0.0, 0.0]);
+        world.entity_mut(carrier).insert(far(9e7));
+        passed(world, cargo);
+    }
+    assert_eq!(world.get(cargo), Some(&Rider::default()));
+}
+
+#[test]
+fn setting_a_far_pose_fills_the_offset_and_setting_a_local_one_clears_it() {
+    let world = &mut World::new();
+    let scout = world.spawn((far(NEPTUNE), FloatingOrigin::default())).id();
+    let bullet = world.spawn(Rider::default()).id();
+    passed(world, bullet);
+    let clears: [fn(&mut EntityWorldMut, Entity); 3] = [
+        |node, _| node.teleport(at(9.0)).unwrap(),
+        |node, _| node.place(at(9.0)).unwrap(),
+        |node, scout| node.insert(at(9.0)).attach(scout).unwrap(),
+    ];
+    for (clear, x) in clears.into_iter().zip([9.0, 9.0, NEPTUNE + 9.0]) {
+        world.entity_mut(bullet).set_global_translation(Vec3::X * 1.5).unwrap();
+        assert_near(read_by_system(world, bullet), [1.5, 0.0, 0.0]);
+        assert_near(passed(world, bullet), [1.5, 0.0, 0.0]);
+        clear(&mut world.entity_mut(bullet), scout);
+        assert_eq!(absolute(world, bullet), x);
+    }
+}
+
+#[test]
+fn the_modifiers_of_a_node_that_rides_on_itself_act_once() {
+    let world = &mut World::new();
+    let turned = far(50.0).with_rotation(about_z(30.0).as_dquat());
+    let parent = world.spawn(turned.with_scale(DVec3::new(1.0, 2.0, 3.0))).id();
+    let moon = world.spawn((far(60.0), Rider::default())).id();
+    world.entity_mut(moon).as_kind::<Transform64>().reparent_in_place(parent).unwrap();
+    world.entity_mut(moon).translate(Vec3::ZERO, Space::World).unwrap();
+    assert!(world.get::<Shear>(moon).is_some());
+    for inherit in [Inherit::ALL, Inherit::NONE, Inherit { rotation: false, ..Inherit::ALL }] {
+        world.entity_mut(moon).insert(inherit);
+        passed(world, moon);
+        propagate_world::<Transform64>(world);
+        let expected = world.get::<GlobalTransform64>(moon).unwrap().affine().as_affine3a();
+        assert!(world.get::<GlobalTransform>(moon).unwrap().affine().abs_diff_eq(expected, 1e-5));
+    }
+}
+
+#[test]
+fn a_node_that_is_attached_to_an_f64_node_rides_on_it() {
+    let world = &mut World::new();
+    let carrier = world.spawn(far(10.0)).id();
+    let [first, second] = [1.0, 2.0].map(|x| world.spawn(at(x)).id());
+    world.entity_mut(first).attach_in_place(carrier).unwrap();
+    world.entity_mut(second).attach(carrier).unwrap();
+    world.entity_mut(carrier).insert(far(20.0));
+    assert_eq!([first, second].map(|node| passed(world, node).x), [11.0, 22.0]);
+    let other_kind = WorldsError::OtherKind { node: carrier, target: first };
+    assert_eq!(world.entity_mut(carrier).attach(first), Err(other_kind));
+}
+
 #[test]
 fn what_is_attached_to_a_ship_stays_in_space_when_that_is_despawned() {
     let world = &mut World::new();

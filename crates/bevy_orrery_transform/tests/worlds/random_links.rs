@@ -51,6 +51,10 @@ fn single(line: &[EntityRef], origin: DVec3) -> (DAffine3, bool) {
     let (frame, is_carried) = match own.get::<Rider>().filter(|_| can_ride) {
         Some(rider) => {
             let [back, offset] = [-origin, rider.offset].map(DAffine3::from_translation);
+            if own.contains::<Transform64>() {
+                // Its shear is in the f64 pose already.
+                return (back * double(line) * offset * local.compute_affine().as_daffine3(), true);
+            }
             (back * double(line) * offset, true)
         }
         None => single(above, origin),

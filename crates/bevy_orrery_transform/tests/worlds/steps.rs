@@ -117,6 +117,17 @@ fn a_shift_of_the_origin_does_not_bend_a_step() {
 }
 
 #[test]
+fn a_step_is_smooth_when_its_edit_fills_the_offset() {
+    let mut game = Game::new();
+    let node = game.spawn((at(2046.0), Rider::default(), Interpolated)).id();
+    game.in_next_step(move |world| {
+        world.entity_mut(node).set_global_translation(Vec3::X * 2050.0).unwrap();
+    });
+    assert_eq!([125, 50].map(|time| game.x_after(time, node)), [2047.0, 2049.0]);
+    assert_eq!(game.get::<Rider>(node).unwrap().offset.x, 2050.0);
+}
+
+#[test]
 fn a_teleport_shows_at_once() {
     let mut game = Game::new();
     let node = game.spawn((at(0.0), Interpolated)).id();
@@ -143,7 +154,10 @@ fn a_write_from_outside_shows_at_once_and_leaves_the_other_fields_smooth() {
     game.step_to(node, at(4.0));
     game.play(125);
     game.get_mut::<Transform>(node).unwrap().rotation = about_z(90.0);
-    assert_eq!(game.x_after(25, node), 2.0);
+    game.get_mut::<Transform>(node).unwrap().translation.y = 7.0;
+    game.play(25);
+    assert_near(drawn(&game, node), [2.0, 7.0, 0.0]);
+    game.get_mut::<Transform>(node).unwrap().translation.y = 0.0;
     assert_near(game.get::<GlobalTransform>(node).unwrap().right(), Vec3::Y);
     expect_in_step(&mut game, node, 4.0);
     game.get_mut::<Transform>(node).unwrap().translation.x = 70.0;

@@ -1,18 +1,20 @@
 //! Checked edits of attachments.
 
 use bevy_ecs::prelude::*;
+use glam::DVec3;
 
 use super::AttachedTo;
+use super::kinds::{AllKinds, Kinds};
 use crate::edits::Spaces;
 use crate::internals::Sealed;
 use crate::spaces::Source;
 use crate::tree::line;
-use crate::worlds::WorldsError;
-use crate::worlds::mover::AllKinds;
+use crate::worlds::offset::reseat;
+use crate::worlds::{Rider, WorldsError};
 use crate::{NodeError, WorldNodes};
 
 /// Checked edits of attachments, on `EntityWorldMut`, for f32, f64 and 2D nodes alike. One that
-/// fails changes nothing.
+/// fails changes nothing. An f32 node that is attached to an f64 node becomes a [`Rider`].
 pub trait AttachEdits: Sealed {
     /// Makes the node follow `target`, and keeps its local transform.
     fn attach(&mut self, target: Entity) -> Result<(), WorldsError>;
@@ -26,14 +28,18 @@ pub trait AttachEdits: Sealed {
 
 impl AttachEdits for EntityWorldMut<'_> {
     fn attach(&mut self, target: Entity) -> Result<(), WorldsError> {
-        check_target(self.world(), self.id(), target)?;
+        let boards = check_target(self.world(), self.id(), target)?;
+        let must_ride = boards || self.contains::<Rider>();
         self.insert(AttachedTo(target));
+        if must_ride {
+            reseat(self, DVec3::ZERO);
+        }
         Ok(())
     }
 
     fn attach_in_place(&mut self, target: Entity) -> Result<(), WorldsError> {
-        check_target(self.world(), self.id(), target)?;
-        AllKinds::new(self.world()).plan(self.id(), Some(target))?.apply(self);
+        let boards = check_target(self.world(), self.id(), target)?;
+        AllKinds::new(self.world()).boarding(boards).plan(self.id(), Some(target))?.apply(self);
         if !self.is_despawned() {
             self.insert(AttachedTo(target));
         }
@@ -53,14 +59,23 @@ impl AttachEdits for EntityWorldMut<'_> {
     }
 }
 
-fn check_target(world: &World, node: Entity, target: Entity) -> Result<(), WorldsError> {
-    world.get_entity(node).map_err(|_| NodeError::Missing(node))?;
+/// Returns whether `node` must ride to follow `target`.
+fn check_target(world: &World, node: Entity, target: Entity) -> Result<bool, WorldsError> {
+    let kinds = |entity| world.get_entity(entity).map_err(|_| NodeError::Missing(entity));
+    let (own, other) = (Kinds::moved(kinds(node)?), Kinds::of(kinds(target)?));
+    if own == Kinds::NONE {
+        return Err(NodeError::NotANode(node).into());
+    }
+    let boards = own.single && other.double && !other.single;
+    if !(boards || other == Kinds::NONE || own.meets(other)) {
+        return Err(WorldsError::OtherKind { node, target });
+    }
     check_no_cycle(world, node, target)?;
     let mut spaces = Spaces::new(world);
     let (own, other) = (spaces.of(Some(node))?, spaces.of(Some(target))?);
     match own.or(other) {
         Some(root) if own != other => Err(WorldsError::CrossesSharedSubtree { node, target, root }),
-        _ => Ok(()),
+        _ => Ok(boards),
     }
 }
 

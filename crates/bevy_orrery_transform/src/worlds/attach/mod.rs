@@ -1,11 +1,13 @@
 //! A node that follows one entity, and is owned by another.
 
 mod edits;
+mod kinds;
 mod orphans;
 
 use bevy_ecs::prelude::*;
 
 pub use edits::{AttachCommands, AttachEdits};
+pub(super) use orphans::pending_release;
 
 /// Makes a node's local transform count from this entity's pose, in place of its parent's.
 ///

@@ -14,7 +14,7 @@ pub trait Interpolate<K>: Component<Mutability = Mutable> + Copy + PartialEq {
     #[doc(hidden)]
     fn blend(&self, to: &Self, fraction: f64) -> Self;
 
-    /// Takes each field of `written` that differs from that of `shown`.
+    /// Takes what differs from `shown` in `written`.
     #[doc(hidden)]
     fn take_edits(&mut self, shown: &Self, written: &Self);
 }
@@ -23,11 +23,22 @@ pub trait Interpolate<K>: Component<Mutability = Mutable> + Copy + PartialEq {
 pub trait Field: Copy + PartialEq {
     /// The value on the shortest way to `to`. It is `to` if either is not finite.
     fn toward(self, to: Self, fraction: f64) -> Self;
+
+    /// Takes what differs from `shown` in `written`. The axes of a vector count apart.
+    fn take_edits(&mut self, shown: Self, written: Self) {
+        if written != shown {
+            *self = written;
+        }
+    }
 }
 
 macro_rules! field {
-    ($field:ty, $scalar:ty, $between:expr) => {
+    ($field:ty, $scalar:ty, $between:expr $(, axes: $differ:ident)?) => {
         impl Field for $field {
+            $(fn take_edits(&mut self, shown: Self, written: Self) {
+                *self = Self::select(written.$differ(shown), written, *self);
+            })?
+
             #[inline]
             fn toward(self, to: Self, fraction: f64) -> Self {
                 if self == to {
@@ -40,9 +51,9 @@ macro_rules! field {
     };
 }
 
-field!(Vec2, f32, along_line);
-field!(Vec3, f32, along_line);
-field!(DVec3, f64, along_line);
+field!(Vec2, f32, along_line, axes: cmpne);
+field!(Vec3, f32, along_line, axes: cmpne);
+field!(DVec3, f64, along_line, axes: cmpne);
 field!(Quat, f32, along_arc);
 field!(DQuat, f64, DQuat::slerp);
 field!(f32, f32, along_circle);
@@ -80,11 +91,6 @@ fn along_circle(from: f32, to: f32, fraction: f32) -> f32 {
 #[doc(hidden)]
 #[macro_export]
 macro_rules! interpolate_fields {
-    (@take $into:expr, $shown:expr, $written:ident: $($field:ident),*) => {$(
-        if $written.$field != $shown.$field {
-            $into.$field = $written.$field;
-        }
-    )*};
     ($kind:ty, $local:ty $(, $other:ident)*) => {
         impl $crate::internals::Interpolate<$kind> for $local {
             #[inline]
@@ -99,9 +105,11 @@ macro_rules! interpolate_fields {
             }
 
             fn take_edits(&mut self, shown: &Self, written: &Self) {
-                $crate::interpolate_fields!(
-                    @take self, shown, written: translation, rotation, scale $(, $other)*
-                );
+                use $crate::internals::Field;
+                self.translation.take_edits(shown.translation, written.translation);
+                self.rotation.take_edits(shown.rotation, written.rotation);
+                self.scale.take_edits(shown.scale, written.scale);
+                $(self.$other.take_edits(shown.$other, written.$other);)*
             }
         }
     };

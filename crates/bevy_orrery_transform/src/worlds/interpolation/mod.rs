@@ -27,7 +27,7 @@ use crate::{Transform, Transform2d, Transform64};
 /// Makes a node that moves in fixed steps be drawn between its last two, with all below it.
 ///
 /// In the fixed schedules its local transform is the true pose. In the others it is the one that is
-/// drawn, which lags by a step. A translation, rotation or scale that is written there shows at once,
+/// drawn, which lags by a step. A rotation or an axis that is written there shows at once,
 /// and becomes the true one. To jump from within a step, [teleport](TeleportEdits).
 #[derive(Component, Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[component(on_add = check_plugin)]

@@ -5,6 +5,7 @@ use bevy_ecs::prelude::*;
 use super::{Interpolate, Steps, rebase};
 use crate::internals::Sealed;
 use crate::worlds::WorldsError;
+use crate::worlds::offset::clear_offset;
 use crate::{NodeError, NodeKind};
 
 /// Jumps, on `EntityWorldMut`.
@@ -29,6 +30,7 @@ impl TeleportEdits for EntityWorldMut<'_> {
         }
         *self.get_mut::<L>().ok_or(NodeError::NotANode(node))? = to;
         rebase(self, Steps::at_rest(to), to);
+        clear_offset::<K>(self);
         Ok(())
     }
 }

@@ -80,7 +80,10 @@ impl Ladder for AbsolutePoses<'_, '_> {
 
 impl Source<Transform> for AbsolutePoses<'_, '_> {
     fn member(&self, entity: Entity) -> Option<Member<Transform>> {
-        Some(Member { carrier: self.carrier(entity), ..self.singles.member(entity)? })
+        let member = self.singles.member(entity)?;
+        // Those of a node that last rode on itself were left out.
+        let modifiers = self.rungs.doubles.member(entity)?.modifiers;
+        Some(Member { modifiers, ..member }.riding_on(self.carrier(entity)))
     }
 
     fn transform_parent(&self, entity: Entity) -> Option<Option<Entity>> {

@@ -4,10 +4,9 @@ use bevy_ecs::change_detection::{ContiguousRef, Tick};
 use bevy_ecs::prelude::*;
 use bevy_ecs::system::{NonSendMarker, SystemChangeTick, SystemParam};
 
-use super::far_pose::FarPose;
 use super::ladder::Rungs;
 use super::riders::{Riders, Stale, Watcher};
-use super::{Bridge, Ladder, Rider};
+use super::{Bridge, Ladder, Rider, Seat};
 use crate::tree::Unfiltered;
 use crate::worlds::Attachments;
 use crate::{Inherit, Shear, Transform64};
@@ -25,7 +24,7 @@ pub struct Carrying<'w, 's> {
     all: Query<'w, 's, Entity, (With<Rider>, Unfiltered)>,
     watchers: Query<'w, 's, (), With<Watcher>>,
     poses: ParamSet<'w, 's, (Rungs<'w, 's>, Bridges<'w, 's>)>,
-    seats: Local<'s, Vec<(Entity, Option<FarPose>)>>,
+    seats: Local<'s, Vec<(Entity, Option<Seat>)>>,
     ticks: SystemChangeTick,
     /// As for the pass: waking another thread takes longer than most runs do.
     _in_place: NonSendMarker,

@@ -19,7 +19,11 @@ use crate::worlds::reminder::remind;
 /// this component at a time: inserting it takes it from the last.
 #[derive(Component, Clone, Copy, Debug, PartialEq)]
 #[component(clone_behavior = Ignore, on_insert = take_focus)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(
+    feature = "serde",
+    derive(serde::Serialize, serde::Deserialize),
+    serde(try_from = "Unchecked")
+)]
 #[cfg_attr(
     feature = "bevy_reflect",
     derive(bevy_reflect::Reflect),
@@ -40,6 +44,22 @@ impl FloatingOrigin {
     /// How far the entity may stray from the origin.
     pub fn radius(&self) -> f64 {
         self.radius
+    }
+}
+
+#[cfg(feature = "serde")]
+#[derive(serde::Deserialize)]
+#[serde(rename = "FloatingOrigin")]
+struct Unchecked {
+    radius: f64,
+}
+
+#[cfg(feature = "serde")]
+impl TryFrom<Unchecked> for FloatingOrigin {
+    type Error = WorldsError;
+
+    fn try_from(stored: Unchecked) -> Result<Self, WorldsError> {
+        Self::with_radius(stored.radius)
     }
 }
 

@@ -2,12 +2,12 @@
 
 use bevy_ecs::prelude::*;
 use bevy_ecs::system::SystemParam;
-use glam::{DAffine3, DVec3};
+use glam::DVec3;
 
 use super::far_pose::FarPose;
-use super::{Origin, Rider};
+use super::{Origin, Rider, Seat};
 use crate::edits::OwnSpace;
-use crate::spaces::{Member, Source};
+use crate::spaces::{Carrier, Member, Source};
 use crate::tree::{Descent, Unfiltered};
 use crate::{Poses, Transform, Transform64};
 
@@ -16,7 +16,7 @@ pub struct Rung {
     pub(crate) double: Member<Transform64>,
     pub(super) has_single: bool,
     has_own_space: bool,
-    pub(super) rider: Option<Rider>,
+    pub(crate) rider: Option<Rider>,
 }
 
 impl Rung {
@@ -37,7 +37,7 @@ pub trait Ladder {
 
     /// The pose that `entity` rides on, relative to the origin.
     #[doc(hidden)]
-    fn carrier(&self, entity: Entity) -> Option<Box<DAffine3>> {
+    fn carrier(&self, entity: Entity) -> Option<Box<Carrier>> {
         // Without this, each of a chain of riders that have no effect would climb it all.
         let own = self.rung(entity).filter(|own| own.rider.is_some())?;
         let parent = own.double.parent.and_then(|parent| self.rung(parent));
@@ -45,7 +45,7 @@ pub trait Ladder {
             return None;
         }
         let seat = Seats::default().of(entity, |entity| self.rung(entity))?;
-        Some(Box::new(seat.relative_to(self.origin_position())))
+        Some(Box::new(seat.carrier(self.origin_position())))
     }
 }
 
@@ -116,7 +116,7 @@ impl Seats {
         &mut self,
         entity: Entity,
         mut read: impl FnMut(Entity) -> Option<Rung>,
-    ) -> Option<FarPose> {
+    ) -> Option<Seat> {
         let own = read(entity).filter(|own| own.has_single)?;
         let offset = own.rider?.offset;
         Some(self.below(own.double.parent, &own, read)?.moved(offset))
@@ -128,7 +128,7 @@ impl Seats {
         parent: Option<Entity>,
         own: &Rung,
         mut read: impl FnMut(Entity) -> Option<Rung>,
-    ) -> Option<FarPose> {
+    ) -> Option<Seat> {
         let read = |entity| {
             let rung = read(entity)?;
             let parent = rung.double.parent;
@@ -136,7 +136,7 @@ impl Seats {
         };
         let above = self.0.value(parent, Above::WORLD, read, |above, rung| Ok(above.then(rung)));
         let above = above.ok().filter(|above| !(own.is_single() && above.is_single))?.then(own);
-        (!above.is_shared).then_some(above.pose)
+        (!above.is_shared).then_some(Seat { pose: above.pose, is_own: own.double.local.is_some() })
     }
 
     pub fn clear(&mut self) {

@@ -21,6 +21,7 @@ pub use focus::{FloatingOrigin, Origin, OriginShifted};
 pub(super) use ladder::{Ladder, Rung, Seats};
 pub(crate) use rider::Bridge;
 pub use rider::Rider;
+pub(super) use rider::{Seat, set_rider};
 
 use super::reminder::Settled;
 use crate::plugin::PassOf;
@@ -37,6 +38,7 @@ pub struct OrreryOriginPlugin {}
 
 impl Plugin for OrreryOriginPlugin {
     fn build(&self, app: &mut App) {
+        app.add_plugins(PropagatePlugin::<Transform>::default());
         let [single, double] = [TypeId::of::<Transform>(), TypeId::of::<Transform64>()].map(PassOf);
         for label in [PostStartup.intern(), PostUpdate.intern()] {
             app.edit_schedule(label, |schedule| {
@@ -50,7 +52,6 @@ impl Plugin for OrreryOriginPlugin {
             });
         }
         app.add_plugins(PropagatePlugin::<Transform64>::default())
-            .add_plugins(PropagatePlugin::<Transform>::default())
             .init_resource::<Settled<Self>>()
             .init_resource::<Origin>()
             .add_message::<OriginShifted>();

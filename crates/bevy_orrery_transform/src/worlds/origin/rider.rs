@@ -5,10 +5,12 @@ use bevy_ecs::prelude::*;
 use bevy_ecs::world::DeferredWorld;
 #[cfg(feature = "bevy_reflect")]
 use bevy_reflect::std_traits::ReflectDefault;
-use glam::{DAffine3, DVec3};
+use glam::DVec3;
 
+use super::Ladder;
 use super::far_pose::FarPose;
 use crate::Transform;
+use crate::spaces::Carrier;
 #[cfg(doc)]
 use crate::{GlobalTransform, Transform64, worlds::Origin};
 
@@ -29,9 +31,28 @@ use crate::{GlobalTransform, Transform64, worlds::Origin};
     reflect(Component, Default, Clone, Debug, PartialEq)
 )]
 pub struct Rider {
-    /// What is added to the node's translation. Edits in place put a translation here that is too
-    /// long for f32.
+    /// What is added to the node's translation. The edits that keep or set a pose in the world put a
+    /// translation here that is too long for f32, and those that set a local one clear it.
     pub offset: DVec3,
+}
+
+/// What a rider rides on, wherever the origin is.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) struct Seat {
+    pub(super) pose: FarPose,
+    /// Whether it is the rider's own f64 pose.
+    pub(super) is_own: bool,
+}
+
+impl Seat {
+    pub fn moved(self, offset: DVec3) -> Self {
+        Self { pose: self.pose.moved(offset), ..self }
+    }
+
+    #[inline]
+    pub fn carrier(&self, origin: DVec3) -> Carrier {
+        Carrier { pose: self.pose.relative_to(origin), is_own: self.is_own }
+    }
 }
 
 /// The modifier that hands the f32 pass what a rider rides on.
@@ -39,15 +60,28 @@ pub struct Rider {
 #[component(clone_behavior = Ignore, summary_tick)]
 pub struct Bridge {
     /// `None` if the node does not ride after all.
-    pub(super) seat: Option<FarPose>,
+    pub(super) seat: Option<Seat>,
     pub(super) origin: DVec3,
 }
 
 impl Bridge {
     /// What takes the place of the parent's pose.
     #[inline]
-    pub(crate) fn carrier(&self) -> Option<DAffine3> {
-        self.seat.as_ref().map(|seat| seat.relative_to(self.origin))
+    pub(crate) fn carrier(&self) -> Option<Carrier> {
+        self.seat.as_ref().map(|seat| seat.carrier(self.origin))
+    }
+}
+
+/// Makes `node` this rider, on a seat that systems read at once.
+pub(crate) fn set_rider(node: &mut EntityWorldMut, rider: Rider, seat: Option<Seat>) {
+    if !node.is_despawned() && node.get() != Some(&rider) {
+        node.insert(rider);
+    }
+    let origin = node.world().origin_position();
+    if !node.is_despawned()
+        && let Some(mut bridge) = node.get_mut::<Bridge>()
+    {
+        *bridge = Bridge { seat, origin };
     }
 }
 
