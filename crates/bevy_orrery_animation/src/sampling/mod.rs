@@ -6,8 +6,10 @@
 
 mod blend;
 mod curves;
+mod sheaf;
 mod slerps;
-mod timeline;
+mod spans;
+mod strand;
 
 pub use blend::{add, mix};
 pub use curves::{Curve, Curves};

@@ -6,8 +6,6 @@ use fearless_simd::{f32x8, prelude::*};
 use glam::Vec4;
 
 const LANES: usize = 8;
-/// A slerp is one long chain of operations. The CPU overlaps those of this many rotations.
-const CAPACITY: usize = 4 * LANES;
 
 /// The coefficients of glam's minimax polynomials, highest first.
 const ACOS: [f32; 8] = [
@@ -27,41 +25,71 @@ const SINE: [f32; 6] =
 pub(super) struct Slerps<S, F> {
     simd: S,
     store: F,
-    from: [[f32; 4]; CAPACITY],
-    to: [[f32; 4]; CAPACITY],
-    shares: [f32; CAPACITY],
-    channels: [u32; CAPACITY],
+    from: [Vec4; LANES],
+    to: [Vec4; LANES],
+    shares: [f32; LANES],
+    channels: [u32; LANES],
     len: usize,
 }
 
 impl<S: Simd, F: Fn(Vec4, &mut Vec4)> Slerps<S, F> {
     #[inline(always)]
     pub fn new(simd: S, store: F) -> Self {
-        let (from, to) = ([[0.0; 4]; CAPACITY], [[0.0; 4]; CAPACITY]);
-        Self { simd, store, from, to, shares: [0.0; CAPACITY], channels: [0; CAPACITY], len: 0 }
+        let (from, to) = ([Vec4::ZERO; LANES], [Vec4::ZERO; LANES]);
+        Self { simd, store, from, to, shares: [0.0; LANES], channels: [0; LANES], len: 0 }
     }
 
     #[inline(always)]
     pub fn push(&mut self, from: Vec4, to: Vec4, share: f32, channel: u32, pose: &mut [Vec4]) {
-        let at = self.len % CAPACITY;
-        (self.from[at], self.to[at]) = (from.to_array(), to.to_array());
+        let at = self.len % LANES;
+        (self.from[at], self.to[at]) = (from, to);
         (self.shares[at], self.channels[at]) = (share, channel);
         self.len = at + 1;
-        if self.len == CAPACITY {
+        if self.len == LANES {
             self.flush(pose);
+        }
+    }
+
+    /// Whole eights do not wait.
+    #[inline(always)]
+    pub fn push_all(
+        &mut self,
+        from: &[Vec4],
+        to: &[Vec4],
+        share: f32,
+        mut channels: impl Iterator<Item = u32>,
+        pose: &mut [Vec4],
+    ) {
+        let ((from, last_from), (to, last_to)) = (from.as_chunks(), to.as_chunks());
+        for (from, to) in from.iter().zip(to) {
+            self.run(from, to, f32x8::splat(self.simd, share), &mut channels, pose);
+        }
+        for ((&from, &to), channel) in last_from.iter().zip(last_to).zip(channels) {
+            self.push(from, to, share, channel, pose);
         }
     }
 
     #[inline(always)]
     pub fn flush(&mut self, pose: &mut [Vec4]) {
-        let (simd, len) = (self.simd, std::mem::take(&mut self.len).min(CAPACITY));
-        for eighth in 0..len.div_ceil(LANES) {
-            let from = &mut self.from.as_chunks_mut().0[eighth];
-            let to = load(simd, &self.to.as_chunks().0[eighth]);
-            let shares = f32x8::from_slice(simd, &self.shares[eighth * LANES..][..LANES]);
-            store(simd, slerp(simd, load(simd, from), to, shares), from);
+        let len = std::mem::take(&mut self.len);
+        if len > 0 {
+            let shares = f32x8::from_slice(self.simd, &self.shares);
+            self.run(&self.from, &self.to, shares, self.channels.into_iter().take(len), pose);
         }
-        for (&result, &channel) in self.from[..len].iter().zip(&self.channels) {
+    }
+
+    #[inline(always)]
+    fn run(
+        &self,
+        from: &[Vec4; LANES],
+        to: &[Vec4; LANES],
+        shares: f32x8<S>,
+        channels: impl Iterator<Item = u32>,
+        pose: &mut [Vec4],
+    ) {
+        let simd = self.simd;
+        let results = store(simd, slerp(simd, load(simd, from), load(simd, to), shares));
+        for (&result, channel) in results.iter().zip(channels) {
             if let Some(value) = pose.get_mut(channel as usize) {
                 (self.store)(Vec4::from_array(result), value);
             }
@@ -72,42 +100,27 @@ impl<S: Simd, F: Fn(Vec4, &mut Vec4)> Slerps<S, F> {
 /// The x, y, z and w of eight quaternions.
 type Quats<S> = [f32x8<S>; 4];
 
-/// Transposes the two 4 by 4 matrices that lie side by side in `rows`.
 #[inline(always)]
-fn transpose<S: Simd>(simd: S, [a, b, c, d]: Quats<S>) -> Quats<S> {
-    // Each of these compiles to one shuffle.
-    macro_rules! pick {
-        ($p:ident, $q:ident, $i:literal, $j:literal, $k:literal, $l:literal) => {{
-            let (p, q) = ($p.to_array(), $q.to_array());
-            let lanes = [p[$i], p[$j], q[$k], q[$l], p[$i + 4], p[$j + 4], q[$k + 4], q[$l + 4]];
-            f32x8::from_slice(simd, &lanes)
-        }};
+fn load<S: Simd>(simd: S, quats: &[Vec4; LANES]) -> Quats<S> {
+    // `map` would not be inlined.
+    let mut numbers = [[0.0; 4]; LANES];
+    for (numbers, quat) in numbers.iter_mut().zip(quats) {
+        *numbers = quat.to_array();
     }
-    let (ab_low, ab_high) = (pick!(a, b, 0, 1, 0, 1), pick!(a, b, 2, 3, 2, 3));
-    let (cd_low, cd_high) = (pick!(c, d, 0, 1, 0, 1), pick!(c, d, 2, 3, 2, 3));
-    [
-        pick!(ab_low, cd_low, 0, 2, 0, 2),
-        pick!(ab_low, cd_low, 1, 3, 1, 3),
-        pick!(ab_high, cd_high, 0, 2, 0, 2),
-        pick!(ab_high, cd_high, 1, 3, 1, 3),
-    ]
+    let halves = numbers.as_flattened().as_chunks().0;
+    let [a, b, c, d] = simd.load_four_interleaved_f32x4(&halves[0]);
+    let [e, f, g, h] = simd.load_four_interleaved_f32x4(&halves[1]);
+    [a.combine(e), b.combine(f), c.combine(g), d.combine(h)]
 }
 
 #[inline(always)]
-fn load<S: Simd>(simd: S, quats: &[[f32; 4]; LANES]) -> Quats<S> {
-    let mut rows = [f32x8::splat(simd, 0.0); 4];
-    for (at, row) in rows.iter_mut().enumerate() {
-        *row = simd.combine_f32x4(quats[at].simd_into(simd), quats[at + 4].simd_into(simd));
-    }
-    transpose(simd, rows)
-}
-
-#[inline(always)]
-fn store<S: Simd>(simd: S, lanes: Quats<S>, quats: &mut [[f32; 4]; LANES]) {
-    for (at, row) in transpose(simd, lanes).into_iter().enumerate() {
-        let (low, high) = simd.split_f32x8(row);
-        (quats[at], quats[at + 4]) = (low.to_array(), high.to_array());
-    }
+fn store<S: Simd>(simd: S, [x, y, z, w]: Quats<S>) -> [[f32; 4]; LANES] {
+    let ((a, e), (b, f), (c, g), (d, h)) = (x.split(), y.split(), z.split(), w.split());
+    let mut numbers = [[0.0; 4]; LANES];
+    let halves = numbers.as_flattened_mut().as_chunks_mut().0;
+    simd.store_four_interleaved_f32x4([a, b, c, d], &mut halves[0]);
+    simd.store_four_interleaved_f32x4([e, f, g, h], &mut halves[1]);
+    numbers
 }
 
 /// Summed as glam sums it on x86-64.
@@ -151,6 +164,9 @@ fn slerp<S: Simd>(simd: S, from: Quats<S>, to: Quats<S>, share: f32x8<S>) -> Qua
     for (sum, to) in sum.iter_mut().zip(to) {
         *sum = *sum * of_from + to * of_to;
     }
-    let length = is_close.select(dot(sum, sum).sqrt(), sine(simd, angle));
+    let mut length = polynomial(simd, &SINE, angle * angle) * angle;
+    if is_close.any_true() {
+        length = is_close.select(dot(sum, sum).sqrt(), length);
+    }
     [sum[0] / length, sum[1] / length, sum[2] / length, sum[3] / length]
 }
