@@ -43,10 +43,13 @@ impl Bevys {
         let world = app.world_mut();
         let clips: Vec<_> =
             model.motions.iter().map(|it| world.add_asset(clip(it, &ids))).collect();
-        let (graph, nodes) = match model.is_layered {
+        let (mut graph, nodes) = match model.is_layered {
             true => layered_graph(&model, clips, &ids),
             false => AnimationGraph::from_clips(clips),
         };
+        if model.is_irregular {
+            graph.add_blend(1.0, nodes[0]);
+        }
         Self { graph: world.add_asset(graph), nodes, ids, model, skin }
     }
 }

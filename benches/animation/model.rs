@@ -57,14 +57,16 @@ pub struct Model {
     pub offsets: Vec<Vec3>,
     pub motions: Vec<Motion>,
     pub is_layered: bool,
+    pub is_irregular: bool,
 }
 
 impl Model {
     pub fn new(scene: &Scene) -> Self {
         let (shape, rng) = ((scene.shape)(), &mut Rng::with_seed(2026));
         let offsets = shape.iter().map(|_| any_vector(rng) * 0.15).collect();
-        let is_layered = scene.twist == Twist::Layered;
-        let mut model = Self { shape, offsets, motions: Vec::new(), is_layered };
+        let [is_layered, is_irregular] =
+            [Twist::Layered, Twist::Irregular].map(|it| scene.twist == it);
+        let mut model = Self { shape, offsets, motions: Vec::new(), is_layered, is_irregular };
         for spans in GAIT_SPANS {
             let mut gait = model.motion(scene.keying, spans, rng);
             if is_layered {

@@ -114,7 +114,9 @@ pub fn race(scene: &Scene, span: Span, sides: &[Side], rules: Rules) -> Result<O
 }
 
 fn compare((a, first): &(Side, Show), (b, second): &(Side, Show)) -> Result<(), String> {
-    let is_exact = *a != Side::Ours && *b != Side::Ours && cfg!(target_arch = "x86_64");
+    let is_exact = *a != Side::Ours
+        && *b != Side::Ours
+        && cfg!(all(target_arch = "x86_64", not(target_feature = "fma")));
     let tolerance = if is_exact { 0.0 } else { TOLERANCE };
     let (expected, found) = (first.numbers(), second.numbers());
     let errors = expected.iter().zip(&found).map(|(a, b)| (a - b).abs());

@@ -23,6 +23,8 @@ pub enum Twist {
     Paused,
     /// One character in a hundred is despawned and spawned anew in each frame.
     Churn,
+    /// Bevy's graph has a node below a clip, so that the drop-in leaves every bone to Bevy.
+    Irregular,
 }
 
 #[derive(Clone, Copy)]
@@ -57,7 +59,7 @@ const fn like_critters(name: &'static str, targets: [f64; 2], frame_target: Opti
     Scene { shape: critter, keying: Keying::Rotations, ..like_crowd(name, targets, frame_target) }
 }
 
-pub const SCENES: [Scene; 8] = [
+pub const SCENES: [Scene; 9] = [
     CROWD,
     Scene { keying: Keying::Ragged, ..like_crowd("ragged", [12.0, 10.0], Some(5.0)) },
     Scene { keying: Keying::Cubic, ..like_crowd("cubic", [12.0, 10.0], Some(5.0)) },
@@ -66,6 +68,7 @@ pub const SCENES: [Scene; 8] = [
     Scene { characters: 1, ..like_crowd("one", [5.0, 4.0], None) },
     Scene { twist: Twist::Paused, ..like_crowd("paused", [100.0, 12.0], None) },
     Scene { twist: Twist::Churn, ..like_crowd("coming_and_going", [8.0, 6.0], None) },
+    Scene { twist: Twist::Irregular, ..like_critters("all_slow", [0.0; 2], None) },
 ];
 
 /// Nodes of a [`critter`].

@@ -1,6 +1,7 @@
 //! The two tables: animation and propagation alone, and the whole frame of a game.
 
 use bevy_orrery::Kernel;
+use bevy_tasks::ComputeTaskPool;
 
 use crate::print::{heading, judged, line};
 use crate::race::{Outcome, Rules, Side, race};
@@ -37,7 +38,9 @@ pub fn print_frames(scenes: &[Scene], sides: &[Side], rules: Rules) -> Result<()
     let games = scenes.iter().filter_map(|scene| Some((scene, scene.frame_target?)));
     for (row, (scene, target)) in games.filter(|_| !sides.is_empty()).enumerate() {
         if row == 0 {
-            println!("\nThe whole frame of a headless Bevy game\n");
+            println!(
+                "\nThe whole frame of a headless Bevy game. Its targets are for --threads 2\n"
+            );
             let times = ["Scene", "Stock ms", "Our pass ms", "Both ms"];
             heading(&[&times[..], &["Our pass", "Both", "Target"]].concat());
         }
@@ -45,6 +48,7 @@ pub fn print_frames(scenes: &[Scene], sides: &[Side], rules: Rules) -> Result<()
         let mut cells = first_cells(scene, &outcome, [Side::Propagation, Side::DropIn]);
         let [pass, _] = ratio_and_target(&outcome, Side::Propagation, 0.0);
         cells.push(pass);
+        let target = if ComputeTaskPool::get().thread_num() == 2 { target } else { 0.0 };
         cells.extend(ratio_and_target(&outcome, Side::DropIn, target));
         line(cells);
     }
@@ -66,5 +70,6 @@ fn ratio(outcome: &Outcome, side: Side, part: fn(&Lap) -> std::time::Duration) -
 fn ratio_and_target(outcome: &Outcome, side: Side, target: f64) -> [String; 2] {
     let target = if Kernel::best() == Kernel::Avx512 { target } else { target * 0.8 };
     let ratio = ratio(outcome, side, |lap| lap.span);
-    [ratio.map_or_else(String::new, |ratio| judged(ratio, target)), judged(target, 0.0)]
+    let goal = if target > 0.0 { judged(target, 0.0) } else { String::new() };
+    [ratio.map_or_else(String::new, |ratio| judged(ratio, target)), goal]
 }

@@ -26,6 +26,8 @@ pub struct Animator {
     /// Those of all rigs, in this frame.
     voices: Vec<Voice>,
     mixers: Vec<Mixer>,
+    /// Whether a target lacked a component in the last frame.
+    has_warned: bool,
     pub handover: Handover,
 }
 
@@ -61,17 +63,19 @@ impl Animator {
         handover.clear();
         let mut work = 0;
         for rig in &mut rigs.all {
-            rig.playing = None;
+            (rig.playing, rig.lacking) = (None, None);
             let Ok((player, handle)) = players.get(rig.player) else { continue };
-            let Some(graph) = graphs.get_or_compile(handle.id(), sources) else { continue };
+            let Some((index, graph)) = graphs.get_or_compile(handle.id(), &rig.skeleton, sources)
+            else {
+                continue;
+            };
             cast(graph, handle.id(), player, sources, clips, assets);
             let first = voices.len();
             list_voices(graph, player, voices, handover);
             if voices.len() > first || graph.branches.is_none() {
                 voices[first..].sort_unstable_by_key(|voice| voice.branch);
                 let recipe = graph.recipe(voices[first..].iter().map(|voice| voice.branch));
-                rig.playing =
-                    Some(Playing { graph: handle.id(), recipe, voices: first..voices.len() });
+                rig.playing = Some(Playing { graph: index, recipe, voices: first..voices.len() });
                 rig.bind(&graph.layout, claims);
                 handover.take_slots_from(rig, &graph.layout);
                 work += rig.bound().len() * (voices.len() - first);
@@ -86,29 +90,34 @@ impl Animator {
         transforms: &mut Writer<Transform>,
         morphs: &mut Writer<MorphWeights>,
     ) {
-        let Self { graphs, rigs, claims, voices, mixers, handover, .. } = self;
+        let Self { graphs, rigs, claims, voices, mixers, has_warned, .. } = self;
         let writers = Writers {
             transforms: transforms.share(&claims.transforms),
             morphs: morphs.share(&claims.morphs),
         };
         in_parallel(&mut rigs.all, work, mixers, |rig, mixer| {
             let Some(playing) = &rig.playing else { return };
-            let Some(graph) = graphs.get(playing.graph) else { return };
+            let graph = graphs.get(playing.graph);
             rig.prefetch(&writers);
             let pose = mixer.pose(graph, &playing.recipe, &voices[playing.voices.clone()]);
             rig.write(pose, &graph.layout, &writers);
         });
-        // Bevy warns of these.
-        for entity in rigs.all.iter_mut().flat_map(|rig| rig.lacking.drain(..)) {
-            handover.add_target(entity, Cause::Slow(SlowReason::MissingComponent));
+        // These are not for Bevy's system, whose stacks would grow with each one in each frame.
+        let first = rigs.all.iter().find_map(|rig| rig.lacking);
+        if let Some(entity) = first.filter(|_| !*has_warned) {
+            log::warn!(
+                "the animation target {entity} lacks the Transform or MorphWeights that a curve animates"
+            );
         }
+        *has_warned = first.is_some();
     }
 
     pub fn report(&self) -> AnimationReport {
-        let playing = self.rigs.all.iter().filter(|rig| rig.playing.is_some());
-        let (played, slow) =
-            (playing.map(|rig| rig.bound().len()).sum::<usize>(), self.handover.slow());
-        AnimationReport { fast: played - slow.len(), idle: self.rigs.targets() - played, slow }
+        let layouts =
+            self.rigs.all.iter().filter_map(|rig| Some((rig, rig.playing.as_ref()?.graph)));
+        let posed = layouts.map(|(rig, graph)| rig.posed(&self.graphs.get(graph).layout).count());
+        let (posed, slow) = (posed.sum::<usize>(), self.handover.slow().collect::<Vec<_>>());
+        AnimationReport { fast: posed, idle: self.rigs.targets() - posed - slow.len(), slow }
     }
 }
 
@@ -141,18 +150,20 @@ fn list_voices(
     handover: &mut Handover,
 ) {
     if graph.branches.is_none() {
-        let cause = Cause::Slow(SlowReason::IrregularGraph);
+        let cause = Cause::Slow(SlowReason::IrregularGraph, None);
         return handover.add_slots((0..graph.layout.slots()).map(|slot| (slot, cause)));
     }
     for (index, animation) in player.playing_animations() {
         if let Some(node) = graph.nodes.get(index.index())
-            && let Some(part) = &node.part
+            && let (Some(part), Operation::Clip(clip)) = (&node.part, node.operation)
             && animation.weight() != 0.0
             && !node.branches.is_empty()
         {
             let (time, weight) = (animation.seek_time(), animation.weight() * node.weight);
             voices.extend(node.branches.iter().map(|&branch| Voice { branch, time, weight }));
-            handover.add_slots(part.refused.iter().map(|&(slot, why)| (slot, Cause::Slow(why))));
+            handover.add_slots(
+                part.refused.iter().map(|&(slot, why)| (slot, Cause::Slow(why, Some(clip)))),
+            );
             let firing = part.events.iter().filter(|(_, events)| events.may_fire(animation));
             handover.add_slots(firing.map(|&(slot, _)| (slot, Cause::Event)));
         }

@@ -1,22 +1,23 @@
 //! Has Bevy's own system play some targets, after ours.
-//!
-//! It writes again each field of a transform that we wrote, so we need not leave those out.
 
 use bevy_animation::animate_targets;
+use bevy_ecs::entity::EntityHashSet;
 use bevy_ecs::prelude::*;
 use bevy_ecs::system::{
     Adapt, IntoAdapterSystem, ParamBuilder, QueryParamBuilder, RunSystemError, SystemParamBuilder,
 };
 
-use super::SlowReason;
+use super::clips::ClipId;
 use super::frame::Animator;
 use super::graphs::Layout;
 use super::rigs::Rig;
+use super::{SlowReason, SlowTarget};
 
-/// Why Bevy plays a target in this frame. Of several causes, the least counts.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+/// Why Bevy plays a target in this frame.
+#[derive(Clone, Copy)]
 pub enum Cause {
-    Slow(SlowReason),
+    Slow(SlowReason, Option<ClipId>),
+    /// It then writes the pose again that we wrote.
     Event,
 }
 
@@ -38,10 +39,6 @@ impl Handover {
         self.targets.clear();
     }
 
-    pub fn add_target(&mut self, entity: Entity, cause: Cause) {
-        self.targets.push((entity, cause));
-    }
-
     pub fn add_slots(&mut self, slots: impl Iterator<Item = (usize, Cause)>) {
         self.slots.extend(slots);
     }
@@ -55,19 +52,21 @@ impl Handover {
         self.by_slot.clear();
         self.by_slot.resize(layout.slots(), None);
         for (slot, cause) in self.slots.drain(..) {
-            self.by_slot[slot] = Some(self.by_slot[slot].map_or(cause, |other| other.min(cause)));
-            rig.withheld.extend(layout.has_morphs(slot).then_some(slot));
+            if let Cause::Slow(..) = cause {
+                rig.withheld.grow_and_insert(slot);
+                self.by_slot[slot] = Some(cause);
+            }
+            self.by_slot[slot].get_or_insert(cause);
         }
         let wanted = rig.bound().filter_map(|(entity, slot)| Some((entity, self.by_slot[slot]?)));
         self.targets.extend(wanted);
     }
 
-    pub fn slow(&self) -> Vec<(Entity, SlowReason)> {
-        let slow = self.targets.iter().filter_map(|&(entity, cause)| match cause {
-            Cause::Slow(reason) => Some((entity, reason)),
+    pub fn slow(&self) -> impl Iterator<Item = SlowTarget> {
+        self.targets.iter().filter_map(|&(entity, cause)| match cause {
+            Cause::Slow(reason, clip) => Some(SlowTarget { entity, reason, clip }),
             Cause::Event => None,
-        });
-        slow.collect()
+        })
     }
 }
 
@@ -81,22 +80,27 @@ pub fn hand_over(world: &mut World) -> impl System<In = (), Out = ()> + use<> {
     IntoSystem::into_system(mark_targets.pipe(IntoAdapterSystem::new(OnlyIfTrue, bevys)))
 }
 
-/// Returns whether there are any. `lists` is scratch memory.
-fn mark_targets(world: &mut World, mut lists: Local<[Vec<Entity>; 2]>) -> bool {
+/// Returns whether there are any. `lists` are those of this frame and of the last.
+fn mark_targets(
+    world: &mut World,
+    mut lists: Local<[Vec<Entity>; 2]>,
+    mut kept: Local<EntityHashSet>,
+) -> bool {
     lists.swap(0, 1);
     let [now, before] = &mut *lists;
-    let targets = &mut world.resource_mut::<Animator>().into_inner().handover.targets;
-    targets.sort_unstable();
-    targets.dedup_by_key(|(entity, _)| *entity);
     now.clear();
-    now.extend(targets.iter().map(|&(entity, _)| entity));
+    now.extend(world.resource::<Animator>().handover.targets.iter().map(|&(entity, _)| entity));
     if now != before {
-        for &entity in before.iter().filter(|entity| now.binary_search(entity).is_err()) {
+        kept.clear();
+        kept.extend(now.iter().copied());
+        for &entity in before.iter().filter(|&entity| !kept.contains(entity)) {
             _ = world.get_entity_mut(entity).map(|mut it| _ = it.remove::<PlayedByBevy>());
         }
     }
     for &entity in &*now {
-        _ = world.get_entity_mut(entity).map(|mut it| _ = it.insert_if_new(PlayedByBevy));
+        if world.get_entity(entity).is_ok_and(|it| !it.contains::<PlayedByBevy>()) {
+            world.entity_mut(entity).insert(PlayedByBevy);
+        }
     }
     !now.is_empty()
 }

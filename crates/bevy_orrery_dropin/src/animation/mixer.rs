@@ -33,7 +33,7 @@ impl Mixer {
             match step {
                 &Step::Sample { voice, node } => {
                     let part = graph.nodes[node].part.as_ref().expect("a voice has a part");
-                    part.clip.curves.sample(voices[voice].time, &part.channels, pose);
+                    part.curves.sample(voices[voice].time, &part.channels, pose);
                 }
                 Step::Copy(channels) => {
                     channels.iter().for_each(|&it| pose[it as usize] = child[it as usize]);

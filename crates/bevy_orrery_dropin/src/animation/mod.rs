@@ -27,4 +27,4 @@ mod report;
 mod rigs;
 
 pub use plugin::OrreryAnimationPlugin;
-pub use report::{AnimationReport, SlowReason};
+pub use report::{AnimationReport, SlowReason, SlowTarget};

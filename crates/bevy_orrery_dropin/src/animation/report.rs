@@ -1,9 +1,12 @@
 //! Tells a user which targets we play.
 
-use std::collections::BTreeMap;
 use std::fmt::{self, Display, Formatter};
 
+use bevy_animation::AnimationClip;
+use bevy_asset::AssetId;
 use bevy_ecs::prelude::*;
+use bevy_platform::hash::FixedHasher;
+use indexmap::IndexMap;
 
 use super::frame::Animator;
 
@@ -13,14 +16,26 @@ use super::frame::Animator;
 pub struct AnimationReport {
     /// How many targets are on the fast path. Events do not take a target off it.
     pub fast: usize,
-    /// How many cost nothing: their player plays nothing, or its graph has no curve for them.
+    /// How many were given no value: no clip that plays has a curve for them, or all are masked.
     pub idle: usize,
-    /// The targets that Bevy's own code played, at its own speed, and why.
-    pub slow: Vec<(Entity, SlowReason)>,
+    /// The targets that Bevy's own code played.
+    pub slow: Vec<SlowTarget>,
+}
+
+/// A target that is not on the fast path.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct SlowTarget {
+    /// The entity with the `AnimationTargetId`.
+    pub entity: Entity,
+    /// One of the reasons, if there are several.
+    pub reason: SlowReason,
+    /// The clip that it is about, unless it is about the graph.
+    pub clip: Option<AssetId<AnimationClip>>,
 }
 
 /// Why a target is left to Bevy. It is only while the cause has weight in the target's pose.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum SlowReason {
     /// A curve animates something other than a field of `Transform` or the morph weights.
@@ -33,8 +48,6 @@ pub enum SlowReason {
     RestlessClip,
     /// A clip node of the graph has children.
     IrregularGraph,
-    /// The entity lacks the `Transform` or `MorphWeights` that a curve animates.
-    MissingComponent,
 }
 
 impl AnimationReport {
@@ -49,8 +62,8 @@ impl Display for AnimationReport {
     fn fmt(&self, formatter: &mut Formatter) -> fmt::Result {
         let Self { fast, idle, slow } = self;
         write!(formatter, "animation targets: {fast} fast, {idle} idle, {} slow", slow.len())?;
-        let mut groups = BTreeMap::new();
-        for &(entity, reason) in slow {
+        let mut groups = IndexMap::with_hasher(FixedHasher);
+        for &SlowTarget { entity, reason, .. } in slow {
             groups.entry(reason).or_insert((0, entity)).0 += 1;
         }
         groups.into_iter().try_for_each(|(reason, (count, example))| {
@@ -67,7 +80,6 @@ impl Display for SlowReason {
             Self::ConflictingCurves => "curves for one property do not fit together",
             Self::RestlessClip => "a clip is edited in every frame",
             Self::IrregularGraph => "a clip node of the graph has children",
-            Self::MissingComponent => "the entity lacks the component that a curve animates",
         })
     }
 }

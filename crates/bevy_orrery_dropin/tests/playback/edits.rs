@@ -15,6 +15,7 @@ fn a_bones_curves_are_removed_from_its_clips() {
     twins.edit(|game| _ = game.clip(0).curves_mut().remove(&id(1))).play(3);
     twins.edit(|game| _ = game.clip(1).curves_mut().remove(&id(1)));
     assert!(!twins.moves(1) && twins.moves(2) && !twins.moves(1));
+    assert_eq!((twins.report().fast, twins.report().idle), (2 * BONES - 2, 2));
 }
 
 #[test]

@@ -20,8 +20,9 @@ use crate::curves::{MORPHS, plain_clip};
 
 /// Of the rigs of [`Twins::in_mid_play`].
 pub const BONES: usize = 4;
-/// On x86-64 our sines are glam's own.
-const TOLERANCE: f32 = if cfg!(target_arch = "x86_64") { 0.0 } else { 1e-5 };
+/// Our sines are those that glam has on x86-64, without fused multiply-add.
+const TOLERANCE: f32 =
+    if cfg!(all(target_arch = "x86_64", not(target_feature = "fma"))) { 0.0 } else { 1e-5 };
 
 /// A property of the game's own.
 #[derive(Component, Reflect, Clone, Default)]

@@ -5,6 +5,7 @@ use bevy_animation::{advance_animations, animate_targets};
 use bevy_app::AnimationSystems;
 use bevy_app::prelude::*;
 use bevy_ecs::prelude::*;
+use bevy_ecs::schedule::ScheduleCleanupPolicy;
 use bevy_orrery_dropin::animation::{AnimationReport, OrreryAnimationPlugin};
 use bevy_transform::prelude::*;
 
@@ -66,6 +67,46 @@ fn a_crowd_is_propagated_in_its_frame_by_either_transform_plugin() {
         };
         let (expected, found) = (globals(&twins.bevys), globals(&twins.ours));
         assert!(expected.iter().zip(found).all(|(a, b)| a.abs_diff_eq(b, 1e-5)));
+    }
+}
+
+/// As Bevy's loader spawns a file with many animated roots.
+#[test]
+fn many_players_each_take_their_own_part_of_one_clip() {
+    let mut twins = Twins::new(1);
+    twins.edit(|game| {
+        let clip = plain_clip(&mut game.rng, 300);
+        let graph = AnimationGraph::from_clip(game.add_clip(clip)).0;
+        let graph = game.add_graph(graph);
+        for target in 0..300 {
+            game.spawn_rig(graph, 0);
+            game.spawn_bone(target, target);
+            game.player(target).play(node(1)).repeat().seek_to(target as f32 * 0.001);
+        }
+    });
+    assert_eq!(twins.play(5).report().fast, 300);
+}
+
+#[test]
+fn a_game_that_arranges_bevys_systems_itself_keeps_them() {
+    fn throttle(game: &mut Game) {
+        let policy = ScheduleCleanupPolicy::RemoveSystemsOnly;
+        game.app.remove_systems_in_set(PostUpdate, animate_targets, policy).unwrap();
+        let in_turns = |mut is_on: Local<bool>| {
+            *is_on = !*is_on;
+            *is_on
+        };
+        game.app
+            .add_systems(PostUpdate, animate_targets.run_if(in_turns).after(advance_animations));
+    }
+    fn hurry(game: &mut Game) {
+        game.app.add_systems(PostUpdate, advance_animations.before(AnimationSystems));
+    }
+
+    for arrange in [throttle, hurry] {
+        let mut twins = Twins::new(1);
+        twins.edit(arrange).edit(|game| spawn_crowd(game, 1, BONES)).play(6);
+        assert_eq!(AnimationReport::of(twins.ours.app.world()), None);
     }
 }
 

@@ -16,8 +16,9 @@ use crate::game::{BONES, Game, Twins, id, node};
 #[track_caller]
 fn assert_slow(twins: &mut Twins, reason: SlowReason) {
     let mut slow = twins.play(3).report().slow;
-    slow.sort_by_key(|(entity, _)| entity.index_u32());
-    assert_eq!(slow, [1, BONES + 1].map(|bone| (twins.ours.bones[bone], reason)));
+    slow.sort_by_key(|target| target.entity.index_u32());
+    let slow: Vec<_> = slow.iter().map(|it| (it.entity, it.reason, it.clip.is_some())).collect();
+    assert_eq!(slow, [1, BONES + 1].map(|bone| (twins.ours.bones[bone], reason, true)));
     assert_eq!(twins.report().fast, 2 * BONES - 2);
 }
 
@@ -49,6 +50,7 @@ fn a_property_of_the_games_own_is_slow_only_while_its_clip_plays() {
     });
     assert_slow(&mut twins, SlowReason::OtherProperty);
     assert_ne!(twins.ours.values(1).last(), Some(&0.0));
+    assert_eq!(twins.report().slow[0].clip, Some(twins.ours.clips[0].id()));
     let text = twins.report().to_string();
     assert!(text.starts_with("animation targets: 6 fast, 0 idle, 2 slow\n  2, such as "), "{text}");
 
@@ -104,19 +106,19 @@ fn curves_that_do_not_fit_together_are_slow() {
 }
 
 #[test]
-fn a_missing_component_is_left_to_bevys_warning() {
+fn a_missing_component_gets_one_warning() {
     let mut twins = Twins::in_mid_play();
-    twins.edit(|game| {
-        [1, BONES + 1].into_iter().for_each(|it| _ = game.bone(it).remove::<MorphWeights>())
-    });
-    assert_slow(&mut twins, SlowReason::MissingComponent);
+    twins.edit(|game| _ = game.bone(1).remove::<MorphWeights>());
+    let warnings = orrery_testkit::warnings_of(|| assert!(twins.play(3).moves(1)));
+    let wanted = format!("target {} lacks", twins.ours.bones[1]);
+    assert_eq!(warnings.iter().filter(|warning| warning.contains(&wanted)).count(), 1);
 }
 
 #[test]
 fn a_clip_node_with_children_is_slow() {
     let mut twins = Twins::in_mid_play();
     let report = twins.edit(|game| game.graph(0).add_edge(node(1), node(2))).play(3).report();
-    assert_eq!((report.fast, report.slow[0].1), (0, SlowReason::IrregularGraph));
+    assert_eq!((report.fast, report.slow[0].reason), (0, SlowReason::IrregularGraph));
 }
 
 #[test]
@@ -127,7 +129,7 @@ fn a_clip_that_is_edited_in_every_frame_is_slow_until_it_rests() {
             let curve = keyed(&mut game.rng, 0, 0);
             set_curves(game, vec![curve]);
         });
-        let reason = twins.play(1).report().slow.first().map(|slow| slow.1);
+        let reason = twins.play(1).report().slow.first().map(|slow| slow.reason);
         assert_eq!(reason, (frame > 0).then_some(SlowReason::RestlessClip));
     }
     assert_eq!(twins.play(1).report().fast, 2 * BONES);

@@ -1,9 +1,13 @@
 //! One of Bevy's clips, compiled for our sampler.
 
+use std::ops::Range;
+use std::sync::Arc;
+
 use bevy_animation::animation_curves::{AnimatableProperty, AnimationCurve, WeightsCurve};
 use bevy_animation::{AnimationClip, AnimationTargetId, VariableCurve, animated_field};
 use bevy_curve::{ConstantCurve, Interval};
 use bevy_orrery_animation::internals::{Curves, Kind};
+use bevy_platform::collections::HashMap;
 use bevy_transform::components::Transform;
 
 use super::events::Events;
@@ -37,26 +41,25 @@ impl Property {
 
 /// One of Bevy's curves. It is one of ours for every four numbers.
 pub struct Track {
-    pub target: AnimationTargetId,
     pub property: Property,
-    /// How many numbers a value has.
-    pub width: usize,
+    pub keys: Keys,
 }
 
 pub struct Clip {
+    /// Target by target.
     pub tracks: Vec<Track>,
-    /// Those of the tracks, in their order.
-    pub curves: Curves,
-    /// The targets that Bevy must play while this clip has a say. They have no tracks.
-    pub refused: Vec<(AnimationTargetId, SlowReason)>,
+    /// The tracks of each target, or why Bevy must play it while this clip has a say.
+    pub targets: HashMap<AnimationTargetId, Result<Range<usize>, SlowReason>>,
     /// `None` if they cannot be read, so that any target may have some.
-    pub events: Option<Vec<Events>>,
+    pub events: Option<HashMap<AnimationTargetId, Events>>,
+    /// By the tracks that they hold.
+    curves: HashMap<Vec<usize>, Arc<Curves>>,
     seal: Seal,
 }
 
 impl Clip {
     pub fn compile(source: &mut AnimationClip) -> Self {
-        Self::with(source, keys_of_target)
+        Self::with(source, tracks_of_target)
     }
 
     /// Leaves every target to Bevy.
@@ -66,38 +69,49 @@ impl Clip {
 
     fn with(
         source: &mut AnimationClip,
-        read: impl Fn(&[VariableCurve]) -> Result<Vec<(Property, Keys)>, SlowReason>,
+        read: impl Fn(&[VariableCurve]) -> Result<Vec<Track>, SlowReason>,
     ) -> Self {
-        let (mut tracks, mut all_keys, mut refused) = (Vec::new(), Vec::new(), Vec::new());
+        let (mut tracks, mut targets) = (Vec::new(), HashMap::new());
         for (&target, curves) in source.curves() {
-            let found = read(curves).inspect_err(|&reason| refused.push((target, reason)));
-            for (property, keys) in found.into_iter().flatten() {
-                tracks.push(Track { target, property, width: keys.width });
-                all_keys.push(keys);
-            }
+            let first = tracks.len();
+            let outcome = read(curves).map(|found| tracks.extend(found));
+            targets.insert(target, outcome.map(|()| first..tracks.len()));
         }
-        let curves = Curves::new(&all_keys.iter().flat_map(Keys::curves).collect::<Vec<_>>());
-        Self { tracks, curves, refused, events: Events::of(source), seal: Seal::new(source) }
+        let (events, seal) = (Events::of(source), Seal::new(source));
+        Self { tracks, targets, events, curves: HashMap::new(), seal }
     }
 
     /// Whether `source` is still what this was compiled from.
     pub fn matches(&self, source: &AnimationClip) -> bool {
         self.seal.is_intact(source) && self.events == Events::of(source)
     }
+
+    /// Those of these tracks, laid out for sampling.
+    pub fn curves(&mut self, tracks: Vec<usize>) -> Arc<Curves> {
+        let known = &mut self.curves;
+        if known.len() == known.capacity() && !known.contains_key(&tracks) {
+            known.retain(|_, curves| Arc::strong_count(curves) > 1);
+        }
+        let lay_out = |tracks: &Vec<usize>| {
+            let curves = tracks.iter().flat_map(|&track| self.tracks[track].keys.curves());
+            Arc::new(Curves::new(&curves.collect::<Vec<_>>()))
+        };
+        known.entry(tracks).or_insert_with_key(lay_out).clone()
+    }
 }
 
-fn keys_of_target(curves: &[VariableCurve]) -> Result<Vec<(Property, Keys)>, SlowReason> {
-    let mut found = Vec::<(Property, Keys)>::new();
+fn tracks_of_target(curves: &[VariableCurve]) -> Result<Vec<Track>, SlowReason> {
+    let mut found = Vec::<Track>::new();
     for VariableCurve(curve) in curves {
         let property = Property::of(&**curve).ok_or(SlowReason::OtherProperty)?;
-        if found.iter().any(|&(earlier, _)| earlier == property) {
+        if found.iter().any(|earlier| earlier.property == property) {
             return Err(SlowReason::ConflictingCurves);
         }
         let kind = if property == Property::Rotation { Kind::Rotation } else { Kind::Vector };
         let keys = Keys::of(&**curve, kind)
             .filter(|keys| property == Property::Weights || keys.width <= 4)
             .ok_or(SlowReason::UnknownCurve)?;
-        found.push((property, keys));
+        found.push(Track { property, keys });
     }
     Ok(found)
 }

@@ -27,7 +27,7 @@ const TYPES: [(&str, Interpolation); 9] = [
 ];
 /// Where in each span the keys are checked. Not the middle, where an easing can be even.
 const PROBE: f32 = 0.37;
-/// Off x86, glam takes sines from the platform, whose last bits are not ours.
+/// Off x86-64, or with fused multiply-add, the last bits of glam's sines are not ours.
 const TOLERANCE: f32 = 1e-6;
 
 /// The keys of a curve, in our form.

@@ -5,13 +5,11 @@ mod events;
 mod keys;
 mod seal;
 
-use std::sync::Arc;
-
 use bevy_animation::AnimationClip;
 use bevy_asset::{AssetId, Assets};
 use bevy_platform::collections::{HashMap, HashSet};
 
-pub use clip::{Clip, Property};
+pub use clip::{Clip, Property, Track};
 pub use events::Events;
 
 use super::SlowReason;
@@ -20,7 +18,7 @@ pub type ClipId = AssetId<AnimationClip>;
 
 #[derive(Default)]
 pub struct Clips {
-    compiled: HashMap<ClipId, Arc<Clip>>,
+    compiled: HashMap<ClipId, Clip>,
     /// Edited or removed since the last frame.
     edited: HashSet<ClipId>,
     /// Edited in the frame before that too. To compile them in every frame would not pay.
@@ -47,12 +45,12 @@ impl Clips {
     }
 
     /// `None` while the clip is not loaded.
-    pub fn get(&mut self, id: ClipId, assets: &mut Assets<AnimationClip>) -> Option<Arc<Clip>> {
+    pub fn get(&mut self, id: ClipId, assets: &mut Assets<AnimationClip>) -> Option<&mut Clip> {
         let source = assets.get_mut_untracked(id)?;
         let compile = || match self.restless.contains(&id) {
-            true => Arc::new(Clip::refuse(source, SlowReason::RestlessClip)),
-            false => Arc::new(Clip::compile(source)),
+            true => Clip::refuse(source, SlowReason::RestlessClip),
+            false => Clip::compile(source),
         };
-        Some(self.compiled.entry(id).or_insert_with(compile).clone())
+        Some(self.compiled.entry(id).or_insert_with(compile))
     }
 }

@@ -1,6 +1,5 @@
 //! Where a graph's targets are in a pose.
 
-use std::ops::Range;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use bevy_animation::AnimationTargetId;
@@ -79,8 +78,8 @@ impl Layout {
         (weights > 0).then_some((first_channel, weights))
     }
 
-    /// The channels for so many morph weights. `None` if the slot already has another number.
-    pub fn place_morphs(&mut self, slot: usize, weights: usize) -> Option<Range<usize>> {
+    /// The first channel for so many morph weights. `None` if the slot already has another number.
+    pub fn place_morphs(&mut self, slot: usize, weights: usize) -> Option<usize> {
         if !self.has_morphs(slot) {
             self.outdate_rigs();
         }
@@ -89,6 +88,6 @@ impl Layout {
             *morphs = Morphs { were_seen: true, first_channel: self.channels, weights };
             self.channels += channels;
         }
-        (morphs.weights == weights).then(|| morphs.first_channel..morphs.first_channel + channels)
+        (morphs.weights == weights).then_some(morphs.first_channel)
     }
 }

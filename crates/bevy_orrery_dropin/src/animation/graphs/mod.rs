@@ -1,4 +1,7 @@
 //! Bevy's graphs in our form. Each is compiled when it first plays, and again after an edit.
+//!
+//! That is done for each skeleton apart: a file's animation may move a thousand things, and Bevy's
+//! loader gives each a player of its own.
 
 mod graph;
 mod layout;
@@ -12,13 +15,20 @@ use bevy_asset::{Asset, AssetEvent, AssetId, Assets, UntypedAssetId};
 use bevy_ecs::prelude::*;
 use bevy_ecs::system::SystemParam;
 use bevy_platform::collections::{HashMap, HashSet};
+use bevy_platform::hash::FixedHasher;
 use bevy_reflect::structs::Struct;
+use indexmap::IndexMap;
+use indexmap::map::Entry;
 
 pub use graph::{Graph, Operation};
 pub use layout::{CHANNELS_PER_SLOT, Layout};
 pub use recipe::{Recipe, Step, Weight};
 
 use super::clips::ClipId;
+use super::rigs::Skeleton;
+
+/// How long a graph that no rig has is kept, at least. Characters come and go.
+const FRAMES_KEPT: u32 = 256;
 
 pub type GraphId = AssetId<AnimationGraph>;
 type Threaded = HashMap<GraphId, ThreadedAnimationGraph>;
@@ -46,7 +56,9 @@ impl Sources<'_, '_> {
 
 #[derive(Default)]
 pub struct Graphs {
-    compiled: HashMap<GraphId, Graph>,
+    /// By the asset and the address of the skeleton, each with whether it is in use.
+    compiled: IndexMap<(GraphId, usize), (Graph, bool), FixedHasher>,
+    frames: u32,
     /// The assets that had an event in this frame, and in the last. Bevy threads a graph again in
     /// the frame in which we hear of the event, or in the next, as the systems happen to be ordered.
     news: [HashSet<UntypedAssetId>; 2],
@@ -55,6 +67,10 @@ pub struct Graphs {
 impl Graphs {
     /// Compiles again the graphs that have changed, or that play a `stale` clip. Call it once a frame.
     pub fn sweep(&mut self, sources: &mut Sources, stale: &HashSet<ClipId>) {
+        self.frames = (self.frames + 1) % FRAMES_KEPT;
+        if self.frames == 0 {
+            self.compiled.retain(|_, (_, is_used)| std::mem::take(is_used));
+        }
         self.news.swap(0, 1);
         self.news[0].clear();
         self.news[0].extend(sources.graph_events.read().map(subject));
@@ -66,10 +82,12 @@ impl Graphs {
         }
         let is_news = |id: UntypedAssetId| self.news.iter().any(|news| news.contains(&id));
         let is_stale = |operation| matches!(operation, Operation::Clip(id) if stale.contains(&id));
-        self.compiled.retain(|&id, graph| {
+        self.compiled.retain(|&(id, _), (graph, _)| {
             let Some((source, threaded)) = sources.get(id) else { return false };
             let mut assets = threaded.animation_clips.iter().map(|clip| clip.untyped());
-            if are_threaded && (is_news(id.untyped()) || assets.any(is_news))
+            if are_threaded
+                && (is_news(id.untyped()) || assets.any(is_news))
+                && !graph.is_threaded_as(threaded)
                 || are_edited && !graph.follow(source)
                 || graph.nodes.iter().any(|node| is_stale(node.operation))
             {
@@ -79,17 +97,28 @@ impl Graphs {
         });
     }
 
-    /// `None` while Bevy would not play the graph.
-    pub fn get_or_compile(&mut self, id: GraphId, sources: &Sources) -> Option<&mut Graph> {
-        if !self.compiled.contains_key(&id) {
-            let (source, threaded) = sources.get(id)?;
-            self.compiled.entry(id).or_default().compile(source, threaded);
-        }
-        self.compiled.get_mut(&id)
+    /// The graph, and its index until the next sweep. `None` while Bevy would not play it.
+    pub fn get_or_compile(
+        &mut self,
+        id: GraphId,
+        skeleton: &Skeleton,
+        sources: &Sources,
+    ) -> Option<(usize, &mut Graph)> {
+        let entry = self.compiled.entry((id, skeleton.as_ptr().addr()));
+        let index = entry.index();
+        let (graph, is_used) = match entry {
+            Entry::Occupied(entry) => entry.into_mut(),
+            Entry::Vacant(entry) => {
+                let (source, threaded) = sources.get(id)?;
+                entry.insert((Graph::new(skeleton.clone(), source, threaded), true))
+            }
+        };
+        *is_used = true;
+        Some((index, graph))
     }
 
-    pub fn get(&self, id: GraphId) -> Option<&Graph> {
-        self.compiled.get(&id)
+    pub fn get(&self, index: usize) -> &Graph {
+        &self.compiled[index].0
     }
 }
 

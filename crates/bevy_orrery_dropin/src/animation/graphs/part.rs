@@ -1,20 +1,22 @@
 //! What a clip does at one node of a graph.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use bevy_animation::AnimationTargetId;
+use bevy_orrery_animation::internals::Curves;
 use fixedbitset::FixedBitSet;
 
 use super::layout::{CHANNELS_PER_SLOT, Layout};
 use crate::animation::SlowReason;
-use crate::animation::clips::{Clip, Events, Property};
+use crate::animation::clips::{Clip, Events, Property, Track};
 
 /// Where the values of a curve go that has no say.
 const NOWHERE: u32 = u32::MAX;
 
 pub struct Part {
-    pub clip: Arc<Clip>,
-    /// For each curve of the clip.
+    pub curves: Arc<Curves>,
+    /// For each of those.
     pub channels: Vec<u32>,
     /// The same, as a set.
     pub cover: FixedBitSet,
@@ -25,42 +27,47 @@ pub struct Part {
 }
 
 impl Part {
-    /// `reaches` says whether the node has a say in a target's pose.
+    /// `reached` are the targets in whose pose the node has a say.
     pub fn new(
-        clip: Arc<Clip>,
+        clip: &mut Clip,
         layout: &mut Layout,
-        reaches: impl Fn(AnimationTargetId) -> bool,
+        reached: impl Iterator<Item = AnimationTargetId>,
     ) -> Self {
-        let slot = |layout: &Layout, target| layout.slot(target).filter(|_| reaches(target));
-        let mut refused: Vec<_> = (clip.refused.iter())
-            .filter_map(|&(target, reason)| Some((slot(layout, target)?, reason)))
-            .collect();
-        let mut channels = Vec::new();
-        for track in &clip.tracks {
-            let end = channels.len() + track.width.div_ceil(4);
-            match (slot(layout, track.target), track.property) {
-                (None, _) => {}
-                (Some(slot), Property::Weights) => match layout.place_morphs(slot, track.width) {
-                    Some(range) => channels.extend(range.map(|channel| channel as u32)),
+        let (mut refused, mut events) = (Vec::new(), Vec::new());
+        // The first channel of each track that has a say.
+        let mut starts = BTreeMap::new();
+        for target in reached {
+            let Some(slot) = layout.slot(target) else { continue };
+            match &clip.events {
+                Some(all) => events.extend(all.get(&target).map(|found| (slot, found.clone()))),
+                None => refused.push((slot, SlowReason::UnknownCurve)),
+            }
+            let tracks = clip.targets.get(&target).cloned().unwrap_or(Ok(0..0));
+            for track in tracks.inspect_err(|&reason| refused.push((slot, reason))).unwrap_or(0..0)
+            {
+                let start = match &clip.tracks[track] {
+                    Track { property: Property::Weights, keys } => {
+                        layout.place_morphs(slot, keys.width)
+                    }
+                    &Track { property, .. } => Some(slot * CHANNELS_PER_SLOT + property as usize),
+                };
+                match start {
+                    Some(start) => _ = starts.insert(track, start),
                     None => refused.push((slot, SlowReason::ConflictingCurves)),
-                },
-                (Some(slot), field) => {
-                    channels.push((slot * CHANNELS_PER_SLOT + field as usize) as u32);
                 }
             }
-            channels.resize(end, NOWHERE);
         }
-        let used = channels.iter().filter(|&&channel| channel != NOWHERE);
-        let cover = used.map(|&channel| channel as usize).collect();
-        let events = match &clip.events {
-            Some(events) => (events.iter())
-                .filter_map(|events| Some((slot(layout, events.target)?, events.clone())))
-                .collect(),
-            None => {
-                refused.extend((0..layout.slots()).map(|slot| (slot, SlowReason::UnknownCurve)));
-                Vec::new()
-            }
+        // To sample some tracks in vain is cheaper than to keep a copy of most.
+        let tracks: Vec<_> = match starts.len() * 2 > clip.tracks.len() {
+            true => (0..clip.tracks.len()).collect(),
+            false => starts.keys().copied().collect(),
         };
-        Self { clip, channels, cover, refused, events }
+        let channels = tracks.iter().flat_map(|track| {
+            let (start, count) = (starts.get(track), clip.tracks[*track].keys.width.div_ceil(4));
+            (0..count).map(move |index| start.map_or(NOWHERE, |start| (start + index) as u32))
+        });
+        let channels: Vec<_> = channels.collect();
+        let cover = channels.iter().filter(|&&it| it != NOWHERE).map(|&it| it as usize).collect();
+        Self { curves: clip.curves(tracks), channels, cover, refused, events }
     }
 }

@@ -1,5 +1,6 @@
 //! The order in which a graph blends.
 
+use bevy_animation::AnimationTargetId;
 use bevy_animation::graph::{AnimationGraph, AnimationNodeType, ThreadedAnimationGraph};
 
 /// One visit to a node of the graph. A node with two parents has two.
@@ -14,9 +15,14 @@ pub struct Branch {
 ///
 /// `None` if Bevy's evaluation is not that of a tree: it then leaves values on its stack, which
 /// hide others. That takes a clip node with children, now or when the graph was threaded.
-pub fn branches(graph: &AnimationGraph, threaded: &ThreadedAnimationGraph) -> Option<Vec<Branch>> {
-    let root = threaded.threaded_graph.last();
-    let are_trees = threaded.animation_target_to_threaded_subgraph.values().all(|subgraph| {
+pub fn branches(
+    graph: &AnimationGraph,
+    threaded: &ThreadedAnimationGraph,
+    targets: &[AnimationTargetId],
+) -> Option<Vec<Branch>> {
+    let (root, subgraphs) =
+        (threaded.threaded_graph.last(), &threaded.animation_target_to_threaded_subgraph);
+    let are_trees = targets.iter().filter_map(|target| subgraphs.get(target)).all(|subgraph| {
         let nodes = &subgraph.threaded_graph;
         nodes.is_empty() || nodes.last() == root && subgraph.sorted_edges.len() + 1 == nodes.len()
     });

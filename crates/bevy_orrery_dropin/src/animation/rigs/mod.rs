@@ -3,13 +3,19 @@
 mod census;
 mod rig;
 
+use std::sync::Arc;
+
 use bevy_animation::AnimationTargetId;
 use bevy_ecs::entity::{Entities, EntityHashMap};
 use bevy_ecs::prelude::*;
+use bevy_platform::collections::HashSet;
 
 use census::Census;
 pub use census::TargetQuery;
 pub use rig::{Claims, Playing, Rig, Writers};
+
+/// The target ids of a rig, in order. Like rigs share one.
+pub type Skeleton = Arc<[AnimationTargetId]>;
 
 #[derive(Clone, Copy, PartialEq)]
 struct Membership {
@@ -23,6 +29,7 @@ pub struct Rigs {
     pub all: Vec<Rig>,
     by_player: EntityHashMap<usize>,
     members: EntityHashMap<Membership>,
+    skeletons: HashSet<Skeleton>,
     census: Census,
     /// The players that have gained or lost a target.
     touched: Vec<Entity>,
@@ -35,7 +42,7 @@ impl Rigs {
 
     /// Follows what has happened to targets since the last call.
     pub fn update(&mut self, targets: &TargetQuery, entities: &Entities) {
-        let Self { all, by_player, members, census, touched } = self;
+        let Self { all, by_player, members, skeletons, census, touched } = self;
         for &entity in census.take(targets, entities) {
             let found = targets.get(entity).ok();
             let now = found.map(|(_, id, player)| Membership { player: player.0, id: *id });
@@ -61,7 +68,11 @@ impl Rigs {
             let index = by_player[&player];
             all[index]
                 .retain(|entity, id| members.get(&entity) == Some(&Membership { player, id }));
-            if all[index].is_empty() {
+            if skeletons.len() == skeletons.capacity() {
+                skeletons.retain(|skeleton| Arc::strong_count(skeleton) > 1);
+            }
+            all[index].skeleton = skeletons.get_or_insert(all[index].ids().into()).clone();
+            if all[index].skeleton.is_empty() {
                 all.swap_remove(index);
                 by_player.remove(&player);
                 by_player.extend(all.get(index).map(|moved| (moved.player, index)));

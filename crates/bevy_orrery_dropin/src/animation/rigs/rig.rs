@@ -8,9 +8,11 @@ use bevy_ecs::prelude::*;
 use bevy_mesh::morph::MorphWeights;
 use bevy_orrery_animation::internals::{Owners, SharedWriter, Targets};
 use bevy_transform::components::Transform;
+use fixedbitset::FixedBitSet;
 use glam::{Quat, Vec4};
 
-use crate::animation::graphs::{CHANNELS_PER_SLOT, GraphId, Layout, Recipe};
+use super::Skeleton;
+use crate::animation::graphs::{CHANNELS_PER_SLOT, Layout, Recipe};
 
 /// Which rig writes each entity.
 #[derive(Default)]
@@ -26,7 +28,8 @@ pub struct Writers<'a> {
 
 /// What a rig plays in this frame.
 pub struct Playing {
-    pub graph: GraphId,
+    /// Its index among the compiled ones.
+    pub graph: usize,
     pub recipe: Arc<Recipe>,
     /// Where they are among those of all rigs.
     pub voices: Range<usize>,
@@ -34,11 +37,12 @@ pub struct Playing {
 
 pub struct Rig {
     pub player: Entity,
+    pub skeleton: Skeleton,
     pub playing: Option<Playing>,
-    /// In this frame: the targets that lack a component which the pose is for.
-    pub lacking: Vec<Entity>,
-    /// In this frame: the slots whose morph weights are Bevy's to write. It may write fewer.
-    pub withheld: Vec<usize>,
+    /// In this frame: a target that lacks a component which the pose is for.
+    pub lacking: Option<Entity>,
+    /// In this frame: the slots that are Bevy's to write.
+    pub withheld: FixedBitSet,
     members: Vec<(Entity, AnimationTargetId)>,
     /// That of the layout which the following were made for.
     version: Option<u64>,
@@ -55,16 +59,16 @@ struct Bound {
 
 impl Rig {
     pub(super) fn new(player: Entity) -> Self {
-        let (lacking, withheld, members, transforms, morphs) = Default::default();
         Self {
             player,
+            skeleton: Skeleton::default(),
             playing: None,
-            lacking,
-            withheld,
-            members,
+            lacking: None,
+            withheld: FixedBitSet::new(),
+            members: Vec::new(),
             version: None,
-            transforms,
-            morphs,
+            transforms: Bound::default(),
+            morphs: Bound::default(),
         }
     }
 
@@ -78,8 +82,11 @@ impl Rig {
         self.version = None;
     }
 
-    pub(super) fn is_empty(&self) -> bool {
-        self.members.is_empty()
+    pub(super) fn ids(&self) -> Vec<AnimationTargetId> {
+        let mut ids: Vec<_> = self.members.iter().map(|&(_, id)| id).collect();
+        ids.sort_unstable();
+        ids.dedup();
+        ids
     }
 
     /// Finds each target's slot, unless that is known.
@@ -103,6 +110,19 @@ impl Rig {
         targets.entities().zip(slots.iter().map(|&slot| slot as usize))
     }
 
+    /// The targets that we gave a value in this frame, or would have but for a missing component.
+    pub fn posed(&self, layout: &Layout) -> impl Iterator<Item = Entity> {
+        let is_covered = |slot: usize, Playing { recipe, .. }: &Playing| {
+            recipe.fields[slot].contains(&true)
+                || layout.morphs(slot).is_some_and(|(first, _)| recipe.cover.contains(first))
+        };
+        let is_posed = move |slot| {
+            self.playing.as_ref().is_some_and(|it| is_covered(slot, it))
+                && !self.withheld.contains(slot)
+        };
+        self.bound().filter(move |&(_, slot)| is_posed(slot)).map(|(entity, _)| entity)
+    }
+
     pub fn prefetch(&self, writers: &Writers) {
         writers.transforms.prefetch(&self.transforms.targets);
     }
@@ -112,8 +132,10 @@ impl Rig {
         let Some(Playing { recipe, .. }) = &self.playing else { return };
         let Recipe { cover, fields, .. } = &**recipe;
         let locals = &pose.as_chunks::<CHANNELS_PER_SLOT>().0[..fields.len()];
+        let is_ours = |slot| !self.withheld.contains(slot);
         let posed = |slot: usize| {
-            (fields[slot] != [false; CHANNELS_PER_SLOT]).then(|| (fields[slot], &locals[slot]))
+            let has = fields[slot];
+            ((has[0] || has[1] || has[2]) && is_ours(slot)).then(|| (has, &locals[slot]))
         };
         self.transforms.write(
             &writers.transforms,
@@ -132,10 +154,7 @@ impl Rig {
             },
         );
 
-        let morphed = |slot| {
-            let is_ours = !self.withheld.contains(&slot);
-            layout.morphs(slot).filter(|&(first, _)| is_ours && cover.contains(first))
-        };
+        let morphed = |slot| layout.morphs(slot).filter(|it| cover.contains(it.0) && is_ours(slot));
         self.morphs.write(&writers.morphs, &mut self.lacking, morphed, |(first, count), morphs| {
             let weights = pose[first..].iter().flat_map(|four| four.to_array()).take(count);
             morphs.weights_mut().iter_mut().zip(weights).for_each(|(to, from)| *to = from);
@@ -154,23 +173,25 @@ impl Bound {
     fn write<C: Component, V>(
         &mut self,
         writer: &SharedWriter<C>,
-        lacking: &mut Vec<Entity>,
+        lacking: &mut Option<Entity>,
         value: impl Fn(usize) -> Option<V>,
         put: impl Fn(V, &mut C),
     ) {
         let Self { targets, slots } = self;
-        let mut found = 0;
+        // The writer passes over targets without the component.
+        let (mut next, mut gap) = (0, None);
+        let wanted =
+            |range: Range<usize>| range.into_iter().find(|&it| value(slots[it] as usize).is_some());
         writer.write(targets, |index, component| {
-            found += 1;
+            if index != next {
+                std::hint::cold_path();
+                gap = gap.or_else(|| wanted(next..index));
+            }
+            next = index + 1;
             value(slots[index] as usize).map(|value| put(value, component)).is_some()
         });
-        if found < slots.len() {
-            let mut wants: Vec<_> = slots.iter().map(|&it| value(it as usize).is_some()).collect();
-            writer.write(targets, |index, _| {
-                wants[index] = false;
-                false
-            });
-            lacking.extend(targets.entities().zip(wants).filter(|it| it.1).map(|it| it.0));
+        if let Some(index) = gap.or_else(|| wanted(next..slots.len())) {
+            *lacking = targets.entities().nth(index);
         }
     }
 }
