@@ -2,6 +2,7 @@
 
 use anyhow::{Result, bail};
 use bevy_ecs::prelude::*;
+use bevy_orrery::animation::PlayedBy;
 use bevy_orrery::prelude::*;
 
 use super::history::NodeState;
@@ -102,10 +103,26 @@ impl Document {
             );
         }
         let before = NodeState::of(&self.world, node).with_position(&self.world);
-        self.edit_from(vec![before], |world| match parent {
-            Some(parent) => world.entity_mut(node).reparent_in_place(parent.node()),
-            None => world.entity_mut(node).detach_in_place(),
+        // A node that leaves the player's rig would stand still, though the file's clips name it.
+        let leaves_rig =
+            self.is_in_rig(node) && !parent.is_some_and(|it| self.is_in_rig(it.node()));
+        let player = self.player.filter(|&player| leaves_rig && player != node);
+        self.edit_from(vec![before], |world| {
+            let mut entity = world.entity_mut(node);
+            match parent {
+                Some(parent) => entity.reparent_in_place(parent.node())?,
+                None => entity.detach_in_place()?,
+            }
+            if let Some(player) = player {
+                entity.insert(PlayedBy(player));
+            }
+            anyhow::Ok(())
         })
+    }
+
+    fn is_in_rig(&self, node: Entity) -> bool {
+        let mut line = self.world.ancestors(node).into_iter().flatten().chain([node]);
+        line.any(|it| Some(it) == self.player || self.world.get::<PlayedBy>(it).is_some())
     }
 
     fn edited(&mut self, before: &[NodeState]) -> Result<()> {

@@ -2,6 +2,7 @@
 
 use bevy_ecs::prelude::*;
 use bevy_orrery::PoseModifiers;
+use bevy_orrery::animation::PlayedBy;
 use bevy_orrery::prelude::*;
 use bevy_orrery::scene::deform::MorphWeights;
 
@@ -17,6 +18,7 @@ pub struct NodeState {
     own_pose: Option<OwnPose>,
     visibility: Option<Visibility>,
     parent: Option<Entity>,
+    played_by: Option<Entity>,
     /// Its position among its parent's children. That takes a search, so only a reparent notes it.
     position: Option<usize>,
 }
@@ -32,6 +34,7 @@ impl NodeState {
             own_pose: entity.get().cloned(),
             visibility: entity.get().copied(),
             parent: entity.get().map(Parent::parent),
+            played_by: entity.get().map(|&PlayedBy(player)| player),
             position: None,
         }
     }
@@ -75,6 +78,9 @@ impl NodeState {
         set(&mut entity, self.weights.clone());
         set(&mut entity, self.own_pose.clone());
         set(&mut entity, self.visibility);
+        if old.played_by != self.played_by {
+            set(&mut entity, self.played_by.map(PlayedBy));
+        }
         if (old.parent, old.position) != (self.parent, self.position) {
             set(&mut entity, self.parent.map(Parent));
             if let Some((parent, position)) = self.parent.zip(self.position) {

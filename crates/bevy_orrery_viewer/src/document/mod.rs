@@ -82,7 +82,9 @@ impl Document {
     fn prepare(mut world: World, progress: &Progress) -> Result<Self> {
         progress.report(0.4, "Placing the nodes")?;
         let census = Census::of(&mut world)?;
-        let player = world.query_filtered::<Entity, With<Player>>().iter(&world).next();
+        let mut players = world.query::<(Entity, &Player)>();
+        let player =
+            players.iter(&world).find(|(_, it)| !it.clips().is_empty()).map(|(node, _)| node);
         if player.is_some() {
             OwnPose::give_to_all(&mut world);
         }
@@ -149,17 +151,17 @@ impl Document {
         self.world.resource()
     }
 
-    /// A box around all that is shown, or around the selection.
+    /// The least box around all that is shown, or around the selection. It reads every vertex.
     pub fn bounds(&self, of_selection: bool) -> Option<Aabb> {
-        let (world, index) = (&self.world, self.index());
+        let world = &self.world;
         let shapes = match of_selection {
             true => self
                 .selected
                 .tops
                 .iter()
-                .filter_map(|top| index.bounds_of(world, top, None).ok()?)
+                .filter_map(|top| world.exact_bounds_of(top, None).ok()?)
                 .reduce(Aabb::union),
-            false => index.bounds(),
+            false => world.exact_bounds(None).ok().flatten(),
         };
         let strokes =
             self.census.strokes.iter().filter(|path| !of_selection || self.selected.covers(path));

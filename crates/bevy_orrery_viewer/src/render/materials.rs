@@ -92,6 +92,10 @@ impl Materials {
                 bound[slot] = (view, self.textures.sampler(gpu, texture.sampler));
             }
         }
+        // Its factor alone would make the whole surface glow.
+        if surface.emissive_texture.is_some() && uniform.maps[4].is_present == 0 {
+            uniform.emissive = [0.0; 3];
+        }
         let buffer = gpu.upload(&[uniform], BufferUsages::UNIFORM)?;
         let textures = bound.iter().flat_map(|(view, sampler)| {
             [BindingResource::TextureView(view), BindingResource::Sampler(sampler)]

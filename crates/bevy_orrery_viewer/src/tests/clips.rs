@@ -202,3 +202,23 @@ fn an_edit_made_while_a_clip_is_shown_is_undone_without_a_trace_of_the_clip() {
     assert_eq!(Vec3::from(pose(&document, "tip").translation), Vec3::Y);
     assert_eq!(json_of(&mut document), start);
 }
+
+#[test]
+fn a_clip_still_moves_a_joint_that_was_reparented_and_so_does_the_saved_one() {
+    let folder = tempfile::tempdir().unwrap();
+    let (mut document, saved) = (open(&write_flag(folder.path())), folder.path().join("saved.glb"));
+    let tip_at = |document: &mut Document, time| {
+        document.seek(0, time).unwrap();
+        document.update(0.0);
+        pose(document, "tip").translation.x
+    };
+    let [flag, tip] = ["flag", "tip"].map(|name| find(&document, name));
+    for parent in [Some(&flag), None] {
+        document.reparent(&tip, parent).unwrap();
+        assert_eq!(tip_at(&mut document, 1.0), 1.0);
+        document.save(&saved).unwrap();
+        assert_eq!(tip_at(&mut open(&saved), 2.0), 2.0);
+        document.undo().unwrap();
+        assert_eq!(tip_at(&mut document, 3.0), 3.0);
+    }
+}
