@@ -43,5 +43,5 @@ pub mod internals {
     pub use crate::player::clips_mut;
     pub use crate::rig::{Rest, rests};
     pub use crate::sampling::{Curve, Curves, Kind, add, mix};
-    pub use crate::writing::{Owners, SharedWriter, Targets, Writer, in_parallel};
+    pub use crate::writing::{Owners, SharedWriter, Targets, Writer, in_parallel, prefetch_all};
 }

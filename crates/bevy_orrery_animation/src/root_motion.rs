@@ -52,10 +52,9 @@ impl Player {
         Transform::from_translation(offset).with_rotation(root.turn(angle))
     }
 
-    /// Works out the [`travel`](Self::travel) of the step that the clips have just made. Returns
-    /// it if a node is to be moved.
-    pub(crate) fn measure_travel(&mut self, player: Entity) -> Option<Travel> {
-        let root = self.rig.root.as_mut()?;
+    /// Works out the [`travel`](Self::travel) of the step that the clips have just made.
+    pub(crate) fn measure_travel(&mut self) {
+        let Some(root) = &mut self.rig.root else { return };
         let mut travel = Move::NONE;
         let layers = self.layers.iter().zip(&root.is_held);
         for (layer, _) in layers.filter(|&(layer, &is_held)| is_held && !layer.is_additive) {
@@ -69,8 +68,12 @@ impl Player {
             }
         }
         root.travel = travel;
-        let (is_moved, bone) = (root.settings.moves_node && travel != Move::NONE, root.bone);
-        is_moved.then(|| Travel { player, bone, by: self.travel() })
+    }
+
+    pub(crate) fn travel_to_make(&self, player: Entity) -> Option<Travel> {
+        let root = self.rig.root.as_ref()?;
+        let is_moved = root.settings.moves_node && root.travel != Move::NONE;
+        is_moved.then(|| Travel { player, bone: root.bone, by: self.travel() })
     }
 }
 

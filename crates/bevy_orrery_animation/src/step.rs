@@ -34,7 +34,7 @@ struct Stepper {
     scratches: Vec<Scratch>,
     nodes: Vec<Entity>,
     seen: EntityHashSet,
-    due: Vec<Mut<'static, Player>>,
+    turns: Vec<Turn<'static>>,
     travels: Vec<Travel>,
     happenings: Vec<Happening>,
 }
@@ -64,7 +64,7 @@ impl FromWorld for Stepper {
             scratches: Vec::new(),
             nodes: Vec::new(),
             seen: EntityHashSet::new(),
-            due: Vec::new(),
+            turns: Vec::new(),
             travels: Vec::new(),
             happenings: Vec::new(),
         }
@@ -106,31 +106,54 @@ impl Stepper {
         else {
             return;
         };
-        let (mut due, mut count) = (recycle(take(&mut self.due)), 0);
-        for (entity, mut mutable) in &mut players {
-            let player = mutable.bypass_change_detection();
-            let has_moved = player.advance(seconds);
-            self.travels.extend(player.measure_travel(entity));
-            if has_moved {
-                player.list_happenings(entity, &mut self.happenings);
-            }
-            let (is_due, is_edited) =
-                (take(&mut player.rig.is_due), take(&mut player.rig.is_edited));
-            let differs = is_due || has_moved || is_edited && player.mixture() != player.rig.shown;
-            if differs && player.rig.bound_to == Some(entity) {
-                count += player.rig.node_count();
-                due.push(mutable);
-            }
-        }
+        let mut turns = recycle(take(&mut self.turns));
+        turns.extend(players.iter_mut().map(|(entity, player)| Turn {
+            entity,
+            player,
+            has_news: false,
+        }));
+        let busy = turns.iter().filter(|it| !it.player.is_paused() || it.player.rig.is_edited);
+        let count = busy.map(|turn| turn.player.rig.node_count()).sum();
         let nodes = Nodes {
             transforms: transforms.share(&self.claims.transforms),
             weights: weights.share(&self.claims.weights),
             rest_pose: &|node| rests.get(node).ok().copied(),
         };
-        in_parallel(&mut due, count, &mut self.scratches, |player, scratch| {
-            player.bypass_change_detection().pose(&nodes, scratch);
+        in_parallel(&mut turns, count, &mut self.scratches, |turn, next, scratch| {
+            Player::prefetch(next.iter().map(|turn| &*turn.player), &nodes);
+            turn.take(seconds, &nodes, scratch);
         });
-        self.due = recycle(due);
+        // On one thread, so that their order is always the same.
+        for Turn { entity, player, .. } in turns.iter().filter(|turn| turn.has_news) {
+            self.travels.extend(player.travel_to_make(*entity));
+            player.for_each_happening(*entity, |happening| self.happenings.push(happening));
+        }
+        self.turns = recycle(turns);
+    }
+}
+
+/// One player in one step.
+struct Turn<'w> {
+    entity: Entity,
+    player: Mut<'w, Player>,
+    /// Whether it may have an event to trigger, or a node to move.
+    has_news: bool,
+}
+
+impl Turn<'_> {
+    fn take(&mut self, seconds: f32, nodes: &Nodes, scratch: &mut Scratch) {
+        let player = self.player.bypass_change_detection();
+        let has_moved = player.advance(seconds);
+        player.measure_travel();
+        if has_moved {
+            self.has_news = player.rig.root.is_some();
+            player.for_each_happening(self.entity, |_| self.has_news = true);
+        }
+        let (is_due, is_edited) = (take(&mut player.rig.is_due), take(&mut player.rig.is_edited));
+        let differs = is_due || has_moved || is_edited && player.mixture() != player.rig.shown;
+        if differs && player.rig.bound_to == Some(self.entity) {
+            player.pose(nodes, scratch);
+        }
     }
 }
 
@@ -141,6 +164,6 @@ fn swap_player(world: &mut World, entity: Entity, other: &mut Player) {
 }
 
 /// An empty list with the memory of `list`.
-fn recycle<'b>(list: Vec<Mut<Player>>) -> Vec<Mut<'b, Player>> {
+fn recycle<'b>(list: Vec<Turn>) -> Vec<Turn<'b>> {
     list.into_iter().filter_map(|_| None).collect()
 }

@@ -62,8 +62,8 @@ impl Happening {
 }
 
 impl Player {
-    /// Lists what happened in the last step, clip by clip.
-    pub(crate) fn list_happenings(&self, entity: Entity, list: &mut Vec<Happening>) {
+    /// Tells what happened in the last step, clip by clip.
+    pub(crate) fn for_each_happening(&self, entity: Entity, mut tell: impl FnMut(Happening)) {
         for (state, layer) in self.layers.iter().zip(0..=u8::MAX) {
             for voice in state.voices(&self.clips) {
                 let (clip, weight) = (voice.clip, voice.weight * state.weight);
@@ -76,15 +76,13 @@ impl Player {
                 stride.passes(
                     count,
                     |index| f64::from(clip.event(index).0) / duration,
-                    |index| list.push(Happening::Event(event(index))),
+                    |index| tell(Happening::Event(event(index))),
                 );
             }
             let ended = state.current().filter(|it| it.stride.is_some() && it.is_finished());
             let clips = ended.into_iter().flat_map(|it| it.clips());
             let clips = clips.filter_map(|(index, _)| self.clips.get(index).cloned());
-            list.extend(
-                clips.map(|clip| Happening::Finished(ClipFinished { entity, clip, layer })),
-            );
+            clips.for_each(|clip| tell(Happening::Finished(ClipFinished { entity, clip, layer })));
         }
     }
 }

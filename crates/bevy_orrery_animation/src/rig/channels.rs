@@ -8,7 +8,7 @@ use smallvec::SmallVec;
 
 use crate::clip::Part;
 use crate::morph::four;
-use crate::writing::{Owners, SharedWriter, Targets};
+use crate::writing::{Owners, SharedWriter, Targets, prefetch_all};
 use crate::{MorphWeights, NamePath};
 
 /// Who writes which entity's `Transform`, and its `MorphWeights`.
@@ -95,6 +95,14 @@ impl Channels {
 
     pub fn morphed(&self) -> &Targets {
         &self.morphed
+    }
+
+    pub fn prefetch(&self) {
+        self.moved.prefetch();
+        self.morphed.prefetch();
+        prefetch_all(&self.states);
+        prefetch_all(&self.firsts);
+        prefetch_all(&self.morphs);
     }
 
     /// The channel for `part` of `entity`. It is added if there is none.

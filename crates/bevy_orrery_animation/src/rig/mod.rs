@@ -3,6 +3,7 @@
 mod bind;
 mod channels;
 mod links;
+mod lookahead;
 mod names;
 mod pose;
 

@@ -25,7 +25,6 @@ impl Player {
     pub(crate) fn pose(&mut self, nodes: &Nodes, scratch: &mut Scratch) {
         self.rig.shown = self.mixture();
         let Self { rig, layers, clips, .. } = self;
-        nodes.transforms.prefetch(rig.channels.moved());
         let is_regrouped = !rig.is_grouped || !played(layers).eq(rig.played.iter().copied());
         if is_regrouped {
             rig.regroup(layers, &mut scratch.counts);

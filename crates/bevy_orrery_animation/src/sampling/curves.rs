@@ -9,6 +9,7 @@ use glam::Vec4;
 use super::sheaf::Sheaf;
 use super::slerps::Slerps;
 use super::strand::Strand;
+use super::turns::Turns;
 use super::{Interpolation, Kind};
 
 /// Fewer curves than this are not worth a search of their own.
@@ -31,6 +32,7 @@ pub struct Curve<'a> {
 #[derive(Debug, Default)]
 pub struct Curves {
     strands: Vec<Strand>,
+    turns: Vec<Turns>,
     sheaves: Vec<Sheaf>,
 }
 
@@ -60,13 +62,17 @@ impl Curves {
         many.sort();
         let style = |&index: &u32| {
             let Curve { kind, interpolation, .. } = curves[index as usize];
-            (kind as u8, interpolation as u8)
+            (kind, interpolation)
         };
         let mut others = few.concat();
-        others.sort_by_key(|index| (style(index), *index));
+        others.sort_by_key(|index| (style(index).0 as u8, style(index).1 as u8, *index));
         let styles = others.chunk_by(|a, b| style(a) == style(b));
+        let (turns, strands): (Vec<_>, _) = many
+            .into_iter()
+            .partition(|members| style(&members[0]) == (Kind::Rotation, Interpolation::Linear));
         Self {
-            strands: many.into_iter().map(|members| Strand::new(curves, members)).collect(),
+            turns: turns.into_iter().map(|members| Turns::new(curves, members)).collect(),
+            strands: strands.into_iter().map(|members| Strand::new(curves, members)).collect(),
             sheaves: styles.flat_map(|members| Sheaf::gather(curves, members)).collect(),
         }
     }
@@ -76,10 +82,13 @@ impl Curves {
     /// the last one counts. NaN is before all keys.
     pub fn sample(&self, time: f32, channels: &[u32], pose: &mut [Vec4]) {
         dispatch!(Level::new(), simd => {
-            let mut slerps = Slerps::new(simd, |result, value| *value = result);
             for strand in &self.strands {
-                strand.sample(time, channels, pose, &mut slerps);
+                strand.sample(time, channels, pose);
             }
+            for turns in &self.turns {
+                turns.sample(simd, time, channels, pose);
+            }
+            let mut slerps = Slerps::new(simd, |result, value| *value = result);
             for sheaf in &self.sheaves {
                 sheaf.sample(time, channels, pose, &mut slerps);
             }

@@ -6,10 +6,12 @@
 
 mod blend;
 mod curves;
+mod quats;
 mod sheaf;
 mod slerps;
 mod spans;
 mod strand;
+mod turns;
 
 pub use blend::{add, mix};
 pub use curves::{Curve, Curves};

@@ -1,9 +1,8 @@
-//! Curves of one kind that have the same key times, as those of a baked clip do.
+//! Curves of one kind that have the same key times, as those of a baked clip do. Linear
+//! rotations go in [`turns`](super::turns) instead.
 
-use fearless_simd::Simd;
 use glam::Vec4;
 
-use super::slerps::Slerps;
 use super::spans::{Span, finished, key_at, put};
 use super::{Curve, Interpolation, Kind};
 
@@ -38,13 +37,7 @@ impl Strand {
     }
 
     #[inline(always)]
-    pub fn sample(
-        &self,
-        time: f32,
-        channels: &[u32],
-        pose: &mut [Vec4],
-        slerps: &mut Slerps<impl Simd, impl Fn(Vec4, &mut Vec4)>,
-    ) {
+    pub fn sample(&self, time: f32, channels: &[u32], pose: &mut [Vec4]) {
         let (key, count, kind) = (key_at(&self.times, time), self.curves.len(), self.kind);
         let span = self.times.get(key + 1).and_then(|&to| Span::new(self.times[key], time, to));
         let targets = self.curves.iter().map(|&curve| channels[curve as usize]);
@@ -59,14 +52,11 @@ impl Strand {
             };
         }
         let (from, to) = self.values[key * count..].split_at(count);
-        match (span, self.interpolation, kind) {
-            (Some(span), Interpolation::Linear, Kind::Rotation) => {
-                slerps.push_all(from, &to[..count], span.share, targets, pose);
-            }
-            (Some(span), Interpolation::Linear, Kind::Vector) => {
+        match span {
+            Some(span) if self.interpolation == Interpolation::Linear => {
                 scatter(targets, from.iter().zip(to).map(|(&from, &to)| span.lerp(from, to)), pose);
             }
-            (Some(span), ..) if span.has_stepped() => scatter(targets, to.iter().copied(), pose),
+            Some(span) if span.has_stepped() => scatter(targets, to.iter().copied(), pose),
             _ => scatter(targets, from.iter().copied(), pose),
         }
     }

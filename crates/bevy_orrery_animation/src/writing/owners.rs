@@ -3,6 +3,7 @@
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use bevy_ecs::entity::Entity;
+use bevy_orrery_propagate::internals::prefetch;
 
 /// An entity, and where it was last seen.
 #[derive(Clone, Copy, Debug)]
@@ -32,6 +33,11 @@ impl Targets {
         self.list.iter().map(|target| target.entity)
     }
 
+    /// Asks for the memory of the list itself.
+    pub fn prefetch(&self) {
+        super::prefetch_all(&self.list);
+    }
+
     pub(super) fn ticket(&self) -> u64 {
         self.ticket
     }
@@ -50,6 +56,11 @@ impl Owners {
         }
         self.0[index] = targets.ticket;
         targets.list.push(Target { entity, table: u32::MAX, row: 0 });
+    }
+
+    #[inline(always)]
+    pub(super) fn prefetch(&self, entity: Entity) {
+        prefetch(self.0.as_ptr().wrapping_add(entity.index_u32() as usize));
     }
 
     #[inline(always)]

@@ -2,6 +2,7 @@
 
 use std::sync::{Mutex, PoisonError};
 
+use bevy_orrery_propagate::internals::prefetch;
 use bevy_tasks::{ComputeTaskPool, TaskPool};
 
 /// Waking a thread takes about as long as posing this many nodes.
@@ -9,14 +10,15 @@ const NODES_PER_THREAD: usize = 1000;
 /// Enough that no thread waits long for the last one.
 const JOBS_PER_THREAD: usize = 16;
 
-/// Calls `work` with each item, and a scratch value that is the thread's own.
+/// Calls `work` with each item, the next ones that its thread will take, and a scratch value that is
+/// the thread's own.
 ///
 /// `nodes` says about how many nodes that poses in all. If they are few, this thread does it alone.
 pub fn in_parallel<T: Send, S: Default + Send>(
     items: &mut [T],
     nodes: usize,
     scratches: &mut Vec<S>,
-    work: impl Fn(&mut T, &mut S) + Sync,
+    work: impl Fn(&mut T, &[T], &mut S) + Sync,
 ) {
     let pool = || ComputeTaskPool::get_or_init(TaskPool::default);
     let wanted = (nodes / NODES_PER_THREAD).min(items.len());
@@ -28,7 +30,11 @@ pub fn in_parallel<T: Send, S: Default + Send>(
     let jobs = Mutex::new(items.chunks_mut(job));
     let next = || jobs.lock().unwrap_or_else(PoisonError::into_inner).next();
     let run = &|scratch: &mut S| {
-        std::iter::from_fn(next).flatten().for_each(|item| work(item, scratch));
+        while let Some(mut job) = next() {
+            while let Some(item) = job.split_off_first_mut() {
+                work(item, job, scratch);
+            }
+        }
     };
     let (own, others) = scratches[..threads].split_at_mut(1);
     if others.is_empty() {
@@ -38,4 +44,14 @@ pub fn in_parallel<T: Send, S: Default + Send>(
         others.iter_mut().for_each(|scratch| scope.spawn(async move { run(scratch) }));
         run(&mut own[0]);
     });
+}
+
+/// Asks for the memory of `values`, or of the first few kilobytes: the CPU foresees the rest.
+#[inline]
+pub fn prefetch_all<T>(values: &[T]) {
+    let (start, len) = (values.as_ptr().cast::<u8>(), size_of_val(values).min(4096));
+    if len > 0 {
+        (0..len).step_by(64).for_each(|offset| prefetch(start.wrapping_add(offset)));
+        prefetch(start.wrapping_add(len - 1));
+    }
 }

@@ -144,6 +144,7 @@ impl<C: Component> SharedWriter<'_, C> {
     #[inline]
     pub fn prefetch(&self, targets: &Targets) {
         for target in &targets.list {
+            self.owners.prefetch(target.entity);
             if let Some(Some(column)) = self.columns.get(target.table as usize) {
                 let row = target.row as usize;
                 prefetch(column.values.wrapping_add(row));

@@ -95,7 +95,7 @@ impl Animator {
             transforms: transforms.share(&claims.transforms),
             morphs: morphs.share(&claims.morphs),
         };
-        in_parallel(&mut rigs.all, work, mixers, |rig, mixer| {
+        in_parallel(&mut rigs.all, work, mixers, |rig, _, mixer| {
             let Some(playing) = &rig.playing else { return };
             let graph = graphs.get(playing.graph);
             rig.prefetch(&writers);
