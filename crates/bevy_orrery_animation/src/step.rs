@@ -164,6 +164,7 @@ fn swap_player(world: &mut World, entity: Entity, other: &mut Player) {
 }
 
 /// An empty list with the memory of `list`.
-fn recycle<'b>(list: Vec<Turn>) -> Vec<Turn<'b>> {
-    list.into_iter().filter_map(|_| None).collect()
+fn recycle<'b>(mut list: Vec<Turn>) -> Vec<Turn<'b>> {
+    list.clear();
+    list.into_iter().map(|_| unreachable!("it is empty")).collect()
 }

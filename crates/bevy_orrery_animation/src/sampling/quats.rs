@@ -8,6 +8,7 @@ use glam::Vec4;
 pub(super) const LANES: usize = 8;
 
 /// The coefficients of glam's minimax polynomials, highest first.
+#[expect(clippy::approx_constant, reason = "the last is one bit below a right angle")]
 const ACOS: [f32; 8] = [
     -0.001_262_491_1,
     0.006_670_09,
