@@ -6,7 +6,7 @@ use std::time::Duration;
 use bevy_animation::prelude::*;
 use bevy_animation::{AnimatedBy, AnimationTargetId, RepeatAnimation, animate_targets};
 use bevy_app::PostUpdate;
-use bevy_asset::AssetEventSystems;
+use bevy_asset::{AssetEventSystems, AssetId, Assets};
 use bevy_ecs::entity_disabling::Disabled;
 use bevy_ecs::prelude::*;
 use bevy_transform::components::Transform;
@@ -22,6 +22,9 @@ const GRAPHS: usize = 2;
 
 #[derive(Component)]
 struct Tag;
+
+#[derive(Resource)]
+struct Shelved(AssetId<AnimationGraph>, AnimationGraph);
 
 fn any_weight(rng: &mut Rng) -> f32 {
     if rng.u8(..12) == 0 { 0.0 } else { [1.0, rng.f32(), rng.f32() * 2.0][rng.usize(..3)] }
@@ -182,13 +185,15 @@ fn edit_a_clip(game: &mut Game, rng: &mut Rng) {
 
 fn edit_a_graph(game: &mut Game, rng: &mut Rng) {
     let (handle, node_type) = (game.graphs[rng.usize(..GRAPHS)].id(), any_node_type(game));
-    let fresh = any_graph(game);
-    let assets = game.assets::<AnimationGraph>();
-    if !assets.contains(handle) {
-        return assets.insert(handle, fresh).unwrap();
+    let world = game.app.world_mut();
+    // The same graph comes back: one with fewer nodes can make Bevy panic.
+    if let Some(Shelved(id, graph)) = world.remove_resource() {
+        game.assets().insert(id, graph).unwrap();
     } else if rng.u8(..20) == 0 {
-        return drop(assets.remove(handle));
+        let graph = world.resource_mut::<Assets<AnimationGraph>>().remove(handle).unwrap();
+        return world.insert_resource(Shelved(handle, graph));
     }
+    let assets = game.assets::<AnimationGraph>();
     let tracked = assets.get_mut(handle).unwrap();
     let graph =
         if rng.u8(..4) == 0 { tracked.into_inner_untracked() } else { tracked.into_inner() };
