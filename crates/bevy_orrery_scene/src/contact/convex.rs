@@ -26,21 +26,27 @@ pub(crate) trait Convex {
     /// Any point of it.
     fn inner(&self) -> DVec3;
 
+    /// The product of `direction` and its support point.
+    #[inline]
+    fn height(&self, direction: DVec3) -> f64 {
+        self.support(direction).dot(direction)
+    }
+
     fn extent(&self) -> Extent {
-        let corner = |sign: f64| [0, 1, 2].map(|axis| self.support(DVec3::AXES[axis] * sign)[axis]);
+        let corner = |sign: f64| DVec3::AXES.map(|axis| self.height(axis * sign) * sign);
         [corner(-1.0).into(), corner(1.0).into()]
     }
 
     /// Whether some of it lies within the plane.
     #[inline]
     fn reaches(&self, plane: DVec4) -> bool {
-        plane.dot(self.support(plane.truncate()).extend(1.0)) >= 0.0
+        self.height(plane.truncate()) >= -plane.w
     }
 
     /// Whether all of it does.
     #[inline]
     fn is_within(&self, plane: DVec4) -> bool {
-        plane.dot(self.support(-plane.truncate()).extend(1.0)) >= 0.0
+        self.height(-plane.truncate()) <= plane.w
     }
 }
 
@@ -138,6 +144,19 @@ impl Convex for Solid {
             Kind::Cone => [DVec3::Y, rim().with_y(-1.0)].support(along),
         };
         self.center + self.axes * local
+    }
+
+    #[inline]
+    fn height(&self, direction: DVec3) -> f64 {
+        let along = self.axes.mul_transpose_vec3(direction);
+        let rim = || along.with_y(0.0).length();
+        let own = match self.kind {
+            Kind::Cuboid => along.abs().element_sum(),
+            Kind::Sphere => along.length(),
+            Kind::Cylinder => rim() + along.y.abs(),
+            Kind::Cone => along.y.max(rim() - along.y),
+        };
+        own + self.center.dot(direction)
     }
 
     #[inline]

@@ -34,7 +34,7 @@ impl SceneIndex {
         let ended = target.filter(|&id| stays.is_none_or(|now| now.target != self.scope(id).root));
         if let Some(target) = ended {
             let outer = self.edit_scope(scope);
-            outer.leaves.item_mut(key).target = None;
+            outer.leaves.end_use(key);
             outer.inner.remove(target);
             let inner = self.edit_scope(target);
             inner.outer.remove(scope);
@@ -67,8 +67,8 @@ impl SceneIndex {
         let target = kept.or_else(|| self.link(entity, scope, now.target?));
         let (visible, &Description { level, hands_down_look, .. }) = (now.pose.is_some(), now);
         let is_deformed = self.deformations.describe(entity, &item, now.pose);
-        *self.edit_scope(scope).leaves.item_mut(key) =
-            Item { target, level, visible, hands_down_look, is_deformed, ..item };
+        let item = Item { target, level, visible, hands_down_look, is_deformed, ..item };
+        self.edit_scope(scope).leaves.set_item(key, item);
         self.measure(
             entity,
             home,

@@ -7,9 +7,12 @@ use super::levels::Levels;
 use super::{SCENE, SceneIndex, Scope, ScopeId};
 use crate::nodes::Look;
 use crate::spatial::{Below, Boxes, Branch, Chosen, LANES, prefetch_whole};
-use crate::switch::Eye;
+use crate::switch::Level;
 use crate::walk::Walk;
 use crate::{Aabb, SceneError, View};
+
+/// Room for the spots of a query that finds a few hundred items, which then never copies them.
+const USUAL_BREADTH: usize = 512;
 
 /// A query of the index. It meets only items that are shown, in the levels of detail that are chosen.
 pub(super) trait Steer {
@@ -56,10 +59,20 @@ pub(super) struct Inside<'a, P> {
     pub probe: P,
     /// That of the outermost use on the way that hands one down.
     pub look: Option<&'a Look>,
-    levels: Levels,
+    /// Tells it from the others of one search.
+    number: u32,
 }
 
 pub(super) type IndexWalk<'a, P> = Walk<(Spot, f32), Inside<'a, P>>;
+
+/// What a search needs besides its walk.
+struct Search<'a, 's, S> {
+    index: &'a SceneIndex,
+    steer: &'s mut S,
+    levels: Levels<'a>,
+    /// How many occurrences of scopes it has entered.
+    entered: u32,
+}
 
 impl SceneIndex {
     /// `view` chooses the levels of detail. With none, the finest are met.
@@ -68,64 +81,64 @@ impl SceneIndex {
         steer: &mut S,
         view: Option<&View>,
     ) -> Result<(), SceneError> {
-        let eye = view.map(Eye::of);
-        let Some(scene) = self.inside(steer, SCENE, &DAffine3::IDENTITY, None)? else {
-            return Ok(());
-        };
+        Search { index: self, steer, levels: Levels::new(self, view), entered: 0 }.run()
+    }
+}
+
+impl<'a, S: Steer> Search<'a, '_, S> {
+    fn run(&mut self) -> Result<(), SceneError> {
+        let Some(scene) = self.inside(SCENE, &DAffine3::IDENTITY, None)? else { return Ok(()) };
         let mut walk = Walk::new(&[], DAffine3::IDENTITY, scene);
-        self.start(steer, &mut walk);
+        walk.waiting.reserve(if S::RANKED || S::LISTED { 0 } else { USUAL_BREADTH });
+        self.start(&mut walk);
         while let Some((spot, rank)) = walk.next() {
             let &Inside { scope: Scope { leaves, .. }, ref probe, look, .. } = walk.state();
-            if !steer.is_in_reach(probe, rank) {
+            if !self.steer.is_in_reach(probe, rank) {
                 continue;
             }
-            let Some(key) = open(steer, &mut walk, spot) else { continue };
+            let Some(key) = self.open(&mut walk, spot) else { continue };
             let (slot, item) = (leaves.slot(key), leaves.item(key));
-            let Some(entity) = slot.entity else { continue };
-            if let Some(level) = item.level
-                && !walk.state().levels.is_chosen(
-                    level,
-                    self,
-                    eye.as_ref(),
-                    walk.world_from_subtree(),
-                )
-            {
+            let Some(entity) = slot.entity.filter(|_| self.is_chosen(&walk, item.level)) else {
                 continue;
-            }
-            let deformed = self.deformations.of(entity, item);
-            steer.meet(Found { item, entity, slot, deformed, walk: &walk })?;
+            };
+            let deformed = self.index.deformations.of(entity, item);
+            self.steer.meet(Found { item, entity, slot, deformed, walk: &walk })?;
             let Some(target) = item.target else { continue };
             let look = look.or(item.look.as_ref().filter(|_| item.hands_down_look));
-            let inside = |frame: &DAffine3| self.inside(steer, target, frame, look);
             let pose = deformed.map_or_else(|| slot.pose(), |deformed| deformed.node_pose);
-            if walk.enter(entity, &pose.as_daffine3(), inside)? {
-                self.start(steer, &mut walk);
+            if walk.enter(entity, &pose.as_daffine3(), |frame| self.inside(target, frame, look))? {
+                self.start(&mut walk);
             }
         }
         Ok(())
     }
 
+    #[inline]
+    fn is_chosen(&mut self, walk: &IndexWalk<S::Probe>, level: Option<Level>) -> bool {
+        level.is_none_or(|it| self.levels.is_chosen(it, walk.state().number, walk.world_from_subtree()))
+    }
+
     /// `None` if the scope has nothing for this query.
-    fn inside<'a, S: Steer>(
-        &'a self,
-        steer: &mut S,
+    fn inside(
+        &mut self,
         id: ScopeId,
         world_from_scope: &DAffine3,
         look: Option<&'a Look>,
     ) -> Result<Option<Inside<'a, S::Probe>>, SceneError> {
-        let scope @ Scope { outline, .. } = self.scope(id);
+        let scope @ Scope { outline, .. } = self.index.scope(id);
         if !(if S::LISTED { outline.has_listed } else { outline.bounds.is_some() }) {
             return Ok(None);
         }
-        let probe = steer.probe(id, &outline.bounds.unwrap_or(Aabb::EMPTY), world_from_scope)?;
-        Ok(probe.map(|probe| Inside { scope, probe, look, levels: Levels::default() }))
+        let probe = self.steer.probe(id, &outline.bounds.unwrap_or(Aabb::EMPTY), world_from_scope)?;
+        self.entered = self.entered.wrapping_add(1);
+        Ok(probe.map(|probe| Inside { scope, probe, look, number: self.entered }))
     }
 
     /// Adds the first spots of the scope that `walk` has just entered.
-    fn start<S: Steer>(&self, steer: &S, walk: &mut IndexWalk<S::Probe>) {
+    fn start(&mut self, walk: &mut IndexWalk<S::Probe>) {
         let (scope, first) = (walk.state().scope, walk.waiting.len());
         if S::LISTED {
-            let homes = scope.listed.iter().rev().filter_map(|&entity| self.homes.get(entity));
+            let homes = scope.listed.iter().rev().filter_map(|&entity| self.index.homes.get(entity));
             return walk.waiting.extend(homes.map(|home| (Spot::Item(home.key), 0.0)));
         }
         let top = scope.leaves.tree.top().map(Spot::Branch);
@@ -134,46 +147,50 @@ impl SceneIndex {
         if !S::RANKED {
             // All items lie at one depth, so they come last.
             let mut next = first;
-            while walk
-                .waiting
-                .get(next)
-                .copied()
-                .is_some_and(|it| open(steer, walk, it.0).is_none())
-            {
+            while walk.waiting.get(next).copied().is_some_and(|it| self.open(walk, it.0).is_none()) {
                 next += 1;
             }
             walk.waiting.drain(first..next);
         }
     }
+
+    /// Adds the spots below `spot` that the query chooses. For an item it returns its key instead.
+    #[inline(always)]
+    fn open(&mut self, walk: &mut IndexWalk<S::Probe>, spot: Spot) -> Option<u32> {
+        let &Inside { scope: Scope { leaves, .. }, ref probe, .. } = walk.state();
+        match spot {
+            Spot::Branch(branch) => {
+                let below = |lane| match leaves.tree.below(branch, lane) {
+                    Below::Branch(below) => {
+                        prefetch_whole(leaves.tree.boxes(below));
+                        Spot::Branch(below)
+                    }
+                    Below::Entry(leaf) => {
+                        leaves.prefetch_search(leaf);
+                        Spot::Leaf(leaf)
+                    }
+                };
+                push::<S>(self.steer.choose(probe, leaves.tree.boxes(branch)), walk, below);
+            }
+            Spot::Leaf(leaf) if self.is_chosen(walk, leaves.level_of(leaf)) => {
+                push::<S>(self.steer.choose(probe, leaves.boxes(leaf)), walk, |lane| {
+                    let key = leaf * LANES as u32 + lane as u32;
+                    prefetch_whole(leaves.slot(key));
+                    prefetch_whole(leaves.item(key));
+                    Spot::Item(key)
+                })
+            }
+            Spot::Leaf(_) => {}
+            Spot::Item(key) => return Some(key),
+        }
+        None
+    }
 }
 
-/// Adds the spots below `spot` that the query chooses. For an item it returns its key instead.
 #[inline(always)]
-fn open<S: Steer>(steer: &S, walk: &mut IndexWalk<S::Probe>, spot: Spot) -> Option<u32> {
-    let &Inside { scope: Scope { leaves, .. }, ref probe, .. } = walk.state();
-    match spot {
-        Spot::Branch(branch) => {
-            let below = |lane| match leaves.tree.below(branch, lane) {
-                Below::Branch(below) => {
-                    prefetch_whole(leaves.tree.boxes(below));
-                    Spot::Branch(below)
-                }
-                Below::Entry(leaf) => {
-                    prefetch_whole(leaves.boxes(leaf));
-                    Spot::Leaf(leaf)
-                }
-            };
-            steer.choose(probe, leaves.tree.boxes(branch)).push_onto(&mut walk.waiting, below);
-        }
-        Spot::Leaf(leaf) => {
-            steer.choose(probe, leaves.boxes(leaf)).push_onto(&mut walk.waiting, |lane| {
-                let key = leaf * LANES as u32 + lane as u32;
-                prefetch_whole(leaves.slot(key));
-                prefetch_whole(leaves.item(key));
-                Spot::Item(key)
-            })
-        }
-        Spot::Item(key) => return Some(key),
+fn push<S: Steer>(chosen: Chosen, walk: &mut IndexWalk<S::Probe>, mut below: impl FnMut(usize) -> Spot) {
+    match S::RANKED {
+        true => chosen.push_onto(&mut walk.waiting, below),
+        false => chosen.lanes().for_each(|lane| walk.waiting.push((below(lane), 0.0))),
     }
-    None
 }

@@ -93,13 +93,20 @@ impl Boxes {
 }
 
 impl Chosen {
+    #[inline(always)]
+    pub fn lanes(mut self) -> impl Iterator<Item = usize> {
+        std::iter::from_fn(move || {
+            let lane = (self.lanes != 0).then(|| self.lanes.trailing_zeros() as usize % LANES)?;
+            self.lanes &= self.lanes - 1;
+            Some(lane)
+        })
+    }
+
     /// Adds what `below` makes of each lane to `stack`, so that the nearest comes off first.
     #[inline(always)]
-    pub fn push_onto<T>(mut self, stack: &mut Vec<(T, f32)>, mut below: impl FnMut(usize) -> T) {
+    pub fn push_onto<T>(self, stack: &mut Vec<(T, f32)>, mut below: impl FnMut(usize) -> T) {
         let floor = stack.len();
-        while self.lanes != 0 {
-            let lane = self.lanes.trailing_zeros() as usize % LANES;
-            self.lanes &= self.lanes - 1;
+        for lane in self.lanes() {
             let (rank, mut at) = (self.ranks[lane], stack.len());
             stack.push((below(lane), rank));
             while at > floor && stack[at - 1].1 < rank {

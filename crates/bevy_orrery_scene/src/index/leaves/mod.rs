@@ -12,6 +12,7 @@ use glam::Affine3A;
 use super::item::{Item, Slot};
 use crate::Aabb;
 use crate::spatial::{Boxes, LANES, Tree, prefetch_whole};
+use crate::switch::Level;
 pub(super) use tidy::Registry;
 
 pub(super) struct Leaf {
@@ -31,6 +32,8 @@ pub(super) struct Head {
     limit: f32,
     /// In the tree.
     position: u32,
+    /// A level of detail that all its items are in, if one is known.
+    level: Option<Level>,
     /// A bit for each lane that has an item.
     taken: u8,
     is_changed: bool,
@@ -43,6 +46,7 @@ impl Head {
         bounds: Aabb::EMPTY,
         limit: 0.0,
         position: 0,
+        level: None,
         taken: 0,
         is_changed: false,
         holds_regulars: false,
@@ -57,6 +61,8 @@ pub(super) struct Leaves {
     /// By key.
     items: Vec<Item>,
     len: usize,
+    /// Whether any leaf may have a level of detail. If not, no search reads the heads.
+    has_levels: bool,
     /// How many items came in this update. They fill the last leaves.
     newcomers: usize,
     /// The limit of a new leaf: that of the median one.
@@ -102,8 +108,32 @@ impl Leaves {
         &self.items[key as usize]
     }
 
-    pub fn item_mut(&mut self, key: u32) -> &mut Item {
-        &mut self.items[key as usize]
+    /// Gives a slot that is taken its item.
+    pub fn set_item(&mut self, key: u32, item: Item) {
+        let (leaf, lane) = leaf_and_lane(key);
+        let head = &mut self.heads[leaf];
+        head.level = item.level.filter(|_| head.taken == 1 << lane || head.level == item.level);
+        self.has_levels |= head.level.is_some();
+        self.items[key as usize] = item;
+    }
+
+    pub fn end_use(&mut self, key: u32) {
+        self.items[key as usize].target = None;
+    }
+
+    /// A level of detail that all items of a leaf are in, if one is known.
+    #[inline]
+    pub fn level_of(&self, leaf: u32) -> Option<Level> {
+        if self.has_levels { self.heads[leaf as usize].level } else { None }
+    }
+
+    /// Asks for the memory that a search of this leaf will read first.
+    #[inline]
+    pub fn prefetch_search(&self, leaf: u32) {
+        prefetch_whole(self.boxes(leaf));
+        if self.has_levels {
+            prefetch_whole(&self.heads[leaf as usize].level);
+        }
     }
 
     /// The box of an item, in the scope's space.
@@ -146,7 +176,7 @@ impl Leaves {
         self.place(key, &Affine3A::IDENTITY, |slot| *slot = Slot::VACANT);
         self.heads[leaf].taken &= !(1 << lane);
         self.len -= 1;
-        (slot, std::mem::take(self.item_mut(key)))
+        (slot, std::mem::take(&mut self.items[key as usize]))
     }
 
     /// Lets `change` edit a slot, and gives it a pose. Returns its old and its new box.

@@ -140,7 +140,7 @@ impl Leaves {
         let Some(entity) = slot.entity else { return };
         self.occupy(key, entity);
         self.place(key, &slot.pose(), |vacant| *vacant = slot);
-        *self.item_mut(key) = item;
+        self.set_item(key, item);
         registry.rekey(entity, key);
     }
 
@@ -175,12 +175,15 @@ impl Leaves {
                 let key = first + lane as u32;
                 leaf.slots[lane] = *old.slot(was);
                 leaf.boxes.set(lane, old.bounds_of(was).unwrap_or(Aabb::EMPTY));
-                std::mem::swap(self.item_mut(key), old.item_mut(was));
+                std::mem::swap(&mut self.items[key as usize], &mut old.items[was as usize]);
                 leaf.slots[lane].entity.into_iter().for_each(|entity| registry.rekey(entity, key));
             }
             let (bounds, limit) = (leaf.boxes.union(), group.girth * STRETCH);
             let taken = u8::MAX >> (LANES - group.keys.len());
-            self.heads.push(Head { bounds, limit, taken, ..Head::VACANT });
+            let items = &self.items[first as usize..][..group.keys.len()];
+            let level = items[0].level.filter(|&level| items.iter().all(|it| it.level == Some(level)));
+            self.has_levels |= level.is_some();
+            self.heads.push(Head { bounds, limit, level, taken, ..Head::VACANT });
             self.leaves.push(leaf);
         }
         let mut limits: Vec<_> = self.heads.iter().map(|head| head.limit).collect();
