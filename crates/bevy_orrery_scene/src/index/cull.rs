@@ -18,11 +18,20 @@ impl SceneIndex {
         view: Option<&View>,
         each: impl FnMut(Found<Frustum>),
     ) -> Result<(), SceneError> {
-        // Nested uses can describe more than memory holds, so they are counted first.
-        if self.nested_uses > 0 {
-            self.search(&mut Cull::<_, LISTED>::new(*planes, |_| {}), view)?;
-        }
+        self.count::<LISTED>(planes, view)?;
         self.search(&mut Cull::<_, LISTED>::new(*planes, each), view)
+    }
+
+    /// Nested uses can describe more than memory holds, so they are counted before any is listed.
+    pub(super) fn count<const LISTED: bool>(
+        &self,
+        planes: &Planes,
+        view: Option<&View>,
+    ) -> Result<(), SceneError> {
+        match self.nested_uses {
+            0 => Ok(()),
+            _ => self.search(&mut Cull::<_, LISTED>::new(*planes, |_| {}), view),
+        }
     }
 }
 
@@ -34,14 +43,20 @@ struct Cull<F, const LISTED: bool> {
 
 /// The planes, in the space of one occurrence of a scope.
 pub(super) struct Frustum {
-    planes: [Vec4; 6],
-    /// The same, transposed: the first four, and the last four.
-    columns: [[Vec4; 4]; 2],
+    pub planes: [Vec4; 6],
     /// `None` for the scene, whose poses are handed on as they are.
     world_from_scope: Option<Affine3A>,
 }
 
 impl Frustum {
+    pub fn new(planes: &Planes, scope: ScopeId, world_from_scope: &DAffine3) -> Self {
+        let to_scope = DMat4::from(*world_from_scope).transpose();
+        Self {
+            planes: planes.map(|plane| (to_scope * plane).as_vec4()),
+            world_from_scope: (scope != SCENE).then(|| world_from_scope.as_affine3a()),
+        }
+    }
+
     /// A pose within the scope, in the world.
     #[inline]
     pub fn place(&self, pose: Affine3A) -> Affine3A {
@@ -49,16 +64,6 @@ impl Frustum {
             Some(outer) => *outer * pose,
             None => pose,
         }
-    }
-
-    /// Whether a box at this pose is within all planes, beyond any doubt of rounding.
-    #[inline]
-    pub fn surely_holds(&self, bounds: &Aabb, pose: &Affine3A) -> bool {
-        let Some(Aabb { min, max }) = bounds.transformed(pose) else { return false };
-        self.columns.iter().all(|&[x, y, z, w]| {
-            let nearest = |normals: Vec4, axis: usize| (normals * min[axis]).min(normals * max[axis]);
-            (nearest(x, 0) + nearest(y, 1) + nearest(z, 2) + w).cmpge(Vec4::ZERO).all()
-        })
     }
 
     pub fn reaches(&self, &Aabb { min, max }: &Aabb) -> bool {
@@ -85,14 +90,7 @@ impl<F: FnMut(Found<Frustum>), const LISTED: bool> Steer for Cull<F, LISTED> {
         _: &Aabb,
         world_from_scope: &DAffine3,
     ) -> Result<Option<Frustum>, SceneError> {
-        let to_scope = DMat4::from(*world_from_scope).transpose();
-        let planes = self.planes.map(|plane| (to_scope * plane).as_vec4());
-        let columns = |first: usize| [0, 1, 2, 3].map(|part| Vec4::from([0, 1, 2, 3].map(|at| planes[first + at][part])));
-        Ok(Some(Frustum {
-            planes,
-            columns: [columns(0), columns(2)],
-            world_from_scope: (scope != SCENE).then(|| world_from_scope.as_affine3a()),
-        }))
+        Ok(Some(Frustum::new(&self.planes, scope, world_from_scope)))
     }
 
     #[inline]

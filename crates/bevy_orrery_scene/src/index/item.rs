@@ -95,6 +95,14 @@ impl Item {
         self.extras.as_ref()?.lod.as_ref()
     }
 
+    /// Whether its box stands for a shape and nothing else, in any view.
+    pub(super) fn is_mere_shape(&self) -> bool {
+        self.shape.is_some()
+            && self.extras.is_none()
+            && self.target.is_none()
+            && self.level.is_none()
+    }
+
     /// Whether it has something that no box stands for, and that searches find by a list.
     pub(super) fn is_listed(&self) -> bool {
         self.light().is_some() || self.strokes().is_some()

@@ -35,15 +35,23 @@ impl<'a> Levels<'a> {
 
     /// `occurrence` numbers the occurrence of the scope that `level` is in.
     #[inline]
-    pub fn is_chosen(&mut self, level: Level, occurrence: u32, world_from_scope: &DAffine3) -> bool {
-        let Memory { eye, choices } = &mut **self.memory.get_or_insert_with(|| Memory::new(self.view));
+    pub fn is_chosen(
+        &mut self,
+        level: Level,
+        occurrence: u32,
+        world_from_scope: &DAffine3,
+    ) -> bool {
+        let Memory { eye, choices } =
+            &mut **self.memory.get_or_insert_with(|| Memory::new(self.view));
         let key = (occurrence, level.lod);
         // The multiplier is 2^32 over the golden ratio, which spreads any regular series.
         let hash = level.lod.index().wrapping_add(occurrence).wrapping_mul(0x9e37_79b9);
         let known = &mut choices[(hash >> (u32::BITS - MEMORY_BITS)) as usize];
         let choice = match *known {
             Some((other, choice)) if other == key => choice,
-            _ => known.insert((key, self.index.choice(level.lod, eye.as_ref(), world_from_scope))).1,
+            _ => {
+                known.insert((key, self.index.choice(level.lod, eye.as_ref(), world_from_scope))).1
+            }
         };
         choice.is_some_and(|chosen| level.serves(chosen))
     }
@@ -58,7 +66,12 @@ impl Memory {
 
 impl SceneIndex {
     #[inline(never)]
-    fn choice(&self, lod: EntityIndex, eye: Option<&Eye>, world_from_scope: &DAffine3) -> Option<u8> {
+    fn choice(
+        &self,
+        lod: EntityIndex,
+        eye: Option<&Eye>,
+        world_from_scope: &DAffine3,
+    ) -> Option<u8> {
         let (chosen, mut outer) = self.own_choice(lod, eye, world_from_scope);
         // Nodes on a cycle of links keep stale levels, which might lead round for ever.
         for _ in 0..self.items {
@@ -82,7 +95,8 @@ impl SceneIndex {
         let Some(home) = self.homes.at(lod) else { return (0, None) };
         let (pose, item) = (self.node_pose(home), self.scope(home.scope).leaves.item(home.key));
         let chosen = eye.zip(item.lod()).filter(|_| item.visible);
-        let chosen = chosen.map_or(0, |(eye, lod)| lod.level(eye, &(*world_from_scope * pose.as_daffine3())));
+        let chosen = chosen
+            .map_or(0, |(eye, lod)| lod.level(eye, &(*world_from_scope * pose.as_daffine3())));
         (chosen, item.level)
     }
 }

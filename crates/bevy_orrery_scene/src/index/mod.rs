@@ -22,6 +22,7 @@ mod ray_cast;
 mod rectangle;
 mod scope;
 mod search;
+mod select;
 mod settle;
 mod subtrees;
 

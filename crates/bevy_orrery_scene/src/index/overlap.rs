@@ -4,6 +4,7 @@ use bevy_orrery_transform::GlobalTransform;
 use glam::{DVec3, Vec3};
 
 use super::SceneIndex;
+use super::found::Found;
 use crate::contact::{Body, Convex, Extent, Solid, planes_around};
 use crate::query::QueryError;
 use crate::{Aabb, NodePath, Shape};
@@ -23,7 +24,7 @@ impl SceneIndex {
             return Err(QueryError::Negative("size"));
         }
         let [min, max] = [bounds.min, bounds.max].map(DVec3::from);
-        self.overlapping([min, max], filter, |body| {
+        self.overlapping::<true>([min, max], filter, |body| {
             // Only the part near the body counts, so that a vast box costs no precision.
             let [from, to] = body.hull().extent();
             let near = [from - (to - from), to + (to - from)].map(|corner| corner.clamp(min, max));
@@ -42,7 +43,7 @@ impl SceneIndex {
         QueryError::unless_radius(radius)?;
         let (center, radius) = (center.as_dvec3(), f64::from(radius));
         let extent = [center - radius, center + radius];
-        self.overlapping(extent, filter, |body| body.nearest(center, radius).is_some())
+        self.overlapping::<false>(extent, filter, |body| body.nearest(center, radius).is_some())
     }
 
     /// Like [`overlapping_box`](Self::overlapping_box), for any shape at a pose in the world.
@@ -56,21 +57,17 @@ impl SceneIndex {
         let other = Body::new((shape, pose.affine().as_daffine3()));
         let other = other.ok_or(QueryError::NotFinite("pose"))?;
         let extent = other.hull().extent();
-        self.overlapping(extent, filter, |body| body.touches(&other, extent))
+        self.overlapping::<false>(extent, filter, |body| body.touches(&other, extent))
     }
 
-    fn overlapping(
+    /// The volume lies within `extent`, and may be all of it.
+    fn overlapping<const FILLS: bool>(
         &self,
         extent: Extent,
         filter: impl Fn(&NodePath) -> bool,
         touches: impl Fn(&Body) -> bool,
     ) -> Result<Vec<NodePath>, QueryError> {
-        let mut paths = Vec::new();
-        self.cull::<false>(&planes_around(extent), None, |found| {
-            if found.body().is_some_and(|body| touches(&body)) {
-                paths.extend(Some(found.path()).filter(&filter));
-            }
-        })?;
-        Ok(paths)
+        let test = |found: &Found<_>| found.body().is_some_and(|body| touches(&body));
+        Ok(self.select::<FILLS>(&planes_around(extent), None, filter, test)?)
     }
 }

@@ -25,18 +25,11 @@ impl SceneIndex {
             return Ok(Vec::new());
         }
         let beam = Beam::rectangle(view, [min, max]);
-        let (planes, mut paths) = (beam.planes(), Vec::with_capacity(128));
-        self.cull::<false>(&planes, Some(view), |found| {
-            // A node with strokes comes with those, so that it comes once.
-            let is_held = || {
-                let (bounds, pose) = (&found.slot.own_bounds, found.shape_pose());
-                found.item.shape.is_some() && found.deformed.is_none() && found.probe().surely_holds(bounds, &pose)
-            };
-            if found.item.strokes().is_none()
-                && (is_held() || found.body().is_some_and(|body| covers(coverage, &beam, &planes, &body)))
-            {
-                paths.extend(Some(found.path()).filter(&filter));
-            }
+        let planes = beam.planes();
+        // A node with strokes comes with those, so that it comes once.
+        let mut paths = self.select::<true>(&planes, Some(view), &filter, |found| {
+            found.item.strokes().is_none()
+                && found.body().is_some_and(|body| covers(coverage, &beam, &planes, &body))
         })?;
         self.cull::<true>(&planes, Some(view), |found| {
             if found.item.strokes().is_none() {

@@ -1,5 +1,6 @@
 //! The walk through the index. A query says which boxes it wants, and gets the items in them.
 
+use bevy_ecs::entity::Entity;
 use glam::DAffine3;
 
 use super::found::Found;
@@ -23,6 +24,9 @@ pub(super) trait Steer {
     /// chosen before any item is met, level by level, so that their cache misses overlap.
     const RANKED: bool = false;
 
+    /// Whether some boxes tell it enough by themselves, which spares it their items' cache misses.
+    const TAKES_WHOLE: bool = false;
+
     /// The query in the space of one occurrence of a scope.
     type Probe;
 
@@ -36,6 +40,16 @@ pub(super) trait Steer {
 
     /// Which of these boxes to look into. The lowest rank comes first.
     fn choose(&self, probe: &Self::Probe, boxes: &Boxes) -> Chosen;
+
+    /// With [`TAKES_WHOLE`](Self::TAKES_WHOLE), the boxes that it wants whatever is in them.
+    fn whole(&self, _probe: &Self::Probe, boxes: &Boxes) -> Chosen {
+        Chosen { lanes: 0, ..boxes.all() }
+    }
+
+    /// Called in place of [`meet`](Self::meet) for a [mere shape](super::Item::is_mere_shape) in one.
+    fn take(&mut self, _uses: &[Entity], _node: Entity) -> Result<(), SceneError> {
+        Ok(())
+    }
 
     /// Whether a box that was chosen with this rank is still wanted.
     fn is_in_reach(&self, _probe: &Self::Probe, _rank: f32) -> bool {
@@ -90,13 +104,13 @@ impl<'a, S: Steer> Search<'a, '_, S> {
         let Some(scene) = self.inside(SCENE, &DAffine3::IDENTITY, None)? else { return Ok(()) };
         let mut walk = Walk::new(&[], DAffine3::IDENTITY, scene);
         walk.waiting.reserve(if S::RANKED || S::LISTED { 0 } else { USUAL_BREADTH });
-        self.start(&mut walk);
+        self.start(&mut walk)?;
         while let Some((spot, rank)) = walk.next() {
             let &Inside { scope: Scope { leaves, .. }, ref probe, look, .. } = walk.state();
             if !self.steer.is_in_reach(probe, rank) {
                 continue;
             }
-            let Some(key) = self.open(&mut walk, spot) else { continue };
+            let Some(key) = self.open(&mut walk, spot)? else { continue };
             let (slot, item) = (leaves.slot(key), leaves.item(key));
             let Some(entity) = slot.entity.filter(|_| self.is_chosen(&walk, item.level)) else {
                 continue;
@@ -107,7 +121,7 @@ impl<'a, S: Steer> Search<'a, '_, S> {
             let look = look.or(item.look.as_ref().filter(|_| item.hands_down_look));
             let pose = deformed.map_or_else(|| slot.pose(), |deformed| deformed.node_pose);
             if walk.enter(entity, &pose.as_daffine3(), |frame| self.inside(target, frame, look))? {
-                self.start(&mut walk);
+                self.start(&mut walk)?;
             }
         }
         Ok(())
@@ -115,7 +129,9 @@ impl<'a, S: Steer> Search<'a, '_, S> {
 
     #[inline]
     fn is_chosen(&mut self, walk: &IndexWalk<S::Probe>, level: Option<Level>) -> bool {
-        level.is_none_or(|it| self.levels.is_chosen(it, walk.state().number, walk.world_from_subtree()))
+        level.is_none_or(|it| {
+            self.levels.is_chosen(it, walk.state().number, walk.world_from_subtree())
+        })
     }
 
     /// `None` if the scope has nothing for this query.
@@ -129,17 +145,20 @@ impl<'a, S: Steer> Search<'a, '_, S> {
         if !(if S::LISTED { outline.has_listed } else { outline.bounds.is_some() }) {
             return Ok(None);
         }
-        let probe = self.steer.probe(id, &outline.bounds.unwrap_or(Aabb::EMPTY), world_from_scope)?;
+        let probe =
+            self.steer.probe(id, &outline.bounds.unwrap_or(Aabb::EMPTY), world_from_scope)?;
         self.entered = self.entered.wrapping_add(1);
         Ok(probe.map(|probe| Inside { scope, probe, look, number: self.entered }))
     }
 
     /// Adds the first spots of the scope that `walk` has just entered.
-    fn start(&mut self, walk: &mut IndexWalk<S::Probe>) {
+    fn start(&mut self, walk: &mut IndexWalk<S::Probe>) -> Result<(), SceneError> {
         let (scope, first) = (walk.state().scope, walk.waiting.len());
         if S::LISTED {
-            let homes = scope.listed.iter().rev().filter_map(|&entity| self.index.homes.get(entity));
-            return walk.waiting.extend(homes.map(|home| (Spot::Item(home.key), 0.0)));
+            let homes =
+                scope.listed.iter().rev().filter_map(|&entity| self.index.homes.get(entity));
+            walk.waiting.extend(homes.map(|home| (Spot::Item(home.key), 0.0)));
+            return Ok(());
         }
         let top = scope.leaves.tree.top().map(Spot::Branch);
         let top = if scope.leaves.is_one_leaf() { Some(Spot::Leaf(0)) } else { top };
@@ -147,16 +166,23 @@ impl<'a, S: Steer> Search<'a, '_, S> {
         if !S::RANKED {
             // All items lie at one depth, so they come last.
             let mut next = first;
-            while walk.waiting.get(next).copied().is_some_and(|it| self.open(walk, it.0).is_none()) {
+            while let Some(&(spot, _)) = walk.waiting.get(next)
+                && self.open(walk, spot)?.is_none()
+            {
                 next += 1;
             }
             walk.waiting.drain(first..next);
         }
+        Ok(())
     }
 
     /// Adds the spots below `spot` that the query chooses. For an item it returns its key instead.
     #[inline(always)]
-    fn open(&mut self, walk: &mut IndexWalk<S::Probe>, spot: Spot) -> Option<u32> {
+    fn open(
+        &mut self,
+        walk: &mut IndexWalk<S::Probe>,
+        spot: Spot,
+    ) -> Result<Option<u32>, SceneError> {
         let &Inside { scope: Scope { leaves, .. }, ref probe, .. } = walk.state();
         match spot {
             Spot::Branch(branch) => {
@@ -167,13 +193,24 @@ impl<'a, S: Steer> Search<'a, '_, S> {
                     }
                     Below::Entry(leaf) => {
                         leaves.prefetch_search(leaf);
+                        if S::TAKES_WHOLE {
+                            prefetch_whole(leaves.mere_shapes(leaf));
+                        }
                         Spot::Leaf(leaf)
                     }
                 };
                 push::<S>(self.steer.choose(probe, leaves.tree.boxes(branch)), walk, below);
             }
             Spot::Leaf(leaf) if self.is_chosen(walk, leaves.level_of(leaf)) => {
-                push::<S>(self.steer.choose(probe, leaves.boxes(leaf)), walk, |lane| {
+                let mut chosen = self.steer.choose(probe, leaves.boxes(leaf));
+                if S::TAKES_WHOLE && chosen.lanes != 0 {
+                    for lane in self.steer.whole(probe, leaves.boxes(leaf)).lanes() {
+                        let Some(node) = leaves.mere_shapes(leaf)[lane] else { continue };
+                        self.steer.take(walk.uses(), node)?;
+                        chosen.lanes &= !(1 << lane);
+                    }
+                }
+                push::<S>(chosen, walk, |lane| {
                     let key = leaf * LANES as u32 + lane as u32;
                     prefetch_whole(leaves.slot(key));
                     prefetch_whole(leaves.item(key));
@@ -181,14 +218,18 @@ impl<'a, S: Steer> Search<'a, '_, S> {
                 })
             }
             Spot::Leaf(_) => {}
-            Spot::Item(key) => return Some(key),
+            Spot::Item(key) => return Ok(Some(key)),
         }
-        None
+        Ok(None)
     }
 }
 
 #[inline(always)]
-fn push<S: Steer>(chosen: Chosen, walk: &mut IndexWalk<S::Probe>, mut below: impl FnMut(usize) -> Spot) {
+fn push<S: Steer>(
+    chosen: Chosen,
+    walk: &mut IndexWalk<S::Probe>,
+    mut below: impl FnMut(usize) -> Spot,
+) {
     match S::RANKED {
         true => chosen.push_onto(&mut walk.waiting, below),
         false => chosen.lanes().for_each(|lane| walk.waiting.push((below(lane), 0.0))),

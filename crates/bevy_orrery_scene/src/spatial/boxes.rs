@@ -78,9 +78,21 @@ impl Boxes {
     /// The boxes that reach the side of each plane on which `plane.dot(point, 1)` is not negative.
     #[inline]
     pub fn within(&self, planes: &[Vec4]) -> Chosen {
+        self.with_a_corner_within(planes, 0)
+    }
+
+    /// The boxes that lie wholly on that side of each.
+    #[inline]
+    pub fn wholly_within(&self, planes: &[Vec4]) -> Chosen {
+        self.with_a_corner_within(planes, u32::MAX)
+    }
+
+    /// It tests the corner that is farthest along each normal, but for the axes in `flipped`.
+    #[inline(always)]
+    fn with_a_corner_within(&self, planes: &[Vec4], flipped: u32) -> Chosen {
         let mut chosen = self.all();
         for plane in planes {
-            let falls = plane.is_negative_bitmask();
+            let falls = plane.is_negative_bitmask() ^ flipped;
             for (half, quad) in self.0.iter().enumerate() {
                 let farthest =
                     |axis: usize| quad[usize::from(falls >> axis & 1 == 0)][axis] * plane[axis];

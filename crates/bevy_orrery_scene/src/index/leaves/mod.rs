@@ -60,6 +60,8 @@ pub(super) struct Leaves {
     heads: Vec<Head>,
     /// By key.
     items: Vec<Item>,
+    /// For each lane of each leaf, its entity, if that is a [mere shape](Item::is_mere_shape).
+    mere_shapes: Vec<[Option<Entity>; LANES]>,
     len: usize,
     /// Whether any leaf may have a level of detail. If not, no search reads the heads.
     has_levels: bool,
@@ -114,7 +116,13 @@ impl Leaves {
         let head = &mut self.heads[leaf];
         head.level = item.level.filter(|_| head.taken == 1 << lane || head.level == item.level);
         self.has_levels |= head.level.is_some();
+        self.mere_shapes[leaf][lane] = self.slot(key).entity.filter(|_| item.is_mere_shape());
         self.items[key as usize] = item;
+    }
+
+    #[inline]
+    pub fn mere_shapes(&self, leaf: u32) -> &[Option<Entity>; LANES] {
+        &self.mere_shapes[leaf as usize]
     }
 
     pub fn end_use(&mut self, key: u32) {
@@ -167,6 +175,7 @@ impl Leaves {
         let (leaf, limit) = (self.leaves.len() as u32, self.usual_limit);
         self.heads.push(Head { limit, position: self.tree.push(leaf), ..Head::VACANT });
         self.leaves.push(Leaf::VACANT);
+        self.mere_shapes.push([None; LANES]);
         self.items.resize_with(self.leaves.len() * LANES, Item::default);
         leaf * LANES as u32
     }

@@ -167,6 +167,7 @@ impl Leaves {
         // With room for the first strays, whose leaves would otherwise have all others copied.
         let room = groups.len() + groups.len() / 16;
         self.leaves.reserve_exact(room);
+        self.mere_shapes.reserve_exact(room);
         self.items.reserve_exact(room * LANES);
         self.items.resize_with(groups.len() * LANES, Default::default);
         for (first, group) in (0..).step_by(LANES).zip(&groups) {
@@ -181,9 +182,13 @@ impl Leaves {
             let (bounds, limit) = (leaf.boxes.union(), group.girth * STRETCH);
             let taken = u8::MAX >> (LANES - group.keys.len());
             let items = &self.items[first as usize..][..group.keys.len()];
-            let level = items[0].level.filter(|&level| items.iter().all(|it| it.level == Some(level)));
+            let level =
+                items[0].level.filter(|&level| items.iter().all(|it| it.level == Some(level)));
             self.has_levels |= level.is_some();
             self.heads.push(Head { bounds, limit, level, taken, ..Head::VACANT });
+            let mere =
+                |lane: usize| leaf.slots[lane].entity.filter(|_| items[lane].is_mere_shape());
+            self.mere_shapes.push(std::array::from_fn(mere));
             self.leaves.push(leaf);
         }
         let mut limits: Vec<_> = self.heads.iter().map(|head| head.limit).collect();
