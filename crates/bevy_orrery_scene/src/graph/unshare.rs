@@ -17,6 +17,7 @@ pub trait UseEdits: Sealed {
     ///
     /// All components that can be cloned are, and those that name entities of the subtree name their
     /// copies. Meshes stay shared, and the uses within the subtree stay uses.
+    /// A `Switch` or a `Lod` on `node` counts the copy among its children.
     fn unshare(&mut self, node: Entity) -> Result<Entity, SceneError>;
 }
 
