@@ -3,6 +3,7 @@
 use bevy_ecs::entity::EntityHashMap;
 use bevy_ecs::reflect::{AppTypeRegistry, ReflectComponent};
 use bevy_ecs::relationship::RelationshipHookMode;
+use bevy_orrery::worlds::Attachments;
 use bevy_reflect::serde::{ReflectDeserializer, ReflectSerializer};
 use serde::de::DeserializeSeed;
 use serde_json::Value;
@@ -13,6 +14,7 @@ pub fn save(world: &World) -> String {
     let registry = world.resource::<AppTypeRegistry>().read();
     let mut kinds: Vec<_> = registry.iter_with_data::<ReflectComponent>().collect();
     kinds.retain(|(kind, _)| !kind.type_info().is::<Children>());
+    kinds.retain(|(kind, _)| !kind.type_info().is::<Attachments>());
     kinds.sort_by_key(|(kind, _)| kind.type_info().type_path());
     let mut entities: Vec<_> = named(world).collect();
     entities.sort_by_key(|entity| entity.id().index_u32());

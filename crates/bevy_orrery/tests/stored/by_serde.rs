@@ -1,9 +1,18 @@
 //! A hierarchy as a program would store it with serde.
 
 use bevy_ecs::entity::EntityHashMap;
-use serde::{Deserialize, Serialize};
+use bevy_orrery::animation::{Aim, Alias, PlayedBy, Player, Reach, RootMotion};
+use bevy_orrery::scene::deform::{DeformedBy, MorphWeights, Skin};
+use bevy_orrery::scene::switch::{Lod, Switch};
+use bevy_orrery::worlds::{AttachedTo, FloatingOrigin, Interpolated, Rider};
+use serde::{Deserialize, Deserializer, Serialize};
 
 use super::*;
+
+/// A marker is stored as null, which is not its absence.
+fn present<'de, D: Deserializer<'de>>(from: D) -> Result<Option<serde_json::Value>, D::Error> {
+    Deserialize::deserialize(from).map(Some)
+}
 
 macro_rules! record {
     ($($field:ident: $component:ty),*) => {
@@ -12,7 +21,7 @@ macro_rules! record {
         struct Record {
             id: Entity,
             $(
-                #[serde(skip_serializing_if = "Option::is_none")]
+                #[serde(default, skip_serializing_if = "Option::is_none", deserialize_with = "present")]
                 $field: Option<serde_json::Value>,
             )*
         }
@@ -52,7 +61,10 @@ record! {
     transform64: Transform64, global64: GlobalTransform64, rest64: RestPose<Transform64>,
     transform2d: Transform2d, global2d: GlobalTransform2d, rest2d: RestPose<Transform2d>,
     shape: Shape, material: Material, light: Light, camera: Camera, visibility: Visibility,
-    shared_root: SharedRoot, used: Use
+    shared_root: SharedRoot, used: Use,
+    switch: Switch, lod: Lod, skin: Skin, weights: MorphWeights, deformed_by: DeformedBy,
+    player: Player, played_by: PlayedBy, alias: Alias, root_motion: RootMotion, reach: Reach, aim: Aim,
+    attached_to: AttachedTo, rider: Rider, origin: FloatingOrigin, interpolated: Interpolated
 }
 
 /// It takes serde_json's feature `float_roundtrip`, as the manual says.

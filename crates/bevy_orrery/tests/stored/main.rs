@@ -6,16 +6,20 @@ extern crate orrery_testkit as wasm_bindgen_test;
 
 mod by_reflection;
 mod by_serde;
+mod moving;
 mod whole;
 
 use bevy_app::App;
 use bevy_ecs::prelude::*;
+use bevy_orrery::animation::OrreryAnimationPlugin;
 use bevy_orrery::prelude::*;
 use bevy_orrery::scene::SharedRoot;
+use bevy_orrery::worlds::OrreryOriginPlugin;
 
 fn app() -> App {
     let mut app = App::new();
     app.add_plugins((OrreryPlugin::default().with_f64().with_2d(), OrreryScenePlugin::default()));
+    app.add_plugins((OrreryAnimationPlugin::default(), OrreryOriginPlugin::default()));
     app
 }
 

@@ -14,7 +14,7 @@ use super::*;
 #[derive(Component, Clone, Debug, PartialEq, Serialize, Deserialize)]
 struct Follows(#[entities] Entity);
 
-struct Game;
+pub struct Game;
 
 impl Components for Game {
     fn list(list: &mut impl ComponentList) {
@@ -22,7 +22,7 @@ impl Components for Game {
     }
 }
 
-fn find(world: &World, name: &str) -> Entity {
+pub fn find(world: &World, name: &str) -> Entity {
     named(world).find(|it| it.get::<Name>().unwrap().as_str() == name).unwrap().id()
 }
 
@@ -38,7 +38,7 @@ fn richer_sample() -> App {
 }
 
 /// The scene of `world`: as it is stored, as it is read from each format, and as it was released.
-fn copies(world: &World, name: &str, released: (&str, &[u8])) -> Vec<StoredScene<Game>> {
+pub fn copies(world: &World, name: &str, released: (&str, &[u8])) -> Vec<StoredScene<Game>> {
     let stored = StoredScene::of_scene_with_extra(world);
     let (text, bytes) =
         (serde_json::to_string(&stored).unwrap(), postcard::to_allocvec(&stored).unwrap());
