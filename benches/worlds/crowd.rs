@@ -4,6 +4,7 @@ use std::time::{Duration, Instant};
 
 use bevy_app::prelude::*;
 use bevy_ecs::prelude::*;
+use bevy_orrery::PropagatePlugin;
 use bevy_orrery::prelude::*;
 use bevy_orrery::worlds::prelude::*;
 use bevy_time::{Fixed, Time, TimePlugin, TimeUpdateStrategy};
@@ -19,6 +20,8 @@ const FAR: DVec3 = DVec3::new(1e9, 0.0, 0.0);
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Feature {
     None,
+    /// No feature, but the f64 pass is on, as it is for riders.
+    Doubles,
     /// Each rig rides on an f64 node of its own.
     Riders,
     /// Each node is interpolated. There is one step in each frame, which is drawn halfway.
@@ -72,6 +75,7 @@ impl Crowd {
         match feature {
             Feature::Riders => _ = app.add_plugins(OrreryOriginPlugin::default()),
             Feature::Interpolation => _ = app.add_plugins(OrreryInterpolationPlugin::default()),
+            Feature::Doubles => _ = app.add_plugins(PropagatePlugin::<Transform64>::default()),
             Feature::None | Feature::Attachments => {}
         }
         let nodes = spawn(app.world_mut(), feature);

@@ -15,9 +15,10 @@ use crowd::{Crowd, Feature, Motion};
 use table::{ROUNDS, Ratio, heading, row};
 
 /// A row's name, what it adds to the scene, what moves, and the most passes that it should cost.
-const ROWS: [(&str, Feature, Motion, Option<f64>); 8] = [
+const ROWS: [(&str, Feature, Motion, Option<f64>); 9] = [
     ("riders: the origin stays", Feature::Riders, Motion::Bones, Some(1.2)),
     ("riders: nothing moves", Feature::Riders, Motion::None, Some(2.0)),
+    ("no riders: nothing moves, with the f64 pass on", Feature::Doubles, Motion::None, None),
     ("riders: only the origin moves", Feature::Riders, Motion::Origin, Some(1.5)),
     ("riders: only the f64 nodes move", Feature::Riders, Motion::Rigs, None),
     ("interpolated: every bone moves", Feature::Interpolation, Motion::Bones, Some(3.0)),

@@ -7,7 +7,7 @@ use super::{NodeMut, OwnSpace, Spaces};
 use crate::seam::{self, Mover};
 use crate::spaces::Source;
 use crate::tree::{line, queue_to_leave};
-use crate::{NodeError, NodeKind, Walks};
+use crate::{NodeError, NodeKind, Walks, WorldPoses};
 
 impl<K: NodeKind> NodeMut<'_, '_, K> {
     /// Makes the node the last child of `parent`, and keeps its pose in the world.
@@ -38,23 +38,15 @@ impl<K: NodeKind> NodeMut<'_, '_, K> {
 
     fn relink(&mut self, nodes: &[Entity], parent: Option<Entity>) -> Result<(), NodeError> {
         let world = self.target.world();
-        // A node can go below nothing that it owns, and follow nothing that follows it.
-        let (mut owners, mut leaders) = (EntityHashSet::default(), EntityHashSet::default());
-        if let Some(parent) = parent {
-            owners.extend(world.ancestors(parent)?.chain([parent]));
-            leaders.extend(line(parent, |it| Source::<K>::transform_parent(&*self.target, it))?);
-        }
+        let mut waiting: EntityHashSet = nodes.iter().copied().collect();
+        parent.map_or(Ok(()), |parent| check_no_cycle::<K>(world, &waiting, parent))?;
         let (mut mover, mut spaces) = (Mover::<K>::new(world), Spaces::new(world));
-        let (space, mut seen) = (spaces.of(parent)?, EntityHashSet::default());
+        let space = spaces.of(parent)?;
         let (mut movers, mut moves) = (Vec::new(), Vec::new());
-        for &node in nodes.iter().filter(|&&node| seen.insert(node)) {
+        for &node in nodes.iter().filter(|&node| waiting.remove(node)) {
             let entity = world.get_entity(node).map_err(|_| NodeError::Missing(node))?;
             let (old_parent, target) =
                 (entity.get().map(ChildOf::parent), seam::target::<K>(entity));
-            let is_above = owners.contains(&node) || target.is_none() && leaders.contains(&node);
-            if let Some(parent) = parent.filter(|_| is_above) {
-                return Err(NodeError::WouldCycle { node, parent });
-            }
             let old_space = spaces.of(old_parent)?;
             if let Some(root) =
                 space.or(old_space).filter(|_| space != old_space && !entity.contains::<OwnSpace>())
@@ -83,4 +75,17 @@ impl<K: NodeKind> NodeMut<'_, '_, K> {
         });
         Ok(())
     }
+}
+
+/// A node can go below nothing that it owns, and follow nothing that follows it.
+fn check_no_cycle<K: NodeKind>(
+    world: &World,
+    nodes: &EntityHashSet,
+    parent: Entity,
+) -> Result<(), NodeError> {
+    let is_attached = |node| seam::target::<K>(world.entity(node)).is_some();
+    let leaders = line(parent, |entity| WorldPoses::<K>::new(world).transform_parent(entity))?;
+    let leader = leaders.into_iter().find(|&node| nodes.contains(&node) && !is_attached(node));
+    let owner = world.ancestors(parent)?.chain([parent]).find(|node| nodes.contains(node));
+    owner.or(leader).map_or(Ok(()), |node| Err(NodeError::WouldCycle { node, parent }))
 }

@@ -8,7 +8,7 @@ use super::ladder::Rungs;
 use super::{Ladder, Rung};
 use crate::spaces::{Lineage, Member, Source};
 use crate::tree::line;
-use crate::{GlobalTransform64, NodeError, Poses, ReadPoses, Transform, Transform64, WorldPoses};
+use crate::{GlobalTransform64, NodeError, Poses, ReadPoses, Transform, WorldPoses};
 
 /// The absolute pose of any 3D node, on `World` and the system parameter [`AbsolutePoses`].
 pub trait ReadAbsolute: Absolute {
@@ -25,8 +25,6 @@ pub trait ReadAbsolute: Absolute {
 pub trait Absolute: Ladder {
     #[doc(hidden)]
     fn singles(&self, node: Entity) -> Result<Lineage<Transform>, NodeError>;
-    #[doc(hidden)]
-    fn doubles(&self, node: Entity) -> Result<Lineage<Transform64>, NodeError>;
 }
 
 /// The absolute pose of `node`, and whether it stays when the origin shifts.
@@ -39,7 +37,9 @@ pub(super) fn locate(
     let nearest = rungs.find(|rung| rung.has_single || rung.double.local.is_some());
     if nearest.is_some_and(|it| it.double.local.is_some() && !(it.has_single && it.rider.is_some()))
     {
-        return Ok((source.doubles(node)?.global_or_identity(), true));
+        let rungs = line.iter().rev().filter_map(|&entity| source.rung(entity));
+        let pose = rungs.fold(None, |above, rung| rung.double.global(above));
+        return Ok((pose.unwrap_or_default(), true));
     }
     let lineage = source.singles(node)?;
     let mut pose = lineage.affine();
@@ -50,10 +50,6 @@ pub(super) fn locate(
 
 impl Absolute for World {
     fn singles(&self, node: Entity) -> Result<Lineage<Transform>, NodeError> {
-        Lineage::of(&WorldPoses::new(self), Some(node))
-    }
-
-    fn doubles(&self, node: Entity) -> Result<Lineage<Transform64>, NodeError> {
         Lineage::of(&WorldPoses::new(self), Some(node))
     }
 }
@@ -94,10 +90,6 @@ impl Source<Transform> for AbsolutePoses<'_, '_> {
 impl Absolute for AbsolutePoses<'_, '_> {
     fn singles(&self, node: Entity) -> Result<Lineage<Transform>, NodeError> {
         Lineage::of(self, Some(node))
-    }
-
-    fn doubles(&self, node: Entity) -> Result<Lineage<Transform64>, NodeError> {
-        Lineage::of(&self.rungs.doubles, Some(node))
     }
 }
 

@@ -49,6 +49,11 @@ pub fn carry_riders(mut carrying: Carrying) {
     note_changes(stale, &inputs.1, since, now);
     note_changes(stale, &inputs.2, since, now);
 
+    let old_origin = std::mem::replace(origin, poses.p0().origin_position());
+    if stale.tops.is_empty() && *origin == old_origin {
+        return;
+    }
+
     while let Some(top) = stale.tops.pop() {
         let Ok((children, attached, is_rider)) = below.get(top) else { continue };
         children.into_iter().flatten().for_each(|&child| stale.note_change(child));
@@ -64,7 +69,6 @@ pub fn carry_riders(mut carrying: Carrying) {
     }
     seats.clear();
 
-    let old_origin = std::mem::replace(origin, rungs.origin_position());
     let (mut bridges, origin) = (poses.p1(), *origin);
     for (rider, seat) in found.drain(..) {
         if let Ok(mut bridge) = bridges.get_mut(rider) {

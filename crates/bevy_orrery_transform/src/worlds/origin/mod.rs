@@ -12,8 +12,6 @@ use std::any::TypeId;
 
 use bevy_app::{App, Plugin, PostStartup, PostUpdate};
 use bevy_ecs::prelude::*;
-use bevy_ecs::schedule::ScheduleLabel;
-use bevy_orrery_propagate::propagate;
 
 pub use absolute::{AbsolutePoses, ReadAbsolute};
 pub use carry::carry_riders;
@@ -38,23 +36,17 @@ pub struct OrreryOriginPlugin {}
 
 impl Plugin for OrreryOriginPlugin {
     fn build(&self, app: &mut App) {
-        app.add_plugins(PropagatePlugin::<Transform>::default());
-        let [single, double] = [TypeId::of::<Transform>(), TypeId::of::<Transform64>()].map(PassOf);
-        for label in [PostStartup.intern(), PostUpdate.intern()] {
-            app.edit_schedule(label, |schedule| {
-                // Most of an idle frame is the executor's cost for each system, so these are one.
-                let systems = follow_focus.pipe(carry_riders);
-                let systems = match schedule.graph().system_sets.contains(double) {
-                    true => systems.in_set(OrrerySystems::Propagate),
-                    false => propagate::<Transform64>.pipe(systems).in_set(double),
-                };
-                schedule.add_systems(systems.before(single));
-            });
-        }
+        let systems = || {
+            let pass = PassOf(TypeId::of::<Transform>());
+            follow_focus.pipe(carry_riders).in_set(OrrerySystems::Propagate).before(pass)
+        };
         app.add_plugins(PropagatePlugin::<Transform64>::default())
+            .add_plugins(PropagatePlugin::<Transform>::default())
             .init_resource::<Settled<Self>>()
             .init_resource::<Origin>()
-            .add_message::<OriginShifted>();
+            .add_message::<OriginShifted>()
+            .add_systems(PostStartup, systems())
+            .add_systems(PostUpdate, systems());
         super::interpolation::add_after_each_turn(app, || carry_riders);
     }
 }
