@@ -65,11 +65,13 @@ impl Ladder for World {
     }
 }
 
+type Marks = (Has<Transform>, Has<OwnSpace>, Option<&'static Rider>);
+
 /// The [`Ladder`] of a system.
 #[derive(SystemParam)]
 pub struct Rungs<'w, 's> {
     pub(super) doubles: Poses<'w, 's, Transform64>,
-    marks: Query<'w, 's, (Has<Transform>, Has<OwnSpace>, Option<&'static Rider>), Unfiltered>,
+    marks: Query<'w, 's, Marks, Unfiltered>,
     origin: Option<Res<'w, Origin>>,
 }
 
