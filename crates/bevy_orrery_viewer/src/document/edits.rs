@@ -14,6 +14,15 @@ fn show(world: &mut World, node: Entity, visibility: Visibility) -> Result<()> {
     Ok(())
 }
 
+/// Turns an occurrence in the world. About its own origin, not even rounding changes its
+/// translation, which would count as an edit of that.
+pub fn turn(world: &mut World, path: &NodePath, pivot: Vec3, rotation: Quat) -> Result<()> {
+    if path.uses().is_empty() && world.occurrence_transform(path)?.translation() == pivot {
+        return Ok(world.entity_mut(path.node()).rotate(rotation, Space::World)?);
+    }
+    Ok(world.rotate_occurrence(path, pivot, rotation)?)
+}
+
 impl Document {
     /// Runs `change`, which may edit `node` alone, so that it can be undone.
     pub fn edit<E: Into<anyhow::Error>>(
@@ -24,16 +33,21 @@ impl Document {
         self.edit_from(vec![NodeState::of(&self.world, node)], change)
     }
 
-    /// Runs `change` on each top of the selection, as one edit.
-    pub fn edit_selection<E: Into<anyhow::Error>>(
+    /// Runs `change` on each of the selection's movers, as one edit.
+    pub fn move_selection<E: Into<anyhow::Error>>(
         &mut self,
         change: impl Fn(&mut World, &NodePath) -> Result<(), E>,
     ) -> Result<()> {
-        let selected = self.selected.clone();
-        let before = selected.tops.iter().map(|top| NodeState::of(&self.world, top.node()));
-        self.edit_from(before.collect(), |world| {
-            selected.tops.iter().try_for_each(|top| change(world, top))
-        })
+        self.edit_each(&self.selected.clone().movers, change)
+    }
+
+    fn edit_each<E: Into<anyhow::Error>>(
+        &mut self,
+        paths: &[NodePath],
+        change: impl Fn(&mut World, &NodePath) -> Result<(), E>,
+    ) -> Result<()> {
+        let before = paths.iter().map(|path| NodeState::of(&self.world, path.node())).collect();
+        self.edit_from(before, |world| paths.iter().try_for_each(|path| change(world, path)))
     }
 
     /// If `change` fails, the nodes are put back as they were `before`.
@@ -73,6 +87,15 @@ impl Document {
         self.edited(before)
     }
 
+    /// Gives `node` the pose that the file did, also in the parts where a clip hides an edit.
+    pub fn reset(&mut self, node: Entity) -> Result<()> {
+        self.edit(node, |world| {
+            world.entity_mut(node).reset_transform()?;
+            OwnPose::adopt_transform(world, node);
+            anyhow::Ok(())
+        })
+    }
+
     pub fn toggle_hidden(&mut self, node: Entity) -> Result<()> {
         let other = self.other_visibility(node);
         self.edit(node, |world| show(world, node, other))
@@ -82,7 +105,7 @@ impl Document {
     pub fn toggle_selection_hidden(&mut self) -> Result<()> {
         let Some(last) = self.selected.tops.last() else { return Ok(()) };
         let other = self.other_visibility(last.node());
-        self.edit_selection(|world, top| show(world, top.node(), other))
+        self.edit_each(&self.selected.clone().tops, |world, top| show(world, top.node(), other))
     }
 
     fn other_visibility(&self, node: Entity) -> Visibility {

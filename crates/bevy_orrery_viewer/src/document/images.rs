@@ -19,6 +19,8 @@ const MOST_PIXELS: u64 = 1 << 31;
 #[derive(Default)]
 pub struct Images {
     entries: BTreeMap<u64, Entry>,
+    /// Whether the file names images that could not be read. No surface has their textures.
+    pub some_are_missing: bool,
 }
 
 struct Entry {
@@ -26,6 +28,8 @@ struct Entry {
     label: String,
     /// `None` once the GPU has them.
     pixels: Result<Option<RgbaImage>>,
+    /// Why the last device did not take them. The next one may.
+    refusal: Option<anyhow::Error>,
 }
 
 /// Checks the size that the header declares, and counts it in `total`, before any pixel is read.
@@ -64,7 +68,8 @@ impl Images {
                 0.5 + share / 2.0,
                 format!("Decoding image {} of {}", number + 1, images.len()),
             )?;
-            let entry = Entry { label: label.clone(), pixels: decode(image, &total).map(Some) };
+            let pixels = decode(image, &total).map(Some);
+            let entry = Entry { label: label.clone(), pixels, refusal: None };
             entries.lock().expect("an insert does not panic").insert(image.id(), entry);
         };
         let threads = std::thread::available_parallelism().map_or(1, usize::from).min(images.len());
@@ -72,7 +77,7 @@ impl Images {
             (1..threads).for_each(|_| _ = scope.spawn(work));
             work()
         })?;
-        Ok(Self { entries: entries.into_inner()? })
+        Ok(Self { entries: entries.into_inner()?, some_are_missing: false })
     }
 
     /// Hands an image's pixels to `upload`, and lets them go. If they are wanted again, as after the
@@ -85,13 +90,14 @@ impl Images {
         let entry = self.entries.get_mut(&image.id())?;
         let kept = entry.pixels.as_mut().ok()?.take();
         let pixels = kept.map_or_else(|| decode(image, &AtomicU64::new(0)), Ok);
-        pixels.and_then(|pixels| upload(&pixels)).map_err(|error| entry.pixels = Err(error)).ok()
+        entry.refusal = None;
+        pixels.and_then(|pixels| upload(&pixels)).map_err(|error| entry.refusal = Some(error)).ok()
     }
 
     /// A message for each image that is not shown.
     pub fn problems(&self) -> impl Iterator<Item = String> {
-        self.entries.values().filter_map(|Entry { label, pixels }| {
-            Some(format!("{label} is not shown: {}", pixels.as_ref().err()?))
+        self.entries.values().filter_map(|Entry { label, pixels, refusal }| {
+            Some(format!("{label} is not shown: {}", pixels.as_ref().err().or(refusal.as_ref())?))
         })
     }
 }

@@ -44,13 +44,24 @@ impl OwnPose {
             after.transform.translation,
         );
         adopt(&mut own.transform.rotation, before.transform.rotation, after.transform.rotation);
-        adopt(&mut own.transform.scale, before.transform.scale, after.transform.scale);
+        // A turn below a scaled parent leaves rounding in the scale. That is no wish for a clip's.
+        let (old, new) = (before.transform.scale, after.transform.scale);
+        if own.transform.scale == old || (new - old).abs().cmpgt(old.abs() * 1e-5).any() {
+            adopt(&mut own.transform.scale, old, new);
+        }
         if let (Some(own), Some(before), Some(after)) =
             (&mut own.weights, &before.weights, &after.weights)
         {
             for (own, (&before, &after)) in own.0.iter_mut().zip(before.0.iter().zip(&after.0)) {
                 adopt(own, before, after);
             }
+        }
+    }
+
+    /// Takes over all of the shown transform.
+    pub fn adopt_transform(world: &mut World, node: Entity) {
+        if let Ok((mut own, shown, _)) = world.query::<Posed>().get_mut(world, node) {
+            own.transform = *shown;
         }
     }
 

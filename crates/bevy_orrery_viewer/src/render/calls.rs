@@ -70,9 +70,8 @@ impl Group<'_> {
     }
 
     fn center_of(&self, instance: &Instance, picture: &Picture) -> Vec3 {
-        let joint = instance
-            .first_joint()
-            .and_then(|first| picture.list.joint_matrices.get(first as usize));
+        let joint = instance.first_joint().map(|first| first + self.geometry.main_joint);
+        let joint = joint.and_then(|at| picture.list.joint_matrices.get(at as usize));
         instance
             .world_from_mesh
             .transform_point3(joint.map_or(self.center, |it| it.transform_point3(self.center)))

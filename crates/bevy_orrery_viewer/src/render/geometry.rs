@@ -28,6 +28,8 @@ struct Source<'a> {
 pub struct Geometry {
     /// How many indices there are, or how many points.
     pub count: u32,
+    /// The joint that carries most of it, if it has a skin.
+    pub main_joint: u32,
     /// Positions and normals.
     vertices: Buffer,
     indices: Option<Buffer>,
@@ -83,6 +85,14 @@ impl Source<'_> {
             }
         }
         gpu.upload(&words, BufferUsages::STORAGE)
+    }
+
+    fn main_joint(&self) -> u32 {
+        let mut loads = BTreeMap::<u32, f32>::new();
+        for &(joint, weight) in self.influences.map_or(&[][..], Influences::as_slice) {
+            *loads.entry(joint).or_default() += weight;
+        }
+        loads.into_iter().max_by(|a, b| a.1.total_cmp(&b.1)).map_or(0, |(joint, _)| joint)
     }
 
     /// Four of a vertex's joints, each with its weight.
@@ -143,6 +153,7 @@ impl Geometry {
         let indices = source.is_indexed.then(|| gpu.upload(source.indices, BufferUsages::INDEX));
         Ok(Self {
             count: source.indices.len().try_into()?,
+            main_joint: source.main_joint(),
             vertices,
             indices: indices.transpose()?,
             tangents: wide("TANGENT").transpose()?,

@@ -92,8 +92,11 @@ impl Materials {
                 bound[slot] = (view, self.textures.sampler(gpu, texture.sampler));
             }
         }
-        // Its factor alone would make the whole surface glow.
-        if surface.emissive_texture.is_some() && uniform.maps[4].is_present == 0 {
+        // Its factor alone would make the whole surface glow. An import leaves no trace of a texture
+        // whose image is missing, but for the white factor that exporters write beside one.
+        let had_texture = surface.emissive_texture.is_some()
+            || images.some_are_missing && surface.emissive.to_array() == [1.0; 3];
+        if had_texture && uniform.maps[4].is_present == 0 {
             uniform.emissive = [0.0; 3];
         }
         let buffer = gpu.upload(&[uniform], BufferUsages::UNIFORM)?;

@@ -7,6 +7,7 @@ use serde_json::{Value, json};
 use super::shot::png;
 use super::user::{STEP, User};
 use super::*;
+use crate::document::turn;
 use crate::loading::Progress;
 
 /// A textured flag with one morph target, on a skin of two joints. In "Slide" the tip goes from
@@ -220,5 +221,95 @@ fn a_clip_still_moves_a_joint_that_was_reparented_and_so_does_the_saved_one() {
         assert_eq!(tip_at(&mut open(&saved), 2.0), 2.0);
         document.undo().unwrap();
         assert_eq!(tip_at(&mut document, 3.0), 3.0);
+    }
+}
+
+#[test]
+#[ignore = "needs a graphics adapter"]
+fn a_skinned_mesh_without_clips_has_no_timeline_and_is_dragged_by_its_joints() {
+    let (mut user, folder) = (User::of(yard()), tempfile::tempdir().unwrap());
+    let path = write_flag(folder.path());
+    let mut file: Value = serde_json::from_slice(&std::fs::read(&path).unwrap()).unwrap();
+    file.as_object_mut().unwrap().remove("animations");
+    std::fs::write(&path, file.to_string()).unwrap();
+    user.drop_file(&path);
+    user.key(Modifiers::NONE, Key::Space);
+    assert!(!user.document().is_playing() && !user.reads("Fade"));
+
+    let at = user.spot(Vec3::new(-0.5, 0.5, 0.0));
+    user.click(at);
+    user.drag(at, at + vec2(40.0, 0.0));
+    let offset = Vec3::from(pose(user.document(), "foot").translation);
+    assert!(user.spot(Vec3::new(-0.5, 0.5, 0.0) + offset).distance(at + vec2(40.0, 0.0)) < 1.0);
+    let bounds = user.document().bounds(false).unwrap();
+    assert!(bounds.max.abs_diff_eq(Vec3::new(1.0, 3.0, 0.0) + offset, 1e-5), "{bounds:?}");
+    assert_eq!(pose(user.document(), "flag"), Affine3A::IDENTITY);
+    user.press("Save…");
+    assert!(!user.reads("does not keep"));
+}
+
+#[test]
+fn a_turn_or_a_reset_in_mid_clip_leaves_nothing_of_the_clip_or_of_old_edits() {
+    let folder = tempfile::tempdir().unwrap();
+    let mut document = open(&write_flag(folder.path()));
+    let [foot, tip] = ["foot", "tip"].map(|name| find(&document, name));
+    let askew = Quat::from_scaled_axis(Vec3::new(0.3, 0.7, 1.1));
+    document.edit(foot.node(), |world| turn(world, &foot, Vec3::splat(33.3), askew)).unwrap();
+    document.seek(0, 2.7).unwrap();
+    document.update(0.0);
+    let pivot = pose(&document, "tip").translation.into();
+    document.edit(tip.node(), |world| turn(world, &tip, pivot, askew)).unwrap();
+    let saved = json_of(&mut document)["nodes"][2].take();
+    assert!(saved["translation"] == json!([0, 1, 0]) && saved["rotation"].is_array(), "{saved}");
+
+    // At its start, the clip shows the file's translation in place of the edited one.
+    document.edit(tip.node(), |world| world.translate_occurrence(&tip, Vec3::Z)).unwrap();
+    document.seek(0, 0.0).unwrap();
+    document.update(0.0);
+    document.reset(tip.node()).unwrap();
+    assert_eq!(json_of(&mut document)["nodes"][2]["translation"], json!([0, 1, 0]));
+}
+
+#[test]
+fn after_random_edits_and_plays_a_save_is_what_no_clip_shows_and_all_can_be_undone() {
+    let folder = tempfile::tempdir().unwrap();
+    let (path, saved) = (write_flag(folder.path()), folder.path().join("saved.glb"));
+    let (names, mut random) = (["flag", "foot", "tip"], fastrand::Rng::with_seed(16));
+    for round in 0..40 {
+        let mut document = open(&path);
+        let start = json_of(&mut document);
+        for _ in 0..20 {
+            let [one, other] = [(); 2].map(|()| find(&document, names[random.usize(..3)]));
+            let vector = Vec3::new(random.f32(), random.f32(), random.f32());
+            let rotation = Quat::from_scaled_axis(vector);
+            document.click(Some(one.clone()), random.bool());
+            match random.u8(..9) {
+                0 => document.seek(random.usize(..2), random.f32() * 4.0),
+                1 => document.fade_to(random.usize(..2), 0.3),
+                2 => document.stop(),
+                3 => document.undo(),
+                4 => document.move_selection(|world, it| world.translate_occurrence(it, vector)),
+                5 => document.move_selection(|world, it| turn(world, it, vector, rotation)),
+                6 => document.reset(one.node()),
+                // A cycle is refused.
+                kind => document.reparent(&one, (kind == 7).then_some(&other)).or(Ok(())),
+            }
+            .unwrap();
+            document.history.close_step();
+            document.update(0.2);
+        }
+        document.save(&saved).unwrap();
+        document.stop().unwrap();
+        document.update(0.0);
+        let reopened = open(&saved);
+        assert_eq!(reopened.clips().len(), 2);
+        for name in names {
+            let is_kept = pose(&reopened, name).abs_diff_eq(pose(&document, name), 1e-4);
+            assert!(is_kept, "{name} in round {round}");
+        }
+        while document.history.can_undo() {
+            document.undo().unwrap();
+        }
+        assert_eq!(json_of(&mut document), start, "round {round}");
     }
 }

@@ -8,7 +8,7 @@ fn every_edit_is_undone_and_redone_exactly() {
     let [cart, load, ball] = ["cart", "crate", "ball"].map(|name| find(&document, name));
     let edits: [Edit; 6] = [
         &|it| it.edit(ball.node(), |world| world.translate_occurrence(&ball, Vec3::Y)),
-        &|it| it.edit(ball.node(), |world| world.entity_mut(ball.node()).reset_transform()),
+        &|it| it.reset(ball.node()),
         // The crate leaves an uneven scale, and so gains shear. It was the first child.
         &|it| it.reparent(&load, Some(&ball)),
         &|it| it.toggle_hidden(ball.node()),

@@ -1,9 +1,15 @@
 use bevy_orrery::scene::deform::{MorphWeights, Skin};
-use bevy_orrery::scene::{AlphaMode, Attribute, StrokeKind, Strokes, Surface, VertexData, Wrap};
+use bevy_orrery::scene::{
+    AlphaMode, Attribute, Image, StrokeKind, Strokes, Surface, Texture, VertexData, Wrap,
+};
 
-use super::shot::{Shot, square, texture, unlit};
+use super::shot::{SIZE, Shot, square, texture, unlit};
 use super::*;
-use crate::eye::seen_at;
+use crate::eye::{Eye, seen_at};
+use crate::loading::Progress;
+use crate::picture::Look;
+use crate::render::Gpu;
+use crate::screenshot;
 
 const QUARTERS: [[u8; 4]; 4] =
     [[200, 10, 10, 255], [10, 128, 10, 255], [10, 10, 60, 255], [255, 255, 255, 100]];
@@ -29,7 +35,7 @@ fn plain(edit: impl FnOnce(&mut Surface)) -> Shot {
 #[ignore = "needs a graphics adapter"]
 fn an_unlit_texture_shows_its_own_bytes_wherever_it_is_placed() {
     let [a, b, c, d] = QUARTERS.map(|[red, green, blue, _]| [red, green, blue]);
-    let placed = |edit: &dyn Fn(&mut bevy_orrery::scene::Texture)| {
+    let placed = |edit: &dyn Fn(&mut Texture)| {
         let data = VertexData::default().with("TEXCOORD_3", Attribute::new(&[[0.25, 0.75]; 4]));
         quarters(&shoot(data, unlit(), |it| edit(it.color_texture.insert(texture(2, &QUARTERS)))))
     };
@@ -188,4 +194,58 @@ fn the_gpu_morphs_and_skins_as_the_picks_do() {
         }
     }
     assert!(covered > 5000, "{covered}");
+}
+
+#[test]
+#[ignore = "needs a graphics adapter"]
+fn webp_and_jpeg_images_are_shown() {
+    let pixels = image::RgbImage::from_pixel(8, 8, [200, 90, 30].into());
+    for (format, error) in [(image::ImageFormat::WebP, 0), (image::ImageFormat::Jpeg, 3)] {
+        let mut bytes = std::io::Cursor::new(Vec::new());
+        pixels.write_to(&mut bytes, format).unwrap();
+        let texture = Texture::new(Image::new(format.to_mime_type(), bytes.into_inner()));
+        let shot = shoot(VertexData::default(), unlit(), |it| it.color_texture = Some(texture));
+        let shown = shot.at(0.0, 0.0);
+        assert!((0..3).all(|n| shown[n].abs_diff(pixels[(0, 0)][n]) <= error), "{shown:?}");
+    }
+}
+
+#[test]
+#[ignore = "needs a graphics adapter"]
+fn a_surface_does_not_glow_all_over_when_its_emissive_image_is_damaged_or_missing() {
+    let (folder, mut world) = (tempfile::tempdir().unwrap(), World::new());
+    let mut lamp = Surface::default();
+    (lamp.emissive, lamp.emissive_texture) = (Vec3::ONE, Some(texture(1, &[[255; 4]])));
+    world.spawn((square(VertexData::default()), Material::rgb(0.0, 0.0, 0.0), lamp));
+    let (path, gpu) = (folder.path().join("lamp.gltf"), Gpu::headless().unwrap());
+    Export::of_scene(&world).unwrap().save_with_files(&path).unwrap();
+    let brightness_and_problems = || {
+        let mut document = Document::open(&path, &Progress::default()).unwrap();
+        let eye = Eye::overlooking(&document, SIZE.as_vec2(), None);
+        let image = screenshot::take(&gpu, &mut document, &eye, &Look::default(), SIZE).unwrap();
+        (image[(SIZE.x / 2, SIZE.y / 2)][0] / 128, document.problems().count())
+    };
+    let image = folder.path().join("lamp-image0.png");
+    assert_eq!(brightness_and_problems(), (1, 0));
+    std::fs::write(&image, "torn").unwrap();
+    assert_eq!(brightness_and_problems(), (0, 1));
+    std::fs::remove_file(&image).unwrap();
+    assert_eq!(brightness_and_problems(), (0, 1));
+}
+
+#[test]
+#[ignore = "needs a graphics adapter"]
+fn skinned_panes_are_blended_in_the_order_that_their_joints_give_them() {
+    for red_z in [1.0, -1.0] {
+        let mut world = World::new();
+        let unused = world.spawn(Transform::IDENTITY).id();
+        for (z, red) in [(red_z, 1.0), (0.0, 0.0)] {
+            let joint = world.spawn(Transform::from_xyz(0.0, 0.0, z)).id();
+            let skin = Skin::new(vec![unused, joint], [Affine3A::IDENTITY; 2]).unwrap();
+            let pane = square(VertexData::default().with_influences(&[[(1, 1.0)]; 4]));
+            world.spawn((pane, skin, Material::rgba(red, 0.0, 1.0 - red, 0.8), unlit()));
+        }
+        let [red, _, blue] = Shot::flat(world).at(0.0, 0.0);
+        assert_eq!(red > blue, red_z > 0.0);
+    }
 }

@@ -6,7 +6,7 @@ use anyhow::{Result, ensure};
 use bevy_orrery::prelude::*;
 use eframe::egui::{Color32, Painter, Pos2, Rect, Shape, Stroke, StrokeKind};
 
-use crate::document::Document;
+use crate::document::{Document, turn};
 use crate::picture::{AXIS_COLORS, Picture};
 
 /// A handle's length, and how near to it the pointer takes it, as shares of the picture's height.
@@ -63,9 +63,9 @@ fn distance_to_segment(pixel: Vec2, from: Vec2, to: Vec2) -> f32 {
 }
 
 impl Handles {
-    /// They stand at the top of the selection that was selected last.
+    /// They stand at the last of what the selection moves.
     pub fn of(document: &Document, picture: &Picture, tools: Tools) -> Option<Self> {
-        let top = document.selected.tops.last().filter(|_| tools.chosen != Tool::Rectangle)?;
+        let top = document.selected.movers.last().filter(|_| tools.chosen != Tool::Rectangle)?;
         let pose = document.world.occurrence_transform(top).ok()?.affine();
         let own = |axis| pose.transform_vector3(axis).normalize_or(axis);
         let axes = if tools.local || tools.chosen == Tool::Scale {
@@ -190,12 +190,11 @@ impl Grip {
         };
         match (handles.tool, handles.along(axis, from).zip(handles.along(axis, to))) {
             (Tool::Turn, _) => {
-                let turn = Quat::from_axis_angle(axis, handles.about(axis, from, to));
-                document
-                    .edit_selection(|world, top| world.rotate_occurrence(top, handles.origin, turn))
+                let rotation = Quat::from_axis_angle(axis, handles.about(axis, from, to));
+                document.move_selection(|world, top| turn(world, top, handles.origin, rotation))
             }
             (Tool::Move, Some((from, to))) => document
-                .edit_selection(|world, top| world.translate_occurrence(top, axis * (to - from))),
+                .move_selection(|world, top| world.translate_occurrence(top, axis * (to - from))),
             (Tool::Scale, Some((from, to))) => {
                 // A scale never reaches zero, from which no drag would bring it back.
                 let (least, mut factors) = (handles.length * 0.01, Vec3::ONE);
@@ -207,9 +206,9 @@ impl Grip {
     }
 }
 
-/// Scales each top of the selection along its own axes.
+/// Scales all that the selection moves along its own axes.
 fn stretch(document: &mut Document, factors: Vec3) -> Result<()> {
-    document.edit_selection(|world, top| {
+    document.move_selection(|world, top| {
         if let Some(mut transform) = world.get_mut::<Transform>(top.node()) {
             transform.scale *= factors;
             ensure!(transform.is_finite(), NodeError::NotFinite(top.node()));

@@ -4,12 +4,11 @@ use anyhow::{Result, ensure};
 use bevy_ecs::prelude::*;
 use bevy_orrery::glam::EulerRot;
 use bevy_orrery::prelude::*;
-use bevy_orrery::scene::deform::Skin;
 use bevy_orrery::scene::{StrokeKind, Strokes};
 use eframe::egui::{Button, DragValue, Grid, Label, RichText, Ui};
 
 use super::morphs;
-use crate::document::Document;
+use crate::document::{Document, skin_of, turn};
 
 /// Of a longer path, only the end is shown.
 const LONGEST_PATH: usize = 24;
@@ -79,7 +78,8 @@ fn format(number: f64) -> String {
     (rounded + 0.0).to_string()
 }
 
-fn describe(node: EntityRef) -> Vec<String> {
+fn describe(world: &World, node: Entity) -> Vec<String> {
+    let (is_skinned, node) = (skin_of(world, node).is_some(), world.entity(node));
     let shape = node.get::<Shape>().map(|shape| match shape {
         Shape::Mesh(mesh) => format!("A mesh of {} triangles", mesh.triangles().len()),
         _ => "A simple shape".to_owned(),
@@ -95,7 +95,7 @@ fn describe(node: EntityRef) -> Vec<String> {
     });
     let plain = [
         (node.contains::<Camera>(), "A camera"),
-        (node.contains::<Skin>(), "It has a skin, so its joints place it, and not this pose"),
+        (is_skinned, "It has a skin, so a drag moves its joints, and this pose does not move it"),
         (node.contains::<Use>(), "A use of a shared subtree"),
         (node.contains::<Shear>(), "It has shear, which the fields below leave as it is"),
     ];
@@ -114,7 +114,7 @@ impl Inspector {
         let names = line[cut..].iter().map(|step| document.name_of(step.node()));
         let names: Vec<_> = (cut > 0).then(|| "…".to_owned()).into_iter().chain(names).collect();
         ui.add(Label::new(RichText::new(names.join(" / ")).strong()).wrap());
-        describe(document.world.entity(node)).into_iter().for_each(|fact| _ = ui.label(fact));
+        describe(&document.world, node).into_iter().for_each(|fact| _ = ui.label(fact));
         if let others @ 1.. = document.world.resource::<Selection>().len() - 1 {
             ui.label(format!("Selected with {others} more"));
         }
@@ -131,7 +131,7 @@ impl Inspector {
         ui.add_space(6.0);
         let can_reset = document.world.get::<RestPose>(node).is_some();
         if ui.add_enabled(can_reset, Button::new("Reset to the rest pose")).clicked() {
-            document.edit(node, |world| world.entity_mut(node).reset_transform())?;
+            document.reset(node)?;
         }
         morphs::sliders(ui, document, node)?;
         if let Some(new) = new_local {
@@ -145,16 +145,12 @@ impl Inspector {
             document.edit(node, |it| {
                 // Only the part that was edited is applied, so that any shear stays.
                 if new.translation != world.translation {
-                    it.translate_occurrence(&path, new.translation - world.translation)
+                    Ok(it.translate_occurrence(&path, new.translation - world.translation)?)
                 } else if new.rotation != world.rotation {
-                    it.rotate_occurrence(
-                        &path,
-                        new.translation,
-                        new.rotation * world.rotation.inverse(),
-                    )
+                    turn(it, &path, global.translation(), new.rotation * world.rotation.inverse())
                 } else {
                     let stretch = Transform::from_scale(new.scale / world.scale);
-                    it.set_occurrence_transform(&path, global.mul_transform(stretch))
+                    Ok(it.set_occurrence_transform(&path, global.mul_transform(stretch))?)
                 }
             })
         })

@@ -9,7 +9,7 @@ use eframe::egui::{
 };
 
 use super::handles::{Grip, Handles, Tool, Tools};
-use crate::document::Document;
+use crate::document::{Document, turn};
 use crate::eye::{Eye, seen_at};
 use crate::picture::Picture;
 
@@ -116,8 +116,11 @@ fn gesture(
 ) -> Gesture {
     let is_down = |button| input.pointer.button_down(button);
     let grip = Handles::of(document, picture, tools).and_then(|handles| handles.grip_at(pixel));
-    let top =
-        document.selected.tops.last().and_then(|top| document.world.occurrence_transform(top).ok());
+    let top = document
+        .selected
+        .movers
+        .last()
+        .and_then(|top| document.world.occurrence_transform(top).ok());
     match (grip, top) {
         _ if is_down(PointerButton::Secondary) => Gesture::LookAround,
         _ if is_down(PointerButton::Middle) || input.modifiers.command => Gesture::Pan,
@@ -200,14 +203,13 @@ impl Pointer {
                 Gesture::Move(held) => {
                     let offset = manipulate::drag(view, *held, from, to);
                     document
-                        .edit_selection(|world, top| world.translate_occurrence(top, offset))?;
+                        .move_selection(|world, top| world.translate_occurrence(top, offset))?;
                     *held += offset;
                 }
                 Gesture::Turn(center) => {
                     let radius = TRACKBALL * view.viewport().size.y;
-                    let turn = manipulate::trackball(view, *center, radius, from, to);
-                    document
-                        .edit_selection(|world, top| world.rotate_occurrence(top, *center, turn))?;
+                    let rotation = manipulate::trackball(view, *center, radius, from, to);
+                    document.move_selection(|world, top| turn(world, top, *center, rotation))?;
                 }
                 Gesture::Orbit => eye.move_to(&manipulate::orbit(view, pivot, from, to), pivot),
                 Gesture::Pan => carry(eye, view, &manipulate::pan(view, pivot, from, to), pivot),
