@@ -1,5 +1,7 @@
 //! The system that plays a frame, but for the targets that it lists for Bevy's.
 
+use std::sync::OnceLock;
+
 use bevy_animation::graph::AnimationGraphHandle;
 use bevy_animation::{AnimationClip, AnimationPlayer};
 use bevy_asset::Assets;
@@ -13,7 +15,7 @@ use super::clips::Clips;
 use super::graphs::{Graph, GraphId, Graphs, Operation, Sources};
 use super::handover::{Cause, Handover};
 use super::mixer::{Mixer, Voice};
-use super::rigs::{Claims, Playing, Rigs, TargetQuery, Writers};
+use super::rigs::{Claims, Playing, Rig, Rigs, TargetQuery, Writers};
 use super::{AnimationReport, SlowReason};
 
 /// All that is kept from frame to frame.
@@ -63,7 +65,7 @@ impl Animator {
         handover.clear();
         let mut work = 0;
         for rig in &mut rigs.all {
-            (rig.playing, rig.lacking) = (None, None);
+            rig.playing = None;
             let Ok((player, handle)) = players.get(rig.player) else { continue };
             let Some((index, graph)) = graphs.get_or_compile(handle.id(), &rig.skeleton, sources)
             else {
@@ -94,16 +96,17 @@ impl Animator {
         let writers = Writers {
             transforms: transforms.share(&claims.transforms),
             morphs: morphs.share(&claims.morphs),
+            lacking: OnceLock::new(),
         };
-        in_parallel(&mut rigs.all, work, mixers, |rig, _, mixer| {
+        in_parallel(&mut rigs.all, work, mixers, |rig, next, mixer| {
+            Rig::prefetch(next, &writers);
             let Some(playing) = &rig.playing else { return };
             let graph = graphs.get(playing.graph);
-            rig.prefetch(&writers);
             let pose = mixer.pose(graph, &playing.recipe, &voices[playing.voices.clone()]);
             rig.write(pose, &graph.layout, &writers);
         });
         // These are not for Bevy's system, whose stacks would grow with each one in each frame.
-        let first = rigs.all.iter().find_map(|rig| rig.lacking);
+        let first = writers.lacking.get();
         if let Some(entity) = first.filter(|_| !*has_warned) {
             log::warn!(
                 "the animation target {entity} lacks the Transform or MorphWeights that a curve animates"

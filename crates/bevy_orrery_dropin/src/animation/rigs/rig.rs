@@ -1,12 +1,12 @@
 //! One player's targets, and how a pose gets into them.
 
 use std::ops::Range;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use bevy_animation::AnimationTargetId;
 use bevy_ecs::prelude::*;
 use bevy_mesh::morph::MorphWeights;
-use bevy_orrery_animation::internals::{Owners, SharedWriter, Targets};
+use bevy_orrery_animation::internals::{Owners, SharedWriter, Targets, prefetch_all};
 use bevy_transform::components::Transform;
 use fixedbitset::FixedBitSet;
 use glam::{Quat, Vec4};
@@ -24,6 +24,8 @@ pub struct Claims {
 pub struct Writers<'a> {
     pub transforms: SharedWriter<'a, Transform>,
     pub morphs: SharedWriter<'a, MorphWeights>,
+    /// A target that lacks a component which its pose is for.
+    pub lacking: OnceLock<Entity>,
 }
 
 /// What a rig plays in this frame.
@@ -39,8 +41,6 @@ pub struct Rig {
     pub player: Entity,
     pub skeleton: Skeleton,
     pub playing: Option<Playing>,
-    /// In this frame: a target that lacks a component which the pose is for.
-    pub lacking: Option<Entity>,
     /// In this frame: the slots that are Bevy's to write.
     pub withheld: FixedBitSet,
     members: Vec<(Entity, AnimationTargetId)>,
@@ -63,7 +63,6 @@ impl Rig {
             player,
             skeleton: Skeleton::default(),
             playing: None,
-            lacking: None,
             withheld: FixedBitSet::new(),
             members: Vec::new(),
             version: None,
@@ -123,8 +122,18 @@ impl Rig {
         self.bound().filter(move |&(_, slot)| is_posed(slot)).map(|(entity, _)| entity)
     }
 
-    pub fn prefetch(&self, writers: &Writers) {
-        writers.transforms.prefetch(&self.transforms.targets);
+    /// Asks for the rows of the first of `next`, and for the lists that lead to those of the second.
+    pub fn prefetch(next: &[Self], writers: &Writers) {
+        if let Some(Self { playing: Some(_), transforms, morphs, .. }) = next.first() {
+            writers.transforms.prefetch(&transforms.targets);
+            writers.morphs.prefetch(&morphs.targets);
+        }
+        if let Some(Self { playing: Some(_), transforms, morphs, .. }) = next.get(1) {
+            for Bound { targets, slots } in [transforms, morphs] {
+                targets.prefetch();
+                prefetch_all(slots);
+            }
+        }
     }
 
     /// As in Bevy, what is written counts as changed, even if its value is the same.
@@ -137,25 +146,20 @@ impl Rig {
             let has = fields[slot];
             ((has[0] || has[1] || has[2]) && is_ours(slot)).then(|| (has, &locals[slot]))
         };
-        self.transforms.write(
-            &writers.transforms,
-            &mut self.lacking,
-            posed,
-            |(has, new), local| {
-                if has[0] {
-                    local.translation = new[0].truncate();
-                }
-                if has[1] {
-                    local.rotation = Quat::from_vec4(new[1]);
-                }
-                if has[2] {
-                    local.scale = new[2].truncate();
-                }
-            },
-        );
+        self.transforms.write(&writers.transforms, &writers.lacking, posed, |(has, new), local| {
+            if has[0] {
+                local.translation = new[0].truncate();
+            }
+            if has[1] {
+                local.rotation = Quat::from_vec4(new[1]);
+            }
+            if has[2] {
+                local.scale = new[2].truncate();
+            }
+        });
 
         let morphed = |slot| layout.morphs(slot).filter(|it| cover.contains(it.0) && is_ours(slot));
-        self.morphs.write(&writers.morphs, &mut self.lacking, morphed, |(first, count), morphs| {
+        self.morphs.write(&writers.morphs, &writers.lacking, morphed, |(first, count), morphs| {
             let weights = pose[first..].iter().flat_map(|four| four.to_array()).take(count);
             morphs.weights_mut().iter_mut().zip(weights).for_each(|(to, from)| *to = from);
         });
@@ -173,7 +177,7 @@ impl Bound {
     fn write<C: Component, V>(
         &mut self,
         writer: &SharedWriter<C>,
-        lacking: &mut Option<Entity>,
+        lacking: &OnceLock<Entity>,
         value: impl Fn(usize) -> Option<V>,
         put: impl Fn(V, &mut C),
     ) {
@@ -191,7 +195,7 @@ impl Bound {
             value(slots[index] as usize).map(|value| put(value, component)).is_some()
         });
         if let Some(index) = gap.or_else(|| wanted(next..slots.len())) {
-            *lacking = targets.entities().nth(index);
+            _ = targets.entities().nth(index).map(|entity| lacking.set(entity));
         }
     }
 }
