@@ -17,6 +17,9 @@
 //! [`propagate::<Transform>`](propagate()) to any schedule. On a bare `World`, call
 //! [`propagate_world::<Transform>`](propagate_world). [`PropagatePlugin`] adds the pass of a value
 //! of your own.
+//!
+//! The features `animation`, `worlds`, `scene` and `gltf` each add the module of that name. `scene`
+//! and `serde` together add `store`.
 
 mod plugin;
 #[cfg(all(feature = "scene", feature = "serde"))]

@@ -2,6 +2,7 @@
 //!
 //! In a Bevy game, add `DefaultPlugins.build().disable::<TransformPlugin>().add(OrreryTransformPlugin::default())`.
 //! The game keeps Bevy's own `Transform`, `GlobalTransform` and `TransformSystems`.
+//! The features `animation` and `interpolation` each add the module of that name.
 //!
 //! ```
 //! use bevy_app::App;

@@ -1,5 +1,5 @@
-//! Shapes, lights, cameras, shared subtrees, bounds, picking, a draw list and manipulators, with no
-//! window and no GPU.
+//! Shapes, skins, lights, cameras, shared subtrees, switches, bounds, picking, spatial queries, a draw
+//! list and manipulators, with no window and no GPU.
 //!
 //! Most programs use this through the `scene` feature of `bevy_orrery`.
 //!
