@@ -11,13 +11,13 @@ use crate::table::Ratio::Costs;
 use crate::table::{ROUNDS, row, timed};
 
 const RIGS: usize = 1000;
-const JOINTS: u16 = 64;
-const LIMB: u16 = 8;
+const JOINTS: u32 = 64;
+const LIMB: u32 = 8;
 
 /// The world, and the joints of each character.
 fn crowd() -> (World, Vec<Vec<Entity>>) {
     let ball = Shape::Sphere { radius: 1.0 }.mesh().0.clone();
-    let pairs = |vertex| [0, 1].map(|next| ((vertex as u16 + next) % JOINTS, 0.5));
+    let pairs = |vertex| [0, 1].map(|next| ((vertex as u32 + next) % JOINTS, 0.5));
     let influences: Vec<_> = (0..ball.positions().len()).map(pairs).collect();
     let mesh = ball.with_vertex_data(VertexData::default().with_influences(&influences));
     let (mut world, shape) = (World::new(), Shape::Mesh(mesh.expect("a sound mesh")));

@@ -48,6 +48,11 @@ pub enum SceneError {
         "{0} is attached across the edge of the subtree that was to be shared: release it first"
     )]
     AttachedAcross(Entity),
+    /// The edit would give a child to this node, whose `Switch` or `Lod` would then choose another.
+    #[error(
+        "{0} chooses among its children, so what it uses cannot become one: put the use on a node of its own"
+    )]
+    ChoosesChildren(Entity),
 }
 
 /// Counts down the occurrences that a call may still expand.

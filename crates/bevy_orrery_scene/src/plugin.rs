@@ -18,7 +18,11 @@ impl Plugin for OrreryScenePlugin {
     fn build(&self, app: &mut App) {
         app.add_plugins(PropagatePlugin::<Transform>::default());
         let systems = || {
-            (mark_choices, propagate::<Visibility>, upkeep.after(OrrerySystems::Propagate))
+            (
+                choose.ambiguous_with_all(),
+                propagate::<Visibility>,
+                upkeep.after(OrrerySystems::Propagate),
+            )
                 .chain()
                 .in_set(OrrerySystems::UpdateScene)
         };
@@ -41,10 +45,16 @@ pub fn update_scene(world: &mut World) -> &SceneIndex {
     world.init_resource::<Selection>();
     watch(world);
     propagate_world::<Transform>(world);
-    run(world, mark_choices);
+    choose(world);
     propagate_world::<Visibility>(world);
     run(world, upkeep);
     world.resource()
+}
+
+/// It applies its own commands. Left to the schedule, they would flush those of other systems between
+/// the pass and the upkeep, which would then find new nodes that have no pose yet.
+fn choose(world: &mut World) {
+    run(world, mark_choices);
 }
 
 fn run<M>(world: &mut World, system: impl IntoSystem<(), (), M> + Copy + 'static) {

@@ -178,9 +178,10 @@ impl Draft {
 fn joint_sets(influences: &Influences) -> impl Iterator<Item = (String, Attribute)> {
     let slots = influences.per_vertex().next_multiple_of(4);
     let mut pairs = Vec::new();
-    for vertex in influences.as_slice().chunks(influences.per_vertex()) {
+    let joints = influences.joints().chunks(influences.per_vertex());
+    for (joints, weights) in joints.zip(influences.weights().chunks(influences.per_vertex())) {
         let mut merged = IndexMap::<u32, f32>::new();
-        for &(joint, weight) in vertex.iter().filter(|(_, weight)| *weight > 0.0) {
+        for (&joint, &weight) in joints.iter().zip(weights).filter(|(_, weight)| **weight > 0.0) {
             *merged.entry(joint).or_default() += weight;
         }
         pairs.extend(merged.into_iter().chain(std::iter::repeat((0, 0.0))).take(slots));

@@ -87,6 +87,19 @@ impl Deformation {
             })
     }
 
+    /// Adds its joint matrices to `all`, such that they lead to the space of `base`.
+    pub fn append_joints(&self, geometry: Geometry, base: &Affine3A, all: &mut Vec<Affine3A>) {
+        let (first, inverse) = (all.len(), base.matrix3.as_dmat3().inverse().as_mat3().into());
+        let inverse = Affine3A { matrix3: inverse, ..Affine3A::IDENTITY };
+        all.resize(first + self.joints.len(), Affine3A::IDENTITY);
+        for &(joint, _) in &geometry.rigging().joint_boxes {
+            let own = self.joints[joint as usize];
+            // To subtract first keeps the precision of a rig that is far away.
+            let translation = own.translation - base.translation;
+            all[first + joint as usize] = inverse * Affine3A { translation, ..own };
+        }
+    }
+
     /// The morph targets that count, with their weights.
     fn morphs(&self) -> impl Iterator<Item = (usize, f64)> {
         let weights = self.weights.iter().map(|&weight| f64::from(weight));

@@ -9,7 +9,8 @@ use crate::{Attribute, VertexData};
 /// with no weight follows the first joint that it names.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Influences {
-    pairs: Vec<(u32, f32)>,
+    joints: Vec<u32>,
+    weights: Vec<f32>,
     per_vertex: usize,
     joint_count: usize,
 }
@@ -38,7 +39,8 @@ impl Influences {
             }
         }
         let joint_count = pairs.iter().map(|&(joint, _)| joint.saturating_add(1) as usize).max()?;
-        Some(Self { pairs, per_vertex, joint_count })
+        let (joints, weights) = pairs.into_iter().unzip();
+        Some(Self { joints, weights, per_vertex, joint_count })
     }
 
     /// The most joints that one vertex follows.
@@ -46,10 +48,14 @@ impl Influences {
         self.per_vertex
     }
 
-    /// [`per_vertex`](Self::per_vertex) pairs of a joint and its weight for each vertex. One with
-    /// fewer joints is filled up with weights of 0.
-    pub fn as_slice(&self) -> &[(u32, f32)] {
-        &self.pairs
+    /// [`per_vertex`](Self::per_vertex) joint indices for each vertex.
+    pub fn joints(&self) -> &[u32] {
+        &self.joints
+    }
+
+    /// A weight for each of [`joints`](Self::joints). A vertex that follows fewer is filled up with 0.
+    pub fn weights(&self) -> &[f32] {
+        &self.weights
     }
 
     /// One more than the greatest joint index.
@@ -60,8 +66,8 @@ impl Influences {
     /// The pairs of one vertex that have a weight.
     #[inline]
     pub(super) fn of_vertex(&self, vertex: usize) -> impl Iterator<Item = (u32, f32)> {
-        let own = &self.pairs[vertex * self.per_vertex..][..self.per_vertex];
-        own.iter().copied().filter(|&(_, weight)| weight > 0.0)
+        let own = vertex * self.per_vertex..(vertex + 1) * self.per_vertex;
+        own.map(|at| (self.joints[at], self.weights[at])).filter(|&(_, weight)| weight > 0.0)
     }
 
     /// Fails unless a skin of so many joints has all that the vertices follow.
@@ -69,8 +75,8 @@ impl Influences {
         if self.joint_count <= joints {
             return Ok(());
         }
-        let at = self.pairs.iter().position(|&(joint, _)| joint as usize >= joints).unwrap_or(0);
-        let (vertex, joint) = (at / self.per_vertex, self.pairs[at].0);
+        let at = self.joints.iter().position(|&joint| joint as usize >= joints).unwrap_or(0);
+        let (vertex, joint) = (at / self.per_vertex, self.joints[at]);
         Err(DeformError::JointOutOfRange { vertex, joint, joints })
     }
 }

@@ -1,13 +1,16 @@
 //! Turns a use into a copy.
 
+use std::iter::successors;
+
 use bevy_ecs::entity::{EntityCloner, EntityHashMap};
 use bevy_ecs::prelude::*;
-use bevy_orrery_transform::internals::Sealed;
+use bevy_orrery_transform::internals::{Sealed, Source};
 use bevy_orrery_transform::{NodeEdits, NodeError, PoseModifiers, Walks};
 
 use super::source::{Graph, shown_by};
 use super::{NodePath, ReadScene};
 use crate::nodes::LookBundle;
+use crate::switch::Lod;
 use crate::{SceneError, Shape, Strokes, Use};
 
 /// Edits of one use of a shared subtree, on `World`.
@@ -17,7 +20,7 @@ pub trait UseEdits: Sealed {
     ///
     /// All components that can be cloned are, and those that name entities of the subtree name their
     /// copies. Meshes stay shared, and the uses within the subtree stay uses.
-    /// A `Switch` or a `Lod` on `node` counts the copy among its children.
+    /// It is refused if `node` has a `Switch` or a `Lod`, which would count the copy.
     fn unshare(&mut self, node: Entity) -> Result<Entity, SceneError>;
 }
 
@@ -30,6 +33,15 @@ impl UseEdits for World {
         }
         let is_other_root = |entity| entity != root && self.facts(entity).shared_root.is_some();
         let originals: Vec<_> = self.depth_first(root)?.prune(is_other_root).collect();
+        // These nodes gain a child: see `hand_down_look`.
+        let is_split =
+            |&it: &Entity| self.facts(node).hands_down_look && is_shape_and_use(self.entity(it));
+        let mut parents = originals.iter().copied().filter(is_split).chain([node]);
+        if let Some(it) =
+            parents.find(|&it| self.switch(it).is_some() || self.get::<Lod>(it).is_some())
+        {
+            return Err(SceneError::ChoosesChildren(it));
+        }
         // What a node takes from above ends at the shared root. In the copy it no longer does.
         let mut pinned = Vec::new();
         for &original in &originals {
@@ -40,6 +52,9 @@ impl UseEdits for World {
                     .push((original, self.occurrence_transform(NodePath::new(&[node], original))?));
             }
         }
+        // Each after those that it follows. The loop above has met any cycle.
+        let leader = |&entity: &Entity| self.pose_source().transform_parent(entity).flatten();
+        pinned.sort_by_cached_key(|&(original, _)| successors(Some(original), leader).count());
 
         let mut copies: EntityHashMap<_> =
             originals.iter().map(|&original| (original, self.spawn_empty().id())).collect();
@@ -65,13 +80,17 @@ impl UseEdits for World {
     }
 }
 
+fn is_shape_and_use(node: EntityRef) -> bool {
+    node.contains::<Use>() && (node.contains::<Shape>() || node.contains::<Strokes>())
+}
+
 /// Gives the look of `user` to the shape of `copy`, and to what `copy` uses.
 fn hand_down_look(world: &mut World, user: Entity, copy: Entity) {
     let mut takers = world.entity_mut(copy);
     let has_shape = takers.contains::<Shape>() || takers.contains::<Strokes>();
     let has_use = takers.contains::<Use>();
     // Beside a shape a use hands nothing down, so it moves to a node of its own.
-    let moved = (has_shape && has_use).then(|| takers.take::<Use>()).flatten();
+    let moved = is_shape_and_use(takers.as_readonly()).then(|| takers.take::<Use>()).flatten();
     let moved = moved.map(|used| world.spawn((used, ChildOf(copy))).id());
     for taker in (has_shape || has_use).then_some(copy).into_iter().chain(moved) {
         world.entity_mut(taker).remove::<LookBundle>();

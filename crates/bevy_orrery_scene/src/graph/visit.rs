@@ -64,8 +64,8 @@ impl Through {
 /// The occurrences of a scene or a subtree, folders included. See
 /// [`ReadScene::visit`](super::ReadScene::visit).
 ///
-/// After [`SceneError::TooDeep`] it ends. A node on a cycle of attachments gives an error in the place
-/// of itself and all below it.
+/// After [`SceneError::TooDeep`] it ends. Nodes on or below a cycle, of parents or of attachments, are
+/// left out.
 pub struct Visit<'a, G> {
     graph: &'a G,
     walk: Walk<Waiting, Through>,
@@ -99,6 +99,7 @@ impl<'a, G: Graph> Visit<'a, G> {
         let mut visit =
             Self { graph, walk: Walk::new(uses, frame, through), open: None, expand: true };
         visit.start_at(top, 0)?;
+        visit.pose_of(&visit.walk.waiting[0])?;
         Ok(visit)
     }
 
@@ -200,10 +201,11 @@ impl<G: Graph> Iterator for Visit<'_, G> {
             self.walk.waiting.clear();
             return Some(Err(error));
         }
-        let waiting @ Waiting { entity, visibility, is_off, depth, .. } = self.walk.next()?;
-        let pose = match self.pose_of(&waiting) {
-            Ok(pose) => pose,
-            Err(error) => return Some(Err(error)),
+        let (waiting @ Waiting { entity, visibility, is_off, depth, .. }, pose) = loop {
+            let waiting = self.walk.next()?;
+            if let Ok(pose) = self.pose_of(&waiting) {
+                break (waiting, pose);
+            }
         };
         let visibility = self.graph.facts(entity).visibility_below(visibility, is_off);
         (self.open, self.expand) = (Some(Waiting { pose, visibility, ..waiting }), true);

@@ -22,6 +22,27 @@ impl SceneIndex {
         self.search(&mut Cull::<_, LISTED>::new(*planes, each), view)
     }
 
+    /// Hands `each` the items with strokes, wherever they are. It goes into no use that has none.
+    pub(super) fn each_with_strokes(
+        &self,
+        planes: &Planes,
+        view: &View,
+        mut each: impl FnMut(Found<Frustum>),
+    ) -> Result<(), SceneError> {
+        let search = |each: &mut dyn FnMut(Found<Frustum>)| {
+            let mut cull = Cull::<_, true> { wants_lights: false, ..Cull::new(*planes, each) };
+            self.search(&mut cull, Some(view))
+        };
+        if self.nested_uses > 0 {
+            search(&mut |_| {})?;
+        }
+        search(&mut |found| {
+            if found.item.strokes().is_some() {
+                each(found)
+            }
+        })
+    }
+
     /// Nested uses can describe more than memory holds, so they are counted before any is listed.
     pub(super) fn count<const LISTED: bool>(
         &self,
@@ -37,6 +58,7 @@ impl SceneIndex {
 
 struct Cull<F, const LISTED: bool> {
     planes: Planes,
+    wants_lights: bool,
     budget: Budget,
     each: F,
 }
@@ -76,13 +98,17 @@ impl Frustum {
 
 impl<F: FnMut(Found<Frustum>), const LISTED: bool> Cull<F, LISTED> {
     fn new(planes: Planes, each: F) -> Self {
-        Self { planes, budget: Budget::new(MAX_DRAWN), each }
+        Self { planes, wants_lights: true, budget: Budget::new(MAX_DRAWN), each }
     }
 }
 
 impl<F: FnMut(Found<Frustum>), const LISTED: bool> Steer for Cull<F, LISTED> {
     const LISTED: bool = LISTED;
     type Probe = Frustum;
+
+    fn wants_lights(&self) -> bool {
+        self.wants_lights
+    }
 
     fn probe(
         &mut self,

@@ -8,7 +8,7 @@ use std::sync::OnceLock;
 
 use bevy_ecs::entity::{Entity, EntityHashMap, EntityHashSet};
 use bevy_tasks::{ComputeTaskPool, ParallelSliceMut, TaskPool};
-use glam::{Affine3A, Vec3};
+use glam::{Affine3A, Mat3A, Vec3, Vec3A};
 
 use super::moves::JOBS_A_THREAD;
 use super::{Item, SceneIndex};
@@ -17,6 +17,9 @@ use crate::{Aabb, Mesh, Shape, Strokes};
 
 /// The fewest items that are worth waking other threads for.
 const FEWEST_SHARED: usize = 64;
+
+/// By what factor the rounding of a skin may grow on its way through its node's space.
+const WORST_LOSS: f32 = 256.0;
 
 /// Where deformations are read from.
 pub(crate) trait Rigs: Sync {
@@ -44,13 +47,29 @@ impl Posed {
         Some((self.shape.get_or_init(made).as_ref()?, scale))
     }
 
-    fn take_on(&mut self, geometry: Geometry, new: &mut Deformation) {
-        if self.deformation != *new || self.bounds.is_none() {
+    /// The pose that a renderer is given with its joint matrices. It is the node's, so that one which
+    /// knows no skins draws the mesh there, unless undoing that would cost the skin its precision.
+    pub fn base(&self, node_pose: &Affine3A) -> Affine3A {
+        let (axes, reach) = (node_pose.matrix3, node_pose.translation.abs().max_element());
+        let norm = |axes: Mat3A| (axes.abs() * Vec3A::ONE).element_sum();
+        let is_near = |it: Aabb| reach <= it.min.abs().max(it.max.abs()).max_element() * WORST_LOSS;
+        let is_fit = node_pose.is_finite()
+            && axes.determinant().is_normal()
+            && norm(axes) * norm(axes.inverse()) <= WORST_LOSS
+            && self.bounds.is_some_and(is_near);
+        if is_fit || !self.deformation.is_skinned() { *node_pose } else { Affine3A::IDENTITY }
+    }
+
+    /// Returns whether it has changed.
+    fn take_on(&mut self, geometry: Geometry, new: &mut Deformation) -> bool {
+        let differs = self.deformation != *new || self.bounds.is_none();
+        if differs {
             std::mem::swap(&mut self.deformation, new);
             self.bounds = self.deformation.bounds(geometry);
             self.is_mirrored = self.deformation.is_mirrored(geometry);
             self.shape.take();
         }
+        differs
     }
 }
 
@@ -66,6 +85,8 @@ pub(super) struct Deformed {
     /// Whether a joint had no pose. Nothing may tell when it has one again.
     lacks_joint: bool,
     has_warned: bool,
+    /// Whether the last reading found another pose.
+    has_changed: bool,
 }
 
 impl Deformed {
@@ -76,7 +97,8 @@ impl Deformed {
         if self.inputs.split_at_checked(joints.len()) != Some((joints, source.as_slice())) {
             self.new_inputs = Some([joints, source.as_slice()].concat());
         }
-        self.node_pose = rigs.pose_of(node).unwrap_or(self.node_pose);
+        let pose = rigs.pose_of(node).unwrap_or(self.node_pose);
+        self.has_changed = std::mem::replace(&mut self.node_pose, pose) != pose;
         self.lacks_joint = false;
         let mesh = self.mesh.as_mut().map(|(mesh, posed)| (mesh.geometry(), posed));
         let strokes = self.strokes.as_mut().map(|(strokes, posed)| (strokes.geometry(), posed));
@@ -91,7 +113,7 @@ impl Deformed {
             {
                 log::warn!("{node} is shown without its skin: {error}");
             }
-            posed.take_on(geometry, spare);
+            self.has_changed |= posed.take_on(geometry, spare);
         }
     }
 }
@@ -205,7 +227,17 @@ impl SceneIndex {
     /// Gives the stale deformed items their poses and boxes. It must follow the moves.
     pub(crate) fn deform(&mut self, rigs: &impl Rigs) {
         for entity in self.deformations.refresh(rigs) {
-            self.measure_again(entity);
+            let Deformed { has_changed, mesh, .. } = &self.deformations.items[&entity];
+            // A move gives any slot its node's pose, whether that is new or not.
+            let was_moved = || {
+                self.find(entity)
+                    .is_some_and(|(leaves, key)| leaves.slot(key).pose() != Affine3A::IDENTITY)
+            };
+            if *has_changed
+                || mesh.as_ref().is_some_and(|it| it.1.deformation.is_skinned()) && was_moved()
+            {
+                self.measure_again(entity);
+            }
         }
     }
 }

@@ -50,7 +50,9 @@ impl DrawList {
                 return;
             }
             flipped ^= posed.is_mirrored;
-            self.deform(&mut instance, false, &posed.deformation);
+            let base = posed.base(&found.node_pose());
+            instance.world_from_mesh = found.probe().place(base);
+            self.deform(&mut instance, (mesh.geometry(), false), &posed.deformation, &base);
         }
         self.add_mesh(mesh, look, flipped, instance);
     }
@@ -66,10 +68,12 @@ impl DrawList {
         if let Some(FoundStrokes { strokes, posed, pose, bounds }) = found.strokes()
             && !look.is_masked_out()
             && found.probe().reaches(&bounds)
-            && found.in_world(&pose).is_finite()
         {
-            let mut instance = Instance::new(found.probe().place(pose), found.path());
-            posed.into_iter().for_each(|it| self.deform(&mut instance, true, &it.deformation));
+            let base = posed.map_or(pose, |posed| posed.base(&found.node_pose()));
+            let mut instance = Instance::new(found.probe().place(base), found.path());
+            if let Some(posed) = posed {
+                self.deform(&mut instance, (strokes.geometry(), true), &posed.deformation, &base);
+            }
             self.add_strokes(strokes, look, instance);
         }
     }

@@ -4,7 +4,7 @@ use bevy_ecs::entity::Entity;
 use bevy_platform::collections::{Equivalent, HashMap};
 use glam::{Affine3A, Vec3};
 
-use crate::deform::Deformation;
+use crate::deform::{Deformation, Geometry};
 use crate::nodes::Look;
 use crate::{Light, Material, Mesh, NodePath, Strokes, Surface};
 
@@ -18,8 +18,8 @@ pub struct DrawList {
     pub strokes: Vec<StrokeBatch>,
     /// All lights that are not hidden, in the view or not.
     pub lights: Vec<PlacedLight>,
-    /// For the skinned instances: each joint's pose times its inverse bind matrix, or the identity
-    /// if no vertex follows it. See [`Instance::first_joint`].
+    /// For the skinned instances: what each joint does to a vertex, within the mesh's space. One that
+    /// no vertex follows has the identity. See [`Instance::first_joint`].
     pub joint_matrices: Vec<Affine3A>,
     /// For the morphed instances. See [`Instance::first_weight`].
     pub morph_weights: Vec<f32>,
@@ -180,15 +180,28 @@ impl DrawList {
         self.morph_weights.clear();
     }
 
-    /// Gives `instance` its joint matrices and morph weights. All occurrences of a node share them.
-    pub(super) fn deform(&mut self, instance: &mut Instance, is_strokes: bool, by: &Deformation) {
-        fn append<T: Copy>(all: &mut Vec<T>, own: &[T]) -> u32 {
-            let start = if own.is_empty() { NONE } else { all.len() as u32 };
-            all.extend_from_slice(own);
-            start
-        }
+    /// Gives `instance` its morph weights, and its joint matrices, which lead to the space of `base`.
+    /// All occurrences of a node share them.
+    pub(super) fn deform(
+        &mut self,
+        instance: &mut Instance,
+        (geometry, is_strokes): (Geometry, bool),
+        by: &Deformation,
+        base: &Affine3A,
+    ) {
         let Self { joint_matrices, morph_weights, spare, .. } = self;
-        let mut add = || [append(joint_matrices, &by.joints), append(morph_weights, &by.weights)];
+        let mut add = || {
+            let mut starts = [NONE; 2];
+            if by.is_skinned() {
+                starts[0] = joint_matrices.len() as u32;
+                by.append_joints(geometry, base, joint_matrices);
+            }
+            if !by.weights.is_empty() {
+                starts[1] = morph_weights.len() as u32;
+                morph_weights.extend_from_slice(&by.weights);
+            }
+            starts
+        };
         instance.starts = match instance.path.uses() {
             [] => add(),
             _ => *spare.starts.entry((instance.path.node(), is_strokes)).or_insert_with(add),

@@ -46,6 +46,7 @@ impl SceneIndex {
             let scope = self.edit_scope(scope);
             scope.leaves.remove(key);
             scope.listed.swap_remove(&holder);
+            scope.stroked.swap_remove(&holder);
             self.homes.set(holder, Homes::NONE);
             self.deformations.remove(holder);
             self.items -= 1;
@@ -125,9 +126,12 @@ impl SceneIndex {
             };
         let bounds = bounds.filter(|_| item.visible);
         let is_listed = item.visible && (item.is_listed() || used.has_listed);
+        let has_strokes = item.visible && (item.strokes().is_some() || used.has_strokes);
         self.place(entity, home, pose, |slot| slot.own_bounds = bounds.unwrap_or(Aabb::EMPTY));
-        let listed = &mut self.edit_scope(home.scope).listed;
-        _ = if is_listed { listed.insert(entity) } else { listed.swap_remove(&entity) };
+        let Scope { listed, stroked, .. } = self.edit_scope(home.scope);
+        for (list, belongs) in [(listed, is_listed), (stroked, has_strokes)] {
+            _ = if belongs { list.insert(entity) } else { list.swap_remove(&entity) };
+        }
     }
 
     /// Changes a slot and its pose, and the boxes of the subtrees that hold it.

@@ -86,7 +86,7 @@ impl<'a, P> Found<'a, P> {
         let is_skinned = posed.is_some_and(|posed| posed.deformation.is_skinned());
         let pose = if is_skinned { Affine3A::IDENTITY } else { self.node_pose() };
         let bounds = posed.map_or(Some(strokes.bounds()), |it| it.bounds)?.transformed(&pose)?;
-        Some(FoundStrokes { strokes, posed, pose, bounds })
+        self.in_world(&pose).is_finite().then_some(FoundStrokes { strokes, posed, pose, bounds })
     }
 
     /// The ends of each of its lines in the world, as they are deformed. A point is both of its own.

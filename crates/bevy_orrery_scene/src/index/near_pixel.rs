@@ -15,8 +15,8 @@ type Candidate = (NodePath, Sighting, Option<u32>);
 impl SceneIndex {
     /// What `view` shows within `radius` pixels of a window pixel.
     ///
-    /// The foremost point or line wins, unless a shape hides it. Else the shape at the pixel does,
-    /// unless one that it narrowly misses is clearly in front.
+    /// The point or line nearest to the pixel wins, of those that no shape hides. Else the shape at
+    /// the pixel does, unless one that it narrowly misses is clearly in front.
     pub fn pick_near_pixel(
         &self,
         view: &View,
@@ -60,56 +60,67 @@ impl Pointer<'_> {
         self.beam.pixel_at(depth) * self.radius.max(1.0)
     }
 
-    fn keep_foremost(&self, best: &mut Option<Candidate>, new: Candidate) {
-        if best.as_ref().is_none_or(|old| new.1.depth < old.1.depth) && (self.filter)(&new.0) {
-            *best = Some(new);
-        }
-    }
-
-    /// The foremost point or line, unless it is hidden.
+    /// The point or line that is nearest to the pointer, of those that no shape hides.
     fn stroke(&self) -> Result<Option<Candidate>, SceneError> {
-        let mut best = None;
-        self.index.cull::<true>(&self.beam.planes(), Some(self.view), |found| {
-            let strokes = found.strokes().filter(|it| found.probe().reaches(&it.bounds));
-            let lines = strokes.iter().flat_map(|strokes| (0..).zip(found.lines(strokes)));
-            let seen = lines.filter_map(|(at, line)| Some((at, self.beam.sighting_of(line)?)));
-            if let Some((at, seen)) = seen.min_by(|a, b| a.1.depth.total_cmp(&b.1.depth)) {
-                self.keep_foremost(&mut best, (found.path(), seen, Some(at)));
+        let (mut paths, mut seen) = (Vec::new(), Vec::new());
+        self.index.each_with_strokes(&self.beam.planes(), self.view, |found| {
+            if let Some(strokes) = found.strokes().filter(|it| found.probe().reaches(&it.bounds))
+                && let Some(path) = Some(found.path()).filter(self.filter)
+            {
+                let sighting = |(at, line)| Some((self.beam.sighting_of(line)?, paths.len(), at));
+                seen.extend((0..).zip(found.lines(&strokes)).filter_map(sighting));
+                paths.push(path);
             }
         })?;
-        let Some((_, Sighting { point, depth, .. }, _)) = best else { return Ok(None) };
-        let origin = self.beam.origin_of(point);
-        let sight = self.cast(Ray::new(origin.as_vec3(), (point - origin).as_vec3()));
-        let cover = self
-            .index
-            .cast(sight.with_far((origin.distance(point) - self.margin(depth)) as f32))?;
-        Ok(best.filter(|_| cover.is_none()))
+        // Within one pixel, the foremost is what the user sees.
+        seen.sort_by(|(a, ..), (b, ..)| {
+            let by_pixels = a.pixels.round().total_cmp(&b.pixels.round());
+            by_pixels.then(a.depth.total_cmp(&b.depth))
+        });
+        for (sighting @ Sighting { point, depth, .. }, owner, at) in seen {
+            let origin = self.beam.origin_of(point);
+            let sight = self.cast(Ray::new(origin.as_vec3(), (point - origin).as_vec3()));
+            let far = origin.distance(point) - self.margin(depth);
+            if self.index.cast(sight.with_far(far as f32))?.is_none() {
+                return Ok(Some((paths.swap_remove(owner), sighting, Some(at))));
+            }
+        }
+        Ok(None)
     }
 
     /// The shape that `ray` hits, or a nearer one whose outline is within the circle.
     fn shape(&self, ray: Ray) -> Result<Option<Candidate>, SceneError> {
         let far = self.view.lens().depths().1.map_or(f64::INFINITY, f64::from);
         let hit = self.index.cast(self.cast(ray))?;
-        let hit = hit.map(|hit| {
-            (hit.path, Sighting { pixels: 0.0, ..self.beam.sighting(hit.point.into()) }, None)
-        });
-        let hit = hit.filter(|(_, seen, _)| seen.depth <= far);
+        let hit =
+            hit.map(|hit| (Sighting { pixels: 0.0, ..self.beam.sighting(hit.point.into()) }, hit));
+        let hit = hit.filter(|(seen, _)| seen.depth <= far);
         let beam = match &hit {
-            Some((_, seen, _)) => self.beam.up_to(seen.depth - self.margin(seen.depth)),
+            Some((seen, _)) => self.beam.up_to(seen.depth - self.margin(seen.depth)),
             None => self.beam,
         };
-        let ray = Ray::<DVec3>::new(ray.origin.into(), ray.direction.into());
+        // On a slope the next tile is nearer too, but does not rise from the face that was hit.
+        let rises = |other: &Sighting| {
+            hit.as_ref().is_none_or(|(seen, hit)| {
+                let up = hit.normal * -hit.normal.dot(ray.direction).signum();
+                (other.point - seen.point).dot(up.into()) > self.beam.pixel_at(seen.depth)
+            })
+        };
+        let exact = Ray::<DVec3>::new(ray.origin.into(), ray.direction.into());
         let all = Wanted { near: 0.0, far: f64::INFINITY, back_faces: true };
-        let (planes, mut best) = (beam.planes(), None);
-        self.index.cull::<false>(&planes, Some(self.view), |found| {
-            let missed =
-                found.shape().filter(|(shape, pose)| cast(shape, pose, &ray, all).is_none());
-            let Some(body) = missed.and_then(Body::new) else { return };
-            if let Some(seen) = outline(&beam, &body) {
-                self.keep_foremost(&mut best, (found.path(), seen, None));
+        let mut best: Option<Candidate> = None;
+        self.index.cull::<false>(&beam.planes(), Some(self.view), |found| {
+            if let Some(path) = Some(found.path()).filter(self.filter)
+                && let Some((shape, pose)) = found.shape()
+                && cast(shape, &pose, &exact, all).is_none()
+                && let Some(seen) = Body::new((shape, pose)).and_then(|it| outline(&beam, &it))
+                && rises(&seen)
+                && best.as_ref().is_none_or(|(_, old, _)| seen.depth < old.depth)
+            {
+                best = Some((path, seen, None));
             }
         })?;
-        Ok(best.or(hit))
+        Ok(best.or(hit.map(|(seen, hit)| (hit.path, seen, None))))
     }
 }
 

@@ -84,9 +84,9 @@ impl<F: Fn(&NodePath) -> bool> Steer for Nearest<F> {
 
     #[inline]
     fn meet(&mut self, found: Found<Gauge>) -> Result<(), SceneError> {
+        let Some(path) = Some(found.path()).filter(&self.filter) else { return Ok(()) };
         let gap = found.body().and_then(|body| body.nearest(self.point, self.reach));
         let Some(Gap { distance, point }) = gap else { return Ok(()) };
-        let Some(path) = Some(found.path()).filter(&self.filter) else { return Ok(()) };
         let new = (distance.to_bits(), path, point.as_vec3().to_array().map(f32::to_bits));
         if self.best.len() < self.count {
             self.best.push(new);

@@ -31,8 +31,9 @@ impl SceneIndex {
             found.item.strokes().is_none()
                 && found.body().is_some_and(|body| covers(coverage, &beam, &planes, &body))
         })?;
-        self.cull::<true>(&planes, Some(view), |found| {
-            if found.item.strokes().is_none() {
+        self.each_with_strokes(&planes, view, |found| {
+            let path = found.path();
+            if !filter(&path) {
                 return;
             }
             let shape = found.body().map(|body| covers(coverage, &beam, &planes, &body));
@@ -48,7 +49,7 @@ impl SceneIndex {
             });
             let both = |a, b| if coverage == Coverage::Enclosed { a && b } else { a || b };
             if shape.into_iter().chain(strokes).reduce(both) == Some(true) {
-                paths.extend(Some(found.path()).filter(&filter));
+                paths.push(path);
             }
         })?;
         Ok(paths)

@@ -14,6 +14,8 @@ pub(super) struct Scope {
     pub leaves: Leaves,
     /// The shown items that [are listed](super::Item::is_listed), and the uses that lead to some.
     pub listed: EntityIndexSet,
+    /// Those of them that have strokes, or lead to some.
+    pub stroked: EntityIndexSet,
     /// As of the last time that it was settled.
     pub outline: Outline,
     /// The entities that use it.
@@ -29,6 +31,7 @@ pub(super) struct Scope {
 pub(super) struct Outline {
     pub bounds: Option<Aabb>,
     pub has_listed: bool,
+    pub has_strokes: bool,
 }
 
 /// Some scopes, each with the number of uses that link it.

@@ -30,6 +30,11 @@ pub(super) trait Steer {
     /// The query in the space of one occurrence of a scope.
     type Probe;
 
+    /// Whether it wants lights among the [`LISTED`](Self::LISTED) items, and not only strokes.
+    fn wants_lights(&self) -> bool {
+        true
+    }
+
     /// Called on the way into a scope. `None` leaves it out.
     fn probe(
         &mut self,
@@ -142,7 +147,9 @@ impl<'a, S: Steer> Search<'a, '_, S> {
         look: Option<&'a Look>,
     ) -> Result<Option<Inside<'a, S::Probe>>, SceneError> {
         let scope @ Scope { outline, .. } = self.index.scope(id);
-        if !(if S::LISTED { outline.has_listed } else { outline.bounds.is_some() }) {
+        let has_listed =
+            if self.steer.wants_lights() { outline.has_listed } else { outline.has_strokes };
+        if !(if S::LISTED { has_listed } else { outline.bounds.is_some() }) {
             return Ok(None);
         }
         let probe =
@@ -155,8 +162,8 @@ impl<'a, S: Steer> Search<'a, '_, S> {
     fn start(&mut self, walk: &mut IndexWalk<S::Probe>) -> Result<(), SceneError> {
         let (scope, first) = (walk.state().scope, walk.waiting.len());
         if S::LISTED {
-            let homes =
-                scope.listed.iter().rev().filter_map(|&entity| self.index.homes.get(entity));
+            let listed = if self.steer.wants_lights() { &scope.listed } else { &scope.stroked };
+            let homes = listed.iter().rev().filter_map(|&entity| self.index.homes.get(entity));
             walk.waiting.extend(homes.map(|home| (Spot::Item(home.key), 0.0)));
             return Ok(());
         }

@@ -79,9 +79,11 @@ where
 
     #[inline]
     fn meet(&mut self, found: Found<Frustum>) -> Result<(), SceneError> {
-        match (self.test)(&found) {
-            true => self.take(found.walk.uses(), found.entity),
-            false => self.budget.spend(),
+        if let Some(path) = Some(found.path()).filter(&self.filter)
+            && (self.test)(&found)
+        {
+            self.paths.push(path);
         }
+        self.budget.spend()
     }
 }

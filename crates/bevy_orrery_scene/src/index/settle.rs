@@ -23,6 +23,7 @@ impl SceneIndex {
             let outline = Outline {
                 bounds: scope.leaves.tree.bounds(),
                 has_listed: !scope.listed.is_empty(),
+                has_strokes: !scope.stroked.is_empty(),
             };
             if std::mem::replace(&mut scope.outline, outline) != outline {
                 self.measure_users(id);

@@ -31,19 +31,19 @@ impl VertexData {
     /// This data with pairs of a joint's index and its weight for each vertex, as many as that
     /// needs. They replace all `JOINTS_n` and `WEIGHTS_n`.
     #[must_use]
-    pub fn with_influences(mut self, vertices: &[impl AsRef<[(u16, f32)]>]) -> Self {
+    pub fn with_influences(mut self, vertices: &[impl AsRef<[(u32, f32)]>]) -> Self {
         let is_set = |name: &str| name.starts_with("JOINTS_") || name.starts_with("WEIGHTS_");
         self.attributes.retain(|name, _| !is_set(name));
         let most = vertices.iter().map(|pairs| pairs.as_ref().len()).fold(1, usize::max);
         for set in 0..most.div_ceil(4) {
-            let column = |part: fn((u16, f32)) -> f32| {
-                let element = |pairs: &[(u16, f32)]| {
+            let column = |part: fn((u32, f32)) -> f32| {
+                let element = |pairs: &[(u32, f32)]| {
                     [0, 1, 2, 3].map(|at| pairs.get(set * 4 + at).copied().map_or(0.0, part))
                 };
                 Attribute::new(&Vec::from_iter(vertices.iter().map(|it| element(it.as_ref()))))
             };
             self = self
-                .with(format!("JOINTS_{set}"), column(|(joint, _)| joint.into()))
+                .with(format!("JOINTS_{set}"), column(|(joint, _)| joint as f32))
                 .with(format!("WEIGHTS_{set}"), column(|(_, weight)| weight));
         }
         self

@@ -39,8 +39,8 @@ pub struct Lod {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
 pub enum LodError {
-    /// The limit at this position is negative or NaN.
-    #[error("limit {0} of the levels of detail is negative or NaN")]
+    /// The limit at this position is negative or not finite.
+    #[error("limit {0} of the levels of detail is negative or not finite")]
     BadLimit(usize),
     /// The limit at this position is for a finer level than the one before it.
     #[error("limit {0} of the levels of detail is out of order: distances rise, and sizes fall")]
@@ -98,7 +98,7 @@ impl Lod {
         };
         if self.limits.len() >= Self::MAX_LEVELS {
             Err(LodError::TooManyLevels)
-        } else if let Some(at) = self.limits.iter().position(|it| it.is_nan() || *it < 0.0) {
+        } else if let Some(at) = self.limits.iter().position(|it| !it.is_finite() || *it < 0.0) {
             Err(LodError::BadLimit(at))
         } else if let Some(before) = self.limits.windows(2).position(is_unsorted) {
             Err(LodError::Unsorted(before + 1))

@@ -165,3 +165,45 @@ fn a_speck_before_a_wall_wins_and_the_next_tile_does_not() {
     let speck = world.spawn((Shape::Sphere { radius: 0.01 }, at(0.0, 0.05, 3.0))).id();
     assert_eq!([picked(&mut world, 5.0), picked(&mut world, 1.0)], [speck, left]);
 }
+
+#[test]
+fn the_next_tile_of_a_floor_that_slopes_away_does_not_win() {
+    let mut world = World::new();
+    let floor = world.spawn(Transform::from_rotation(Quat::from_rotation_x(0.3))).id();
+    let tile =
+        |z| world.spawn((Shape::cuboid(4.0, 0.1, 4.0), at(0.0, -0.05, z), Parent(floor))).id();
+    let tiles = [-2.0, 2.0].map(tile);
+    assert_eq!(
+        [-1.0, 1.0].map(|y| near(&mut world, MIDDLE + Vec2::Y * y, 5.0).unwrap().path.node()),
+        tiles
+    );
+}
+
+#[test]
+fn the_point_in_sight_that_is_nearest_to_the_pointer_wins() {
+    let mut world = World::new();
+    // They are 2 and 4 pixels left of the middle, and 2 right of it behind a wall.
+    world.spawn(strokes(
+        StrokeKind::Points,
+        &[[-0.1, 0.0, 0.0], [-0.1, 0.0, -10.0], [0.05, 0.0, 0.0]],
+    ));
+    world.spawn((Shape::cuboid(2.0, 2.0, 0.1), at(1.0, 0.0, 2.0)));
+    let picked =
+        [-4.0, -2.0, 1.0].map(|x| near(&mut world, MIDDLE + Vec2::X * x, 5.0).unwrap().stroke);
+    assert_eq!(picked, [0, 1, 1].map(Some));
+}
+
+#[test]
+fn strokes_whose_use_is_not_finite_are_in_no_rectangle() {
+    let mut world = World::new();
+    let point = world.spawn(strokes(StrokeKind::Points, &[[0.0; 3]])).id();
+    let shared = world.share(point).unwrap();
+    let users = [0.0, f32::NAN].map(|x| world.spawn((Use::new(&shared), at(x, 0.0, 0.0))).id());
+    let found = update_scene(&mut world).in_rectangle(
+        &front(),
+        [Vec2::ZERO, WINDOW],
+        Coverage::Touching,
+        |_| true,
+    );
+    assert_eq!(found.unwrap(), [NodePath::new(&users[..1], point)]);
+}

@@ -15,7 +15,7 @@ fn unit(data: VertexData) -> Shape {
     mesh.with_vertex_data(data).unwrap().into()
 }
 
-fn following(pairs: &[(u16, f32)]) -> VertexData {
+fn following(pairs: &[(u32, f32)]) -> VertexData {
     VertexData::default().with_influences(&[pairs; 3])
 }
 
@@ -53,11 +53,12 @@ pub fn shade_instance(list: &DrawList, mesh: &Mesh, instance: &Instance) -> Vec<
         }
         if let Some(first) = instance.first_joint() {
             let influences = mesh.influences().unwrap();
-            let pairs = influences.as_slice().chunks(influences.per_vertex()).nth(vertex);
-            let moved = |&(joint, weight): &(u32, f32)| {
-                list.joint_matrices[(first + joint) as usize].transform_point3(point) * weight
+            let moved = |at: usize| {
+                let joint = list.joint_matrices[(first + influences.joints()[at]) as usize];
+                joint.transform_point3(point) * influences.weights()[at]
             };
-            point = pairs.unwrap().iter().map(moved).sum();
+            point =
+                (vertex * influences.per_vertex()..).take(influences.per_vertex()).map(moved).sum();
         }
         instance.world_from_mesh.transform_point3(point)
     };
@@ -83,6 +84,17 @@ fn a_skin_is_bounded_drawn_and_picked_where_its_joint_is() {
         assert!(seen_from(0.0).is_empty());
         assert_eq!(seen_from(10.0), [CORNERS.map(|corner| corner + Vec3::X * 10.0)]);
     }
+}
+
+#[test]
+fn a_renderer_that_knows_no_skins_draws_the_mesh_at_its_node() {
+    let mut world = World::new();
+    let joint = world.spawn(at(1.0, 0.0, 0.0)).id();
+    let pose = at(2.0, 1.0, 0.0).with_scale(Vec3::splat(0.01));
+    world.spawn((unit(following(&[(0, 1.0)])), skin(&[joint]), pose));
+    let list = update_scene(&mut world).draw_list(&front()).unwrap();
+    assert_eq!(list.batches[0].instances[0].world_from_mesh, pose.compute_affine());
+    assert_near(shade(&list)[0][1], Vec3::X * 2.0);
 }
 
 #[test]
@@ -191,7 +203,8 @@ fn strokes_are_deformed_too() {
     let list = index.draw_list(&front()).unwrap();
     let instance = &list.strokes[0].instances[0];
     assert_eq!((instance.first_joint(), instance.first_weight()), (Some(0), Some(0)));
-    assert_eq!(instance.world_from_mesh, Affine3A::IDENTITY);
+    let world_from_rest = instance.world_from_mesh * list.joint_matrices[0];
+    assert_eq!(world_from_rest.translation, Vec3::new(5.0, 0.0, 0.0).into());
     assert!(index.pick_near_pixel(&front(), pixel, 1.0, |_| true).unwrap().is_some());
     let found =
         index.in_rectangle(&front(), [pixel - 1.0, pixel + 1.0], Coverage::Enclosed, |_| true);

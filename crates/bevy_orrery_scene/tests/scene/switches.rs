@@ -1,7 +1,7 @@
 //! Switches and levels of detail.
 
 use bevy_orrery_scene::switch::*;
-use bevy_orrery_scene::{InheritedVisibility, RayCast};
+use bevy_orrery_scene::{InheritedVisibility, RayCast, UseEdits};
 
 use crate::*;
 
@@ -114,8 +114,30 @@ fn levels_nest_and_take_their_lights_along() {
 }
 
 #[test]
+fn a_use_is_not_unshared_among_children_that_are_chosen_from() {
+    let mut world = World::new();
+    let ball = world.spawn(BALL).id();
+    let shared = world.share(ball).unwrap();
+    let user = world.spawn((Use::new(&shared), Switch::None)).id();
+    assert_eq!(world.unshare(user), Err(SceneError::ChoosesChildren(user)));
+    assert_eq!(drawn(&mut world, &front()), [NodePath::new(&[user], ball)]);
+}
+
+#[test]
+fn the_plugin_switches_at_once_and_flushes_no_commands_of_others() {
+    let mut app = bevy_app::App::new();
+    let spawn = |mut commands: Commands| _ = commands.spawn((BALL, at(100.0, 0.0, 0.0)));
+    app.add_systems(bevy_app::PostUpdate, spawn).add_plugins(OrreryScenePlugin::default());
+    for _ in 0..3 {
+        family::<2>(app.world_mut(), Switch::None);
+        app.update();
+        assert_eq!(app.world().resource::<SceneIndex>().pick(towards(0.0, 0.0)), Ok(None));
+    }
+}
+
+#[test]
 fn bad_limits_are_refused() {
-    assert_eq!(Lod::by_distance([1.0, f32::NAN]), Err(LodError::BadLimit(1)));
+    assert_eq!(Lod::by_distance([1.0, f32::INFINITY]), Err(LodError::BadLimit(1)));
     assert_eq!(Lod::by_distance([-1.0]), Err(LodError::BadLimit(0)));
     assert_eq!(Lod::by_distance([1.0, 3.0, 2.0]), Err(LodError::Unsorted(2)));
     assert_eq!(Lod::by_screen_size(1.0, [10.0, 20.0]), Err(LodError::Unsorted(1)));

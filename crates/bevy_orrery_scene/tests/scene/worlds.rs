@@ -1,8 +1,8 @@
 //! Attachments and the floating origin, as the scene sees them.
 
-use bevy_orrery_scene::VertexData;
 use bevy_orrery_scene::deform::{ReadDeformed, Skin};
 use bevy_orrery_scene::switch::Lod;
+use bevy_orrery_scene::{UseEdits, VertexData};
 use bevy_orrery_transform::worlds::prelude::*;
 use glam::DVec3;
 
@@ -28,7 +28,25 @@ fn an_attached_shape_is_where_its_target_is_and_belongs_to_its_owner() {
     assert_eq!(pick(&mut world, towards(0.0, 0.0)).unwrap().path.node(), sword);
 
     world.entity_mut(hand).insert(AttachedTo(sword));
-    assert_eq!(world.visit().filter(Result::is_err).count(), 2);
+    assert_eq!(world.visit().map(Result::unwrap).count(), 2);
+    assert_eq!(world.exact_bounds(None), Ok(None));
+    assert!(world.visit_from(hand).is_err());
+}
+
+#[test]
+fn an_unshared_node_follows_a_target_that_is_pinned() {
+    let mut world = World::new();
+    let root = world.spawn(Transform::IDENTITY).id();
+    let sword = world.spawn((at(1.0, 0.0, 0.0), Parent(root))).id();
+    let upright = Inherit { rotation: false, ..Inherit::ALL };
+    let label = world.spawn((Transform::IDENTITY, upright, Parent(root))).id();
+    world.entity_mut(sword).insert(AttachedTo(label));
+    let shared = world.share(root).unwrap();
+    let turn = Transform::from_rotation(Quat::from_rotation_z(90_f32.to_radians()));
+    let user = world.spawn((Use::new(&shared), turn)).id();
+    let copy = world.unshare(user).unwrap();
+    let its_sword = world.get::<Children>(copy).unwrap()[0];
+    assert_near(world.occurrence_transform(its_sword).unwrap().translation(), Vec3::Y);
 }
 
 #[test]

@@ -97,10 +97,15 @@ impl Source<'_> {
 
     /// Four of a vertex's joints, each with its weight.
     fn influences_on(&self, vertex: usize, set: usize) -> [(u32, f32); 4] {
-        let all = self
-            .influences
-            .map_or(&[][..], |it| &it.as_slice()[vertex * it.per_vertex()..][..it.per_vertex()]);
-        std::array::from_fn(|part| all.get(4 * set + part).copied().unwrap_or_default())
+        std::array::from_fn(|part| {
+            match self.influences.filter(|it| 4 * set + part < it.per_vertex()) {
+                Some(all) => {
+                    let at = vertex * all.per_vertex() + 4 * set + part;
+                    (all.joints()[at], all.weights()[at])
+                }
+                None => (0, 0.0),
+            }
+        })
     }
 }
 

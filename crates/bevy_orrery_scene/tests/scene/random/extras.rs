@@ -4,7 +4,7 @@ use bevy_orrery_scene::VertexData;
 
 use super::*;
 
-const JOINTS: u16 = 3;
+const JOINTS: u32 = 3;
 
 impl Editor {
     fn corners(&mut self) -> [Vec3; 3] {
@@ -20,7 +20,7 @@ impl Editor {
         if self.rng.u8(..4) > 0 {
             let rng = &mut self.rng;
             let pairs = |()| {
-                Vec::from_iter((0..rng.u8(1..7)).map(|_| (rng.u16(..JOINTS), 0.1 + rng.f32())))
+                Vec::from_iter((0..rng.u8(1..7)).map(|_| (rng.u32(..JOINTS), 0.1 + rng.f32())))
             };
             data = data.with_influences(&[(); 3].map(pairs));
         }
@@ -49,16 +49,20 @@ impl Editor {
             |()| if self.rng.u8(..20) == 0 { f32::NAN } else { self.rng.f32() * 2.0 - 0.5 };
         let weights = MorphWeights([(); 3].map(weight)[self.rng.usize(..4)..].into());
         match self.rng.u8(..14) {
-            0..3 => world.entity_mut(node).insert((self.triangle(), self.skin(), weights)),
-            3 => world.entity_mut(node).insert((self.triangle(), DeformedBy(skinned))),
-            4 => world.entity_mut(skinned).insert(self.triangle()),
-            5 => world.entity_mut(skinned).insert(self.skin()),
-            6 => world.entity_mut(skinned).insert(DeformedBy(morphed)),
-            7..10 => return *world.entity_mut(morphed).entry().or_default().into_mut() = weights,
-            10 => world.entity_mut(skinned).remove::<Skin>(),
-            11 => world.entity_mut(morphed).remove::<MorphWeights>(),
-            _ => world.entity_mut(self.holder_of::<DeformedBy>(world, node)).remove::<DeformedBy>(),
-        };
+            0..3 => _ = world.entity_mut(node).insert((self.triangle(), self.skin(), weights)),
+            3 => _ = world.entity_mut(node).insert((self.triangle(), DeformedBy(skinned))),
+            4 => _ = world.entity_mut(skinned).insert(self.triangle()),
+            5 => _ = world.entity_mut(skinned).insert(self.skin()),
+            6 => _ = world.entity_mut(skinned).insert(DeformedBy(morphed)),
+            7..10 => *world.entity_mut(morphed).entry().or_default().into_mut() = weights,
+            10 => _ = world.entity_mut(skinned).remove::<Skin>(),
+            11 => _ = world.entity_mut(morphed).remove::<MorphWeights>(),
+            _ => {
+                _ = world
+                    .entity_mut(self.holder_of::<DeformedBy>(world, node))
+                    .remove::<DeformedBy>()
+            }
+        }
     }
 
     pub fn attach(&mut self, world: &mut World, node: Entity) {
