@@ -40,7 +40,8 @@ pub mod prelude {
 #[doc(hidden)]
 pub mod internals {
     pub use crate::ik::free_rotation;
-    pub use crate::player::clips_mut;
+    #[cfg(feature = "serde")]
+    pub use crate::player::PooledPlayers;
     pub use crate::rig::{Rest, rests};
     pub use crate::sampling::{Curve, Curves, Kind, add, mix};
     pub use crate::writing::{Owners, SharedWriter, Targets, Writer, in_parallel, prefetch_all};

@@ -56,6 +56,13 @@ pub enum GltfError {
         /// How many the file has.
         scenes: usize,
     },
+    /// Clips were asked for, and the file's animations are all for something outside the scene.
+    #[error("none of the file's {animations} animations moves a node of the scene")]
+    #[non_exhaustive]
+    NothingAnimated {
+        /// How many the file has.
+        animations: usize,
+    },
     /// One of the limits was reached.
     #[error("{place}: over the limit of {limit} {unit}")]
     #[non_exhaustive]

@@ -4,6 +4,7 @@ use std::hash::Hash;
 
 use bevy_ecs::entity_disabling::Disabled;
 use bevy_ecs::prelude::*;
+use bevy_orrery_animation::internals::PooledPlayers;
 use bevy_orrery_animation::{Aim, Alias, MorphWeights, PlayedBy, Player, Reach, RootMotion};
 use bevy_orrery_scene::deform::{DeformedBy, Skin};
 use bevy_orrery_scene::switch::{Lod, Switch};
@@ -13,7 +14,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use super::packing::{Marks, Packing, Pool, Pooled};
-use super::rigs::{Players, Skins};
+use super::rigs::Skins;
 use super::surfaces::Surfaces;
 
 /// A list of your own components, for a [`StoredScene`](super::StoredScene) to hold.
@@ -82,7 +83,7 @@ impl Components for Ours {
         list.add_packed::<Skin, Skins>("Skin");
         list.add::<MorphWeights>("MorphWeights");
         list.add::<DeformedBy>("DeformedBy");
-        list.add_packed::<Player, Players>("Player");
+        list.add_packed::<Player, PooledPlayers>("Player");
         list.add::<PlayedBy>("PlayedBy");
         list.add::<Alias>("Alias");
         list.add::<RootMotion>("RootMotion");

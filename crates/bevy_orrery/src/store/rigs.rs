@@ -4,41 +4,21 @@ use std::hash::Hash;
 use std::sync::Arc;
 
 use bevy_ecs::prelude::*;
-use bevy_orrery_animation::internals::clips_mut;
-use bevy_orrery_animation::{Clip, Player};
+use bevy_orrery_animation::Player;
+use bevy_orrery_animation::internals::PooledPlayers;
 use bevy_orrery_scene::deform::Skin;
 use glam::Affine3A;
 use serde::{Deserialize, Serialize};
 
 use super::packing::{Packing, Pool, Pooled};
 
-#[derive(Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub(super) struct Players {
-    /// With a blank in the place of each clip.
-    players: Vec<Player>,
-    /// One for each clip of each player, in their order.
-    clips: Pool<Clip>,
-}
-
-impl Pooled for Clip {
-    fn key(&self) -> Option<impl Eq + Hash> {
-        Some(self.id())
-    }
-}
-
-impl Packing<Player> for Players {
+impl Packing<Player> for PooledPlayers {
     fn pack(values: &[Player]) -> Self {
-        let (mut players, blank) = (values.to_vec(), Clip::new("", []).expect("it has no track"));
-        let take = |clip| std::mem::replace(clip, blank.clone());
-        let clips: Vec<_> = players.iter_mut().flat_map(clips_mut).map(take).collect();
-        Self { players, clips: Pool::pack(&clips) }
+        Self(values.to_vec())
     }
 
-    fn unpack(mut self, len: usize) -> Option<Vec<Player>> {
-        let clips = self.clips.unpack(self.players.iter().map(|it| it.clips().len()).sum())?;
-        self.players.iter_mut().flat_map(clips_mut).zip(clips).for_each(|(blank, it)| *blank = it);
-        self.players.unpack(len)
+    fn unpack(self, len: usize) -> Option<Vec<Player>> {
+        self.0.unpack(len)
     }
 }
 

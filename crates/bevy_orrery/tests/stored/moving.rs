@@ -164,7 +164,7 @@ fn it_is_exported_in_its_present_pose_with_its_clips() {
     let places = export.losses().iter().map(|loss| &*loss.place);
     assert_eq!(
         places.collect::<Vec<_>>().join("; "),
-        "AttachedTo or Rider; Lod; Player; Reach, Aim or RootMotion; Switch; \
+        "Alias; AttachedTo or Rider; Lod; Player; Reach, Aim or RootMotion; Switch; \
          Transform64 or Transform2d; the clip \"walk\""
     );
     let fresh = export.to_glb().unwrap();
@@ -206,6 +206,36 @@ fn a_crowd_holds_each_clip_and_each_set_of_bind_matrices_once() {
     assert!(players.len() == 20 && players.iter().all(|it| it.clips() == players[0].clips()));
     let skins: Vec<_> = world.query::<&Skin>().iter(&world).collect();
     assert!(skins.iter().all(|it| Arc::ptr_eq(it.inverse_binds(), skins[0].inverse_binds())));
+}
+
+#[test]
+fn clips_that_differ_only_by_their_events_still_share_their_tracks() {
+    let ([walk, _], mut world) = (clips(), World::new());
+    for time in [0.0, 0.25, 0.75] {
+        let player = Player::new([walk.with_events([(time, "squeak")]).unwrap()]);
+        world.spawn((Transform::IDENTITY, player));
+    }
+    let text = serde_json::to_string(&StoredScene::of_scene(&world)).unwrap();
+    assert_eq!(text.matches("CubicSpline").count(), 1);
+
+    let mut world = World::new();
+    let roots = serde_json::from_str::<StoredScene>(&text).unwrap().spawn(&mut world).roots;
+    let clips =
+        Vec::from_iter(roots.iter().map(|&it| &world.get::<Player>(it).unwrap().clips()[0]));
+    assert!(
+        clips.iter().all(|it| it.name() == "walk" && std::ptr::eq(it.tracks(), clips[0].tracks()))
+    );
+    let squeaks = clips.iter().flat_map(|it| it.events()).filter(|it| it.1 == "squeak");
+    assert!(squeaks.map(|it| it.0).eq([0.0, 0.25, 0.75]));
+}
+
+#[test]
+fn a_node_that_is_attached_is_listed_whatever_it_inherits() {
+    let mut world = World::new();
+    let hand = world.spawn(Transform::IDENTITY).id();
+    world.spawn((Transform::IDENTITY, AttachedTo(hand), Inherit { scale: false, ..Inherit::ALL }));
+    let export = Export::of_scene(&world).unwrap();
+    assert!(export.losses().iter().map(|loss| &*loss.place).eq(["AttachedTo or Rider"]));
 }
 
 #[test]

@@ -73,6 +73,12 @@ impl Clip {
         Ok(Self::share(self.name(), all, self.0.compiled.clone()))
     }
 
+    /// Another clip, with the same tracks and no events.
+    #[cfg(feature = "serde")]
+    pub(crate) fn renamed(&self, name: &str) -> Self {
+        Self::share(name, Vec::new(), self.0.compiled.clone())
+    }
+
     fn share(name: &str, events: Vec<(f32, String)>, compiled: Arc<Compiled>) -> Self {
         static NEXT_ID: AtomicU64 = AtomicU64::new(0);
         let id = NEXT_ID.fetch_add(1, Relaxed);

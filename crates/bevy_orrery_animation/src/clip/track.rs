@@ -37,6 +37,8 @@ pub enum Values {
 }
 
 /// What one channel of a pose is to its node.
+///
+/// It is stored with a player, so its variants keep their names, their fields and their order.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) enum Part {

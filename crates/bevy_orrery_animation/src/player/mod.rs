@@ -5,6 +5,8 @@ mod layer;
 mod mask;
 mod playback;
 #[cfg(feature = "serde")]
+mod pooled;
+#[cfg(feature = "serde")]
 mod stored;
 mod stride;
 
@@ -24,6 +26,8 @@ pub use layer::{Layer, WhichClip};
 pub(crate) use layer::{LayerState, Voice};
 pub use mask::Mask;
 pub use playback::{Playback, Repeat};
+#[cfg(feature = "serde")]
+pub use pooled::PooledPlayers;
 pub(crate) use stride::Stride;
 
 use crate::rig::Rig;
@@ -170,10 +174,4 @@ impl Player {
         let seconds = if self.is_paused { 0.0 } else { seconds };
         self.layers.iter_mut().fold(false, |moved, layer| layer.advance(seconds) | moved)
     }
-}
-
-/// The clips of `player`, for a store to pool them and put them back.
-pub fn clips_mut(player: &mut Player) -> &mut [Clip] {
-    player.rig = player.rig.clone();
-    &mut player.clips
 }

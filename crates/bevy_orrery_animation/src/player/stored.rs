@@ -1,4 +1,5 @@
 //! The stored form of a player. It is apart from the player's own fields, so that those can change.
+//! The types that it takes as they are, such as `Rests`, `Mask` and `Repeat`, are part of the format.
 
 use serde::{Deserialize, Serialize};
 
@@ -8,9 +9,10 @@ use crate::error::checked;
 use crate::rig::Rests;
 use crate::{AnimationError, Clip};
 
+/// `C` stands for a clip.
 #[derive(Serialize, Deserialize)]
-pub(super) enum Stored {
-    V1 { clips: Vec<Clip>, layers: Vec<StoredLayer>, is_paused: bool, rests: Rests },
+pub(super) enum Stored<C = Clip> {
+    V1 { clips: Vec<C>, layers: Vec<StoredLayer>, is_paused: bool, rests: Rests },
 }
 
 #[derive(Serialize, Deserialize)]
@@ -36,23 +38,36 @@ struct StoredPlayback {
     weight: f32,
 }
 
+impl<C> Stored<C> {
+    pub(super) fn of(Player { layers, is_paused, rig, .. }: &Player, clips: Vec<C>) -> Self {
+        let layers = layers.iter().map(StoredLayer::of).collect();
+        Self::V1 { clips, layers, is_paused: *is_paused, rests: rig.rests() }
+    }
+
+    pub(super) fn load<E: From<AnimationError>>(
+        self,
+        clip: impl Fn(C) -> Result<Clip, E>,
+    ) -> Result<Player, E> {
+        let Self::V1 { clips, layers, is_paused, rests } = self;
+        let clips = clips.into_iter().map(clip).collect::<Result<Vec<_>, _>>()?;
+        checked("the number of layers", layers.len() as f32, 0.0..=256.0)?;
+        let layers = layers.into_iter().map(|it| it.load(clips.len())).collect::<Result<_, _>>()?;
+        rests.check()?;
+        Ok(Player { clips, layers, is_paused, rig: rests.into() })
+    }
+}
+
 impl From<Player> for Stored {
-    fn from(Player { clips, layers, is_paused, rig }: Player) -> Self {
-        let layers = layers.into_iter().map(StoredLayer::of).collect();
-        Self::V1 { clips, layers, is_paused, rests: rig.rests() }
+    fn from(player: Player) -> Self {
+        Self::of(&player, player.clips.clone())
     }
 }
 
 impl TryFrom<Stored> for Player {
     type Error = AnimationError;
 
-    fn try_from(
-        Stored::V1 { clips, layers, is_paused, rests }: Stored,
-    ) -> Result<Self, Self::Error> {
-        checked("the number of layers", layers.len() as f32, 0.0..=256.0)?;
-        let layers = layers.into_iter().map(|it| it.load(clips.len())).collect::<Result<_, _>>()?;
-        rests.check()?;
-        Ok(Self { clips, layers, is_paused, rig: rests.into() })
+    fn try_from(stored: Stored) -> Result<Self, Self::Error> {
+        stored.load(Ok)
     }
 }
 
@@ -62,10 +77,10 @@ fn share(number: f32) -> Result<f32, AnimationError> {
 }
 
 impl StoredLayer {
-    fn of(layer: LayerState) -> Self {
-        let LayerState { playbacks, has_current, unplayed, fade, weight, mask, is_additive } =
-            layer;
-        let playbacks = playbacks.iter().map(StoredPlayback::of).collect();
+    fn of(layer: &LayerState) -> Self {
+        let &LayerState { has_current, unplayed, fade, weight, is_additive, .. } = layer;
+        let playbacks = layer.playbacks.iter().map(StoredPlayback::of).collect();
+        let mask = layer.mask.clone();
         Self { playbacks, has_current, unplayed, fade, weight, mask, is_additive }
     }
 

@@ -37,6 +37,8 @@ pub(super) enum State {
 }
 
 /// What one property of a node holds while no clip moves it.
+///
+/// It is stored with a player, so its fields keep their names and their order.
 #[derive(Clone, Copy, Debug)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Rest {

@@ -44,6 +44,7 @@ pub(crate) struct Rig {
     copied: Rests,
 }
 
+/// It is stored with a player, so its form is fixed.
 #[derive(Clone, Default)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) struct Rests(Vec<(NamePath, Rest)>);

@@ -19,7 +19,7 @@ use crate::schema::{
 use crate::{GltfError, MAX_VERTICES};
 
 /// An accessor with no data takes no room in the file, so it counts this many times.
-const UNBACKED_COST: u64 = 32;
+pub const UNBACKED_COST: u64 = 32;
 /// Not glTF's, but some exporters write indices so.
 pub const SIGNED_INT: u32 = 5124;
 /// The attributes that place an instance, and how many numbers each has.

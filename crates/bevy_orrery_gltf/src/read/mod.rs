@@ -31,6 +31,7 @@ use bevy_orrery_scene::{SceneEdits, SceneError, Shared};
 use bevy_orrery_transform::{NodeError, Transform};
 use bytes::Bytes;
 
+use crate::list::List;
 use crate::{GltfError, ReadOptions};
 pub(crate) use catalog::INSTANCE_POSE;
 pub(crate) use content::Content;
@@ -82,8 +83,10 @@ pub struct Imported {
     pub roots: Vec<Entity>,
     /// For each node of the file, its entity, if it is in the scene.
     pub nodes: Vec<Option<Entity>>,
-    /// The root that has the `Player`, unless the scene has no animation, skin or morph target.
-    /// The player is idle, and has a clip for each of the file's animations, in their order.
+    /// The one of the `roots` that has the `Player`, unless the file has no animation. The player is
+    /// idle, and has a clip for each of the file's animations, in their order.
+    ///
+    /// It moves the other roots too, so their clips go when this one is despawned.
     pub player: Option<Entity>,
     /// What the file holds that was not imported, or had to be mended.
     pub omissions: Vec<Omission>,
@@ -160,11 +163,14 @@ impl Gltf {
         self.file.document.root["asset"]["copyright"].as_str()
     }
 
-    /// The clips that the default scene's player gets, to play on another rig with like names.
+    /// The clips that a spawn's player gets, to play on another rig with like names. Of `import`,
+    /// only the scene counts.
     ///
     /// A spawn lists a bad track and goes on without it. Here it is an error, which names the track.
-    pub fn clips(&self) -> Result<Vec<Clip>, GltfError> {
-        Blueprint::new(self, &Import::default())?.rig().whole_clips()
+    /// So it is if the file has animations, and none moves a node of the scene.
+    pub fn clips(&self, import: &Import) -> Result<Vec<Clip>, GltfError> {
+        let whole = Import { scene: import.scene, ..Import::default() };
+        Blueprint::new(self, &whole)?.rig().whole_clips(self.file.document.len(List::Animations))
     }
 
     /// Spawns a scene of the file. Each node's pose is its `RestPose` too.

@@ -3,14 +3,17 @@
 use std::collections::{BTreeMap, HashMap, HashSet};
 
 use bevy_ecs::prelude::*;
-use bevy_orrery_animation::Player;
+use bevy_orrery_animation::{MorphWeights, Player};
+use bevy_orrery_scene::NodePath;
 use indexmap::IndexSet;
 use serde_json::Value;
 
-use super::copies::Tie;
+use super::copies::{FileCopy, Tie};
+use super::deformed::driver;
 use super::draft::without;
 use super::rigs::tracks_id;
 use super::{Builder, references};
+use crate::GltfSource;
 use crate::json::{self, as_index};
 use crate::list::List;
 use crate::schema::POINTER;
@@ -60,17 +63,41 @@ impl Channels {
 }
 
 impl Builder<'_> {
-    /// If `entity` got its import's player, tells its copy which of those clips that now lacks.
-    pub fn note_dropped_clips(&mut self, entity: EntityRef, tie: Tie) {
+    /// Tells a copy which of its clips the player of `entity` has, and which its import's now lacks.
+    pub fn note_clips(&mut self, entity: EntityRef, tie: Tie) {
+        let Some(player) = entity.get::<Player>() else { return };
         let copy = &mut self.copies[tie.copy];
-        if let Some(player) = entity.get::<Player>()
-            && tie.part.is_none()
-            && copy.spawn.rig.player() == Some(tie.node)
-        {
-            let kept: HashSet<_> = player.clips().iter().map(tracks_id).collect();
-            let all = copy.spawn.rig.clips.iter().enumerate();
-            copy.dropped_clips
-                .extend(all.filter(|it| !kept.contains(&tracks_id(it.1))).map(|it| it.0));
+        let is_imported = tie.part.is_none() && copy.spawn.rig.player() == Some(tie.node);
+        let held: HashSet<_> = player.clips().iter().map(tracks_id).collect();
+        for (index, clip) in copy.spawn.rig.clips.iter().enumerate() {
+            if held.contains(&tracks_id(clip)) {
+                copy.kept_clips.insert(index);
+            } else if is_imported {
+                copy.dropped_clips.insert(index);
+            }
+        }
+    }
+
+    /// Tells a copy whose weights those of a node are: its own, or, where only parts of it are
+    /// exported, the ones that those borrow from it.
+    pub fn note_weights(&mut self, path: &NodePath, tie: Tie) {
+        let copy = &mut self.copies[tie.copy];
+        if copy.spawn.rig.deformed.get(&tie.node).is_none_or(|it| it.weights.is_empty()) {
+            return;
+        }
+        let owner = driver::<MorphWeights>(self.world, self.world.entity(path.node()));
+        let owner = owner.map(|(owner, _)| owner);
+        let is_the_node = |owner: &Entity| {
+            self.world.get::<GltfSource>(*owner).is_some_and(|it| {
+                (it.spawn.serial, it.node as usize) == (copy.spawn.serial, tie.node)
+                    && it.part.is_none()
+            })
+        };
+        if tie.part.is_none() {
+            copy.weights.insert(tie.node, path.clone());
+            copy.unmorphed.extend(owner.filter(|&it| it != path.node()).map(|_| tie.node));
+        } else if let Some(owner) = owner.filter(is_the_node) {
+            copy.weights.entry(tie.node).or_insert_with(|| NodePath::new(path.uses(), owner));
         }
     }
 
@@ -86,7 +113,8 @@ impl Builder<'_> {
                     "those of materials, cameras and lights go only with their whole file";
                 self.draft.lose("animations", problem);
             }
-            aimed.retain(|index, _| !self.copies[copy].dropped_clips.contains(index));
+            let FileCopy { dropped_clips, kept_clips, .. } = &self.copies[copy];
+            aimed.retain(|index, _| kept_clips.contains(index) || !dropped_clips.contains(index));
             for (index, mut channels) in aimed {
                 channels.sort_unstable();
                 let (animation, count) = (&all[index], json::items(&all[index]["channels"]).len());
@@ -108,7 +136,7 @@ impl Builder<'_> {
     }
 
     /// The channels that have a target in a copy, by their animation.
-    fn aim(&self, index: usize) -> BTreeMap<usize, Vec<Aimed>> {
+    fn aim(&mut self, index: usize) -> BTreeMap<usize, Vec<Aimed>> {
         let (copy, mut aimed) = (&self.copies[index], BTreeMap::<_, Vec<_>>::new());
         let channels = &self.sources[copy.source].channels;
         let mut aim = |channel: &Channel, target| {
@@ -118,9 +146,19 @@ impl Builder<'_> {
             let applies = |it: &&Channel| !(it.is_of_weights && copy.unmorphed.contains(node));
             channels.of(Some(*node)).iter().filter(applies).for_each(|it| aim(it, Some(target)));
         }
-        for (&node, followers) in &copy.followers {
-            for channel in channels.of(Some(node)).iter().filter(|channel| channel.is_of_weights) {
-                followers.iter().for_each(|&follower| aim(channel, Some(follower)));
+        // The other meshes that the weights of a node deform.
+        for (node, weights) in &copy.weights {
+            let own = copy.nodes.get(node).filter(|_| !copy.unmorphed.contains(node));
+            let followers = self.rigs.morphed(weights).iter().filter(|it| Some(&it.0) != own);
+            for channel in channels.of(Some(*node)).iter().filter(|it| it.is_of_weights) {
+                for &(follower, targets) in followers.clone() {
+                    if targets == copy.spawn.rig.deformed[node].weights.len() {
+                        aim(channel, Some(follower));
+                    } else {
+                        let problem = "it leaves out a mesh with another number of morph targets";
+                        self.draft.lose(List::Animations.at(channel.animation), problem);
+                    }
+                }
             }
         }
         if self.is_home(index) {

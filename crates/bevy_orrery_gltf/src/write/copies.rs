@@ -5,6 +5,7 @@ use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use bevy_ecs::prelude::*;
+use bevy_orrery_scene::NodePath;
 
 use super::Builder;
 use super::deformed::Skinned;
@@ -23,12 +24,14 @@ pub struct FileCopy {
     pub nodes: HashMap<usize, usize>,
     /// The same, for the joints that it lacks.
     pub stand_ins: HashMap<usize, usize>,
-    /// The file's nodes whose own node has lost its morph targets.
+    /// The file's nodes whose own node has lost its morph targets, or has another's weights.
     pub unmorphed: HashSet<usize>,
-    /// For a node of the file, the other nodes that show a part of its mesh.
-    pub followers: HashMap<usize, Vec<usize>>,
+    /// For a node of the file, the occurrence that has its morph weights.
+    pub weights: HashMap<usize, NodePath>,
     /// The file's animations that its player no longer has.
     pub dropped_clips: HashSet<usize>,
+    /// Those that a player on any of its nodes has. They are not dropped.
+    pub kept_clips: HashSet<usize>,
     /// Whether any node has another parent than in the file.
     pub is_relinked: bool,
 }
@@ -45,7 +48,7 @@ pub struct Tie {
 
 impl FileCopy {
     pub fn new(source: usize, spawn: Arc<Spawn>, nesting: usize, original: Option<usize>) -> Self {
-        let (nodes, stand_ins, unmorphed, followers, dropped_clips) = Default::default();
+        let (nodes, stand_ins, unmorphed, weights, dropped_clips, kept_clips) = Default::default();
         let is_relinked = false;
         Self {
             source,
@@ -55,8 +58,9 @@ impl FileCopy {
             nodes,
             stand_ins,
             unmorphed,
-            followers,
+            weights,
             dropped_clips,
+            kept_clips,
             is_relinked,
         }
     }

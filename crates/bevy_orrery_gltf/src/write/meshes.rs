@@ -4,13 +4,11 @@ use std::sync::Arc;
 
 use bevy_ecs::entity::EntityHashSet;
 use bevy_ecs::prelude::*;
-use bevy_orrery_scene::deform::MorphWeights;
 use bevy_orrery_scene::{Shape, Strokes};
 use bevy_orrery_transform::Transform;
 use glam::Vec3;
 
 use super::copies::Tie;
-use super::deformed::driver;
 use super::pieces::Role;
 use super::{Builder, poses};
 use crate::list::List;
@@ -118,9 +116,7 @@ impl<'w> Builder<'w> {
         let has_mesh = !pieces.is_empty() || base.is_some_and(|base| base.parts.parts.is_empty());
         let role = if stray.is_some() { Role::Stray } else { Role::Own };
         node.mesh = has_mesh.then(|| self.mesh(base, role, pieces, label.clone()));
-        let borrows_weights =
-            || driver::<MorphWeights>(self.world, entity).is_some_and(|it| it.0 != entity.id());
-        shown.is_rigged = has_mesh && base.is_some() && (stray.is_none() || borrows_weights());
+        shown.is_rigged = has_mesh && base.is_some();
         match base {
             Some(base) if has_mesh && stray.is_some() => {
                 let owner = self.sources[base.tie.source].node(base.tie.node).rest.0;

@@ -10,7 +10,7 @@ use serde_json::{Value, json};
 use super::Builder;
 use super::draft::Draft;
 use super::geometry::floats;
-use super::rigs::BoundClip;
+use super::rigs::{BoundClip, TracksId, tracks_id};
 use crate::json::{self, short};
 use crate::list::List;
 use crate::schema::{INTERPOLATIONS, Property, code, per_value};
@@ -18,8 +18,8 @@ use crate::schema::{INTERPOLATIONS, Property, code, per_value};
 /// What has been written, so that each is written once.
 #[derive(Default)]
 struct Known {
-    /// By clip, track and the numbers of a value.
-    samplers: HashMap<(u64, usize, usize), Value>,
+    /// By list of tracks, track and the numbers of a value.
+    samplers: HashMap<(TracksId, usize, usize), Value>,
     /// By the bits of the times.
     inputs: HashMap<Vec<u32>, usize>,
 }
@@ -54,7 +54,7 @@ impl Builder<'_> {
             };
             lost += usize::from(targets.is_empty());
             for (node, width) in targets {
-                let sampler = (known.samplers.entry((clip.id(), position, width)))
+                let sampler = (known.samplers.entry((tracks_id(clip), position, width)))
                     .or_insert_with(|| self.draft.sampler(clip, track, width, &mut known.inputs));
                 let target = json!({ "node": node, "path": property.map(Property::name) });
                 channels.push(json!({ "sampler": samplers.len(), "target": target }));

@@ -20,6 +20,8 @@ struct Above {
     node: Option<usize>,
     pose: GlobalTransform,
     tie: Option<Tie>,
+    /// Whether a clip moves it, or a node above it.
+    is_animated: bool,
     /// The children that have become its mesh.
     folded: EntityHashSet,
     /// The copy of its last child that is a clone.
@@ -40,7 +42,7 @@ impl<'w> Builder<'w> {
             if let Some(source) = entity.get::<GltfSource>().filter(|_| depth == 0) {
                 imported.push(((source.spawn.serial, source.order), self.draft.roots.len()));
             }
-            self.note_losses(entity);
+            self.note_losses(entity, line[depth].is_animated);
             match self.add(entity, &occurrence, &mut line[depth]) {
                 Ok(added) => line.push(added),
                 Err(problem) => {
@@ -104,13 +106,15 @@ impl<'w> Builder<'w> {
             self.deform(child, &at.path, None, std::iter::empty())?;
         }
         if let Some(tie) = tie {
-            self.note_dropped_clips(entity, tie);
+            self.note_clips(entity, tie);
+            self.note_weights(&at.path, tie);
             self.record(tie, index, parent, shown.is_rigged);
         }
         Ok(Above {
             node: Some(index),
             pose: at.transform,
             tie,
+            is_animated: is_animated || above.is_animated,
             folded: shown.folded,
             last_clone: None,
         })
@@ -121,7 +125,6 @@ impl<'w> Builder<'w> {
         let (copy, tree) =
             (&mut self.copies[tie.copy], &self.sources[tie.source].content.file.tree);
         if tie.part.is_some() {
-            copy.followers.entry(tie.node).or_default().extend(is_rigged.then_some(index));
             return;
         }
         copy.nodes.insert(tie.node, index);

@@ -1,7 +1,7 @@
 //! The components that glTF has nothing for. Only what they do at present is exported.
 
 use bevy_ecs::prelude::*;
-use bevy_orrery_animation::{Aim, Reach, RootMotion};
+use bevy_orrery_animation::{Aim, Alias, Reach, RootMotion};
 use bevy_orrery_scene::switch::{Lod, Switch};
 use bevy_orrery_scene::{Camera, SharedRoot};
 use bevy_orrery_transform::{Inherit, PoseModifiers, Transform2d, Transform64};
@@ -22,8 +22,15 @@ pub fn is_turned_off(world: &World, child: EntityRef) -> bool {
 }
 
 impl Builder<'_> {
-    pub fn note_losses(&mut self, entity: EntityRef) {
-        let modifiers = PoseModifiers::of(entity);
+    pub fn note_losses(&mut self, entity: EntityRef, is_below_animated: bool) {
+        let mut modifiers = PoseModifiers::of(entity);
+        let inherit = std::mem::replace(&mut modifiers.inherit, Inherit::ALL);
+        let alias = entity.get::<Alias>().map(|alias| &alias.0);
+        let imported_alias = || {
+            let source = entity.get::<GltfSource>().filter(|it| it.part.is_none())?;
+            source.spawn.rig.alias(source.node as usize)
+        };
+        let name = entity.get().map(Name::as_str);
         // An import of nodes alone gives its top nodes a source, and no others.
         let is_top = || {
             entity
@@ -42,7 +49,17 @@ impl Builder<'_> {
                 "only a `Transform` is exported",
             ),
             (
-                !modifiers.follows_parent() && modifiers.inherit == Inherit::ALL,
+                inherit != Inherit::ALL && is_below_animated,
+                "Inherit",
+                "it is baked for one pose, and a clip moves a node above it",
+            ),
+            (
+                alias.is_some_and(|it| name != Some(it.as_str()) && alias != imported_alias()),
+                "Alias",
+                "only a node's `Name` is exported",
+            ),
+            (
+                !modifiers.follows_parent(),
                 "AttachedTo or Rider",
                 "the node stays below its parent, in its present pose",
             ),

@@ -36,8 +36,10 @@ pub struct BoundClip {
     pub nodes: Vec<Option<Entity>>,
 }
 
+pub type TracksId = (*const Track, Option<u64>);
+
 /// Equal for a clip and for those that differ from it only by their events.
-pub fn tracks_id(clip: &Clip) -> (*const Track, Option<u64>) {
+pub fn tracks_id(clip: &Clip) -> TracksId {
     (clip.tracks().as_ptr(), clip.tracks().is_empty().then(|| clip.id()))
 }
 

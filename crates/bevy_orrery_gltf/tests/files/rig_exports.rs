@@ -1,6 +1,8 @@
 //! An export moves and deforms as the world does.
 
-use bevy_orrery_animation::{Clip, Interpolation, Player, Repeat, Track, Values, animate};
+use bevy_orrery_animation::{
+    Alias, Clip, Interpolation, PlayedBy, Player, Repeat, Track, Values, animate,
+};
 use bevy_orrery_gltf::GltfSource;
 use bevy_orrery_scene::deform::{DeformedBy, MorphWeights, ReadDeformed, Skin};
 use bevy_orrery_scene::prelude::*;
@@ -10,7 +12,7 @@ use bevy_orrery_transform::prelude::*;
 use fastrand::Rng;
 
 use crate::edits::{names, targets};
-use crate::rigs::seek;
+use crate::rigs::{moving, seek};
 use crate::*;
 
 /// Has each player show this moment of all its clips with this name.
@@ -228,6 +230,73 @@ fn the_clips_of_an_imported_player_are_what_goes_out() {
         (2, texts(&["crate", "body"]))
     );
     assert_eq!(by_name(&out, "nodes", "crate").get("matrix"), None);
+}
+
+#[test]
+fn an_animation_that_is_handed_to_another_root_of_its_file_goes_out_once() {
+    let mut file = moving(json!([{ "name": "door" }, { "name": "fan" }]), &[0, 1]);
+    let both = file["animations"][0].take();
+    let only = |at: usize| with(both.clone(), "/channels", json!([both["channels"][at]]));
+    file["animations"] = json!([only(0), only(1)]);
+    let (mut world, imported) = world_of(&file);
+    let clips = world.get::<Player>(imported.player.unwrap()).unwrap().clips().to_vec();
+    for (&root, clip) in imported.roots.iter().zip(clips) {
+        world.entity_mut(root).remove::<PlayedBy>().insert(Player::new([clip]));
+    }
+    assert_eq!(exported(&world)["animations"], file["animations"]);
+}
+
+#[test]
+fn a_file_s_morph_animation_goes_to_the_meshes_that_its_node_deforms_and_to_no_others() {
+    let beard = |targets| {
+        let data = (0..targets)
+            .fold(VertexData::default(), |data, _| data.with_morph_target(&[Vec3::Y; 3]));
+        let mesh = Mesh::new(Vec3::AXES.into(), vec![[0, 1, 2]]).unwrap();
+        (Name::new("beard"), Shape::Mesh(mesh.with_vertex_data(data).unwrap()))
+    };
+    let (mut world, _) = world_of(&stage());
+    let body = named(&world, "body");
+    world.entity_mut(body).remove::<Skin>();
+    let added = world.spawn((beard(1), DeformedBy(body), Parent(body))).id();
+    assert_eq!(round_trip(&mut world, "beard", "walk").1, [""; 0]);
+
+    let other = world.spawn((Transform::IDENTITY, MorphWeights(vec![0.75]))).id();
+    let part = world.get::<Children>(body).unwrap()[0];
+    world.entity_mut(part).insert(DeformedBy(other));
+    assert_eq!(round_trip(&mut world, "lent part", "walk").1, [""; 0]);
+
+    world.entity_mut(added).insert(beard(2));
+    assert_eq!(
+        texts(Export::of_scene(&world).unwrap().losses()),
+        ["animations[0]: it leaves out a mesh with another number of morph targets"]
+    );
+}
+
+#[test]
+fn an_inherit_below_an_animated_node_and_an_alias_of_the_user_s_are_listed() {
+    let (mut world, _) = world_of(&stage());
+    let level = Inherit { rotation: false, ..Inherit::ALL };
+    let places = |world: &World| {
+        Vec::from_iter(Export::of_scene(world).unwrap().losses().iter().map(|it| it.place.clone()))
+    };
+    world.entity_mut(named(&world, "crate")).insert(level);
+    assert_eq!(places(&world), [""; 0]);
+    let (knee, alias) = (named(&world, "knee"), Alias("foot".into()));
+    let shin = world.spawn((Transform::IDENTITY, Parent(knee), alias)).id();
+    world.spawn((Transform::IDENTITY, Parent(shin), level));
+    assert_eq!(places(&world), ["Alias", "Inherit"]);
+}
+
+#[test]
+fn clips_that_differ_only_by_their_events_share_their_accessors() {
+    let wave = wave();
+    let [one, two] = [1, 2].map(|count| {
+        let mut world = World::new();
+        let clips = (0..count).map(|_| wave.with_events([(0.5, "swish")]).unwrap());
+        spawn_arm(&mut world, &Vec::from_iter(clips));
+        ["animations", "accessors"].map(|it| list(&exported(&world), it).len())
+    });
+    assert_eq!(two, [2, one[1]]);
 }
 
 #[test]

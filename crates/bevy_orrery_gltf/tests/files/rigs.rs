@@ -1,6 +1,6 @@
 //! Clips, skins and morph weights come in with a model.
 
-use bevy_orrery_animation::{Alias, MorphWeights, Player, Repeat, animate};
+use bevy_orrery_animation::{Alias, Clip, MorphWeights, PlayedBy, Player, Repeat, animate};
 use bevy_orrery_gltf::ReadOptions;
 use bevy_orrery_scene::deform::{ReadDeformed, Skin};
 use bevy_orrery_transform::prelude::*;
@@ -19,7 +19,7 @@ fn translation(world: &World, node: Option<Entity>) -> Vec3 {
 }
 
 /// A file of these nodes, with a clip that moves each of `moved` from 0 to (its index, 0, 0) in 1 s.
-fn moving(nodes: Value, moved: &[usize]) -> Value {
+pub fn moving(nodes: Value, moved: &[usize]) -> Value {
     let mut data = Data::default();
     let times = data.floats(1, &[0.0, 1.0]);
     let (channels, samplers): (Vec<_>, Vec<_>) = (moved.iter().enumerate())
@@ -122,12 +122,81 @@ fn each_channel_finds_its_node_whatever_the_names_and_however_many_roots() {
 #[test]
 fn the_clips_of_one_file_play_on_the_skeleton_of_another() {
     let nodes = json!([{ "name": "knee" }, { "name": "hip", "children": [0] }, { "name": "other rig", "children": [1] }]);
-    let clips =
-        Gltf::from_slice(moving(nodes, &[1]).to_string().as_bytes()).unwrap().clips().unwrap();
+    let clips = Gltf::from_slice(moving(nodes, &[1]).to_string().as_bytes())
+        .unwrap()
+        .clips(&Import::default())
+        .unwrap();
     let (mut world, imported) = world_of(&with(stage(), "/animations", json!([])));
-    world.get_mut::<Player>(imported.player.unwrap()).unwrap().play(&clips[0]).unwrap();
-    animate(&mut world, 0.25);
+    assert_eq!((imported.player, world.query::<&Player>().iter(&world).count()), (None, 0));
+    world.entity_mut(imported.roots[1]).insert(Player::new(clips));
+    seek(&mut world, imported.roots[1], 0, 0.25);
     assert_eq!(translation(&world, imported.nodes[2]), Vec3::X * 0.25);
+}
+
+fn clips_of(file: &Value, import: &Import) -> Result<Vec<Clip>, GltfError> {
+    Gltf::from_slice(file.to_string().as_bytes()).unwrap().clips(import)
+}
+
+#[test]
+fn the_tracks_of_a_root_bone_find_that_bone_in_another_rig_and_in_their_own_once_renamed() {
+    let file = moving(json!([{}, { "name": "hip", "children": [2] }, { "name": "knee" }]), &[1, 2]);
+    let (mut world, imported) = world_of(&stage());
+    let rig = imported.player.unwrap();
+    let before = translation(&world, Some(rig));
+    world.entity_mut(rig).insert(Player::new(clips_of(&file, &Import::default()).unwrap()));
+    seek(&mut world, rig, 0, 0.5);
+    let found = [1, 2, 3].map(|node| translation(&world, imported.nodes[node]));
+    assert_eq!(found, [before, Vec3::X * 0.5, Vec3::X]);
+
+    let (mut world, imported) = world_of(&file);
+    world.entity_mut(imported.player.unwrap()).insert(Name::new("third from the left"));
+    seek(&mut world, imported.player.unwrap(), 0, 0.5);
+    assert_eq!(translation(&world, imported.nodes[1]), Vec3::X * 0.5);
+    assert_eq!(Export::of_scene(&world).unwrap().losses(), []);
+}
+
+#[test]
+fn a_root_that_gets_a_player_of_its_own_outlives_the_first_and_takes_none_of_its_tracks() {
+    for name in ["guard", "door", ""] {
+        let file = moving(json!([{}, { "name": name }, { "name": "door" }]), &[1, 2]);
+        let (mut world, imported) = world_of(&file);
+        let (first, door) = (imported.player.unwrap(), imported.roots[2]);
+        let clips = world.get::<Player>(first).unwrap().clips().to_vec();
+        world.entity_mut(door).remove::<PlayedBy>().insert(Player::new(clips));
+        world.despawn(first);
+        seek(&mut world, door, 0, 0.5);
+        assert_eq!(translation(&world, Some(door)), Vec3::X, "{name:?}");
+    }
+}
+
+#[test]
+fn clips_are_those_of_the_scene_that_is_asked_for_and_must_move_something() {
+    let scenes = json!([{}, { "nodes": [0] }, { "nodes": [1] }]);
+    let file = with(moving(json!([{}, {}]), &[1]), "/scenes", scenes);
+    let clips = |scene| clips_of(&file, &Import::default().scene(scene));
+    for scene in [0, 1] {
+        assert!(matches!(clips(scene), Err(GltfError::NothingAnimated { animations: 1, .. })));
+    }
+    assert_eq!(clips(2).unwrap()[0].tracks().len(), 1);
+    assert_eq!(clips_of(&sample(), &Import::default()).unwrap(), []);
+}
+
+#[test]
+fn keys_that_take_no_room_in_the_file_and_the_padding_of_weights_count_against_the_limit() {
+    let mut file = stage();
+    let accessors = file["accessors"].as_array_mut().unwrap();
+    let keys = accessors.len();
+    accessors.push(json!({ "componentType": 5126, "type": "SCALAR", "count": 1000 }));
+    file["animations"] = json!([{
+        "channels": [{ "sampler": 0, "target": { "node": 0, "path": "weights" } }],
+        "samplers": [{ "input": keys, "output": keys }],
+    }]);
+    // A time and four weights for each key, 32 times.
+    for (limit, fits) in [(160_000, false), (170_000, true)] {
+        let options = ReadOptions::default().max_numbers(limit);
+        let file = Gltf::from_slice_with(file.to_string().as_bytes(), &options).unwrap();
+        assert_eq!(file.clips(&Import::default()).is_ok(), fits, "{limit}");
+    }
 }
 
 #[test]
@@ -169,7 +238,10 @@ fn a_bad_track_is_named_and_the_rest_plays() {
         (edited("channels/1/target/path", json!("color")), r#""color" is unknown"#),
         (edited("channels/1/target/path", json!("translation")), "an earlier one is for"),
     ] {
-        let error = Gltf::from_slice(file.to_string().as_bytes()).unwrap().clips().unwrap_err();
+        let error = Gltf::from_slice(file.to_string().as_bytes())
+            .unwrap()
+            .clips(&Import::default())
+            .unwrap_err();
         let GltfError::Invalid { place, problem: found, .. } = error else { panic!("{error}") };
         assert!(
             place == "animations[0].channels[1]" && found.contains(problem),
@@ -233,7 +305,7 @@ fn an_animation_past_the_limit_is_left_out_before_it_is_read() {
     for (file, limit) in [(endless, usize::MAX), (deep, 1 << 20)] {
         let options = ReadOptions::default().max_numbers(limit);
         let file = Gltf::from_slice_with(file.to_string().as_bytes(), &options).unwrap();
-        assert!(matches!(file.clips(), Err(GltfError::TooLarge { .. })));
+        assert!(matches!(file.clips(&Import::default()), Err(GltfError::TooLarge { .. })));
         let omissions = texts(&load_with(Ok(file), &Import::default()).unwrap().1.omissions);
         assert!(omissions[0].starts_with("animations[0] is left out: over the limit"));
     }

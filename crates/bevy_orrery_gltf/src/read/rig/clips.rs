@@ -14,7 +14,7 @@ use crate::GltfError;
 use crate::error::{copy_of, invalid, no_item};
 use crate::json;
 use crate::list::List;
-use crate::read::catalog::index;
+use crate::read::catalog::{UNBACKED_COST, index};
 use crate::read::report::problem_at;
 use crate::read::tree::Link;
 use crate::schema::{INTERPOLATIONS, PROPERTIES, Property, meaning, per_value};
@@ -44,14 +44,19 @@ impl Reader<'_, '_> {
         let animations = 0..self.file.document.len(List::Animations);
         let animations: Vec<_> = animations.map(|index| self.animation(index)).collect();
         let animated = animations.iter().flat_map(|(_, channels)| channels).map(|it| it.node);
-        let mut movable: BTreeSet<_> = animated.collect();
-        movable.extend(self.rig.skeletons.values().flatten().flat_map(|it| &it.joints));
+        let animated: BTreeSet<_> = animated.collect();
+        let joints = self.rig.skeletons.values().flatten().flat_map(|it| &it.joints);
+        let joints: BTreeSet<_> = joints.copied().collect();
+        let mut movable = &animated | &joints;
         let morphed = self.rig.deformed.iter().filter(|(_, it)| !it.weights.is_empty());
         movable.extend(morphed.map(|(node, _)| node));
         if movable.is_empty() && animations.is_empty() {
             return;
         }
-        let Some(naming) = Naming::new(&self.file.tree, scene, &movable) else { return };
+        let Some(mut naming) = Naming::new(&self.file.tree, scene, &movable) else { return };
+        if animated.contains(&naming.player) {
+            naming.name_player(&self.file.tree, scene, joints.contains(&naming.player));
+        }
         for (index, (name, channels)) in animations.into_iter().enumerate() {
             let clip = self.clip(index, &name, &channels, &naming);
             let clip = self.unless_faulty(List::Animations.at(index), clip);
@@ -140,12 +145,19 @@ impl Reader<'_, '_> {
     ) -> Result<Clip, GltfError> {
         let place = List::Animations.at(index);
         let numbers = |accessor| {
-            let found = self.content.catalog.accessor(accessor, place);
-            found.map_or(0, |(it, format)| it.count.saturating_mul(u64::from(format.width)))
+            self.content.catalog.accessor(accessor, place).map_or(0, |(it, format)| {
+                let cost = if it.buffer_view.is_some() { KEY_COST } else { UNBACKED_COST };
+                it.count.saturating_mul(u64::from(format.width) * cost)
+            })
         };
         let cost = |it: &Channel| {
-            let keys = numbers(it.input).saturating_add(numbers(it.output));
-            keys.saturating_mul(KEY_COST).saturating_add(naming.cost(it.node))
+            let mut values = numbers(it.output);
+            // Weights are sampled in fours.
+            if let (Property::Weights, targets @ 1..) = (it.property, self.targets(it.node) as u64)
+            {
+                values = values.div_ceil(targets).saturating_mul(targets.next_multiple_of(4));
+            }
+            numbers(it.input).saturating_add(values).saturating_add(naming.cost(it.node))
         };
         let cost = channels.iter().map(cost).fold(0, u64::saturating_add);
         self.accessors.numbers.spend(cost, place)?;
@@ -160,10 +172,15 @@ impl Reader<'_, '_> {
         Clip::new(name, tracks).map_err(|error| invalid(place, error))
     }
 
+    /// How many morph targets a node has.
+    fn targets(&self, node: usize) -> usize {
+        self.rig.deformed.get(&node).map_or(0, |it| it.weights.len())
+    }
+
     fn track(&mut self, channel: &Channel, naming: &Naming) -> Result<Track, String> {
         let &Channel { node, property, interpolation, input, output, .. } = channel;
         let per_key = match property {
-            Property::Weights => self.rig.deformed.get(&node).map_or(0, |it| it.weights.len()),
+            Property::Weights => self.targets(node),
             _ => 1,
         };
         if per_key == 0 {

@@ -65,15 +65,23 @@ impl Rig {
         reader.rig
     }
 
-    /// The node that gets the player.
+    /// The node that gets the player, if there are clips.
     pub fn player(&self) -> Option<usize> {
         self.naming.as_ref().map(|naming| naming.player)
     }
 
-    /// The clips, unless one has lost a track.
-    pub fn whole_clips(&self) -> Result<Vec<Clip>, GltfError> {
+    /// What tracks call a node, if that is not just its name.
+    pub fn alias(&self, node: usize) -> Option<&String> {
+        self.naming.as_ref()?.aliases.get(&node)
+    }
+
+    /// The clips of the file's `animations`, unless one has lost a track or none has any.
+    pub fn whole_clips(&self, animations: usize) -> Result<Vec<Clip>, GltfError> {
         match &self.fault {
             Some(fault) => Err(copy_of(fault, "animations")),
+            None if animations > 0 && self.clips.iter().all(|clip| clip.tracks().is_empty()) => {
+                Err(GltfError::NothingAnimated { animations })
+            }
             None => Ok(self.clips.clone()),
         }
     }
@@ -95,6 +103,9 @@ impl Rig {
         let Naming { player, adopted, aliases, .. } = self.naming.as_ref()?;
         for (node, alias) in aliases {
             world.entity_mut(entity(node)).insert(Alias(alias.clone()));
+        }
+        if self.clips.is_empty() {
+            return None;
         }
         let player = world.entity_mut(entity(player)).insert(Player::new(self.clips.clone())).id();
         for root in adopted {

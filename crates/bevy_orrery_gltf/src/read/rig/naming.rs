@@ -18,6 +18,8 @@ pub struct Naming {
     pub aliases: BTreeMap<usize, String>,
     /// For each node on the way to one that can move, but for the player.
     steps: HashMap<usize, Step>,
+    /// Of the path to the player's own node. It is 0 if that path is empty.
+    own_cost: u64,
 }
 
 #[derive(Clone, Copy)]
@@ -41,7 +43,7 @@ impl Naming {
         let player = roots().rev().max_by_key(|root| counts.get(root))?;
         let adopted = roots().filter(|root| *root != player && counts.contains_key(root)).collect();
         let (aliases, steps) = Default::default();
-        let mut naming = Self { player, adopted, aliases, steps };
+        let mut naming = Self { player, adopted, aliases, steps, own_cost: 0 };
 
         let mut waiting = vec![player];
         while let Some(node) = waiting.pop() {
@@ -50,12 +52,32 @@ impl Naming {
             naming.tell_apart(tree, &children);
             let above = naming.cost(node);
             for child in children.into_iter().filter(|child| counts.contains_key(child)) {
-                let cost = above + NAME_COST + naming.name(tree, child).len() as u64 / 4;
+                let cost = above + name_cost(naming.name(tree, child));
                 naming.steps.insert(child, Step { parent: node, cost });
                 waiting.push(child);
             }
         }
         Some(naming)
+    }
+
+    /// Has the tracks of the player's own node go by a name. The empty path means the node of any
+    /// player, which is right for a model that moves as a whole, but not for a bone or for one of
+    /// several roots.
+    ///
+    /// The name is an alias, so that the node can be renamed, as any other player's can.
+    pub fn name_player(&mut self, tree: &Tree, scene: &[Link], is_joint: bool) {
+        let name = self.name(tree, self.player);
+        let moves_others = !self.steps.is_empty();
+        if !(is_joint || moves_others) || name.is_empty() && self.adopted.is_empty() {
+            return;
+        }
+        let others = || scene.iter().filter(|(node, _)| *node != self.player);
+        let is_free =
+            |name: &String| !name.is_empty() && others().all(|it| self.name(tree, it.0) != name);
+        if let Some(name) = [name.into(), format!("{name}#0")].into_iter().find(is_free) {
+            self.own_cost = name_cost(&name);
+            self.aliases.insert(self.player, name);
+        }
     }
 
     /// The first of like-named siblings keeps its name, and the second becomes `name#2`. Those with
@@ -83,13 +105,20 @@ impl Naming {
 
     /// How many numbers the path to a movable node counts as.
     pub fn cost(&self, node: usize) -> u64 {
-        self.steps.get(&node).map_or(0, |step| step.cost)
+        self.steps.get(&node).map_or(self.own_cost, |step| step.cost)
     }
 
     /// The path to a movable node.
     pub fn path(&self, tree: &Tree, node: usize) -> NamePath {
+        if node == self.player {
+            return self.aliases.get(&node).map(String::as_str).into_iter().collect();
+        }
         let line = std::iter::successors(Some(node), |node| Some(self.steps.get(node)?.parent));
         let line: Vec<_> = line.take_while(|&node| node != self.player).collect();
         line.into_iter().rev().map(|node| self.name(tree, node)).collect()
     }
+}
+
+fn name_cost(name: &str) -> u64 {
+    NAME_COST + name.len() as u64 / 4
 }
