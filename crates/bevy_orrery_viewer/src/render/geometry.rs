@@ -59,7 +59,7 @@ impl Source<'_> {
     /// The `Deformers` of `vertex.wgsl`.
     fn upload_deformers(&self, gpu: &Gpu) -> Result<Buffer> {
         let (count, targets) = (self.order().len(), &self.data.morph_targets);
-        let joint_sets = self.influences.map_or(0, |it| it.per_vertex().div_ceil(4));
+        let joint_sets = self.joint_sets();
         let is_morphed = |name: &str| targets.iter().any(|target| target.contains_key(name));
         let (mut header, mut runs) = (vec![count, joint_sets], 2 * joint_sets);
         for name in MORPHED {
@@ -87,10 +87,17 @@ impl Source<'_> {
         gpu.upload(&words, BufferUsages::STORAGE)
     }
 
+    /// How many fours of joints each vertex has.
+    fn joint_sets(&self) -> usize {
+        self.influences.map_or(0, |it| it.per_vertex().div_ceil(4))
+    }
+
     fn main_joint(&self) -> u32 {
         let mut loads = BTreeMap::<u32, f32>::new();
-        for &(joint, weight) in self.influences.map_or(&[][..], Influences::as_slice) {
-            *loads.entry(joint).or_default() += weight;
+        for set in 0..self.joint_sets() {
+            for (joint, weight) in self.order().flat_map(|vertex| self.influences_on(vertex, set)) {
+                *loads.entry(joint).or_default() += weight;
+            }
         }
         loads.into_iter().max_by(|a, b| a.1.total_cmp(&b.1)).map_or(0, |(joint, _)| joint)
     }
