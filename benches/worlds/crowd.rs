@@ -150,7 +150,7 @@ fn spawn(world: &mut World, feature: Feature) -> Vec<Entity> {
         nodes.push(node.id());
     }
     if feature == Feature::Riders {
-        let focus = FloatingOrigin::with_radius(0.01).expect("it is positive");
+        let focus = FloatingOrigin::from_radius(0.01).expect("it is positive");
         world.spawn((Transform64::from_translation(FAR), focus));
     }
     if feature == Feature::Attachments {

@@ -21,7 +21,7 @@ pub enum AnimationError {
         /// Such as "rotation".
         property: &'static str,
         /// What is wrong with it.
-        fault: TrackFault,
+        fault: TrackError,
     },
     /// The time of an event is not within its clip.
     #[error("the event {name:?} at {time} s lies outside of the clip {clip:?}")]
@@ -67,7 +67,7 @@ pub(crate) fn checked(
 /// What is wrong with a track.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
-pub enum TrackFault {
+pub enum TrackError {
     /// It has no key.
     #[error("has no keys")]
     Empty,

@@ -19,7 +19,7 @@ mod watch;
 mod writing;
 
 pub use clip::{Clip, NamePath, Track, Values};
-pub use error::{AnimationError, TrackFault};
+pub use error::{AnimationError, TrackError};
 pub use ik::{Aim, Goal, Reach};
 pub use morph::MorphWeights;
 pub use player::{ClipEvent, ClipFinished, Layer, Mask, Playback, Player, Repeat, WhichClip};
@@ -44,5 +44,5 @@ pub mod internals {
     pub use crate::player::PooledPlayers;
     pub use crate::rig::{Rest, rests};
     pub use crate::sampling::{Curve, Curves, Kind, add, mix};
-    pub use crate::writing::{Owners, SharedWriter, Targets, Writer, in_parallel, prefetch_all};
+    pub use crate::writing::{Owners, SharedWriter, Targets, Writer, in_parallel};
 }

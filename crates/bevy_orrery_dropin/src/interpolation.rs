@@ -21,9 +21,7 @@
 
 use bevy_app::{App, Plugin};
 use bevy_orrery_transform::internals::add_interpolation;
-pub use bevy_orrery_transform::worlds::{
-    Interpolated, TeleportCommands, TeleportEdits, WorldsError,
-};
+pub use bevy_orrery_transform::worlds::{Interpolated, TeleportCommands, TeleportEdits};
 use bevy_transform::components::Transform;
 
 use crate::BevyTransform;

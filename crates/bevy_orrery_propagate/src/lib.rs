@@ -66,7 +66,7 @@ pub use rule::{Folders, ModifierSet, Propagate};
 pub mod internals {
     pub use crate::check::{Stats, check, stats};
     pub use crate::kernel::{Job, Update};
-    pub use crate::prefetch::prefetch;
+    pub use crate::prefetch::{prefetch, prefetch_all};
     pub use crate::raw::{Listener, Pass, listen};
     pub use crate::rule::update_portable;
     pub use crate::tuning::{Tuning, tune};

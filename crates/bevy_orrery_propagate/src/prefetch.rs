@@ -32,6 +32,16 @@ pub fn prefetch<T>(address: *const T) {
     }
 }
 
+/// Asks for each line of `values`, or of their first page: the CPU foresees the rest.
+#[inline]
+pub fn prefetch_all<T>(values: &[T]) {
+    let (start, len) = (values.as_ptr().cast::<u8>(), size_of_val(values).min(4096));
+    (0..len).step_by(LINE).for_each(|byte| prefetch(start.wrapping_add(byte)));
+    if len > 0 && align_of::<T>() < LINE {
+        prefetch(start.wrapping_add(len - 1));
+    }
+}
+
 /// Asks for a value of up to two lines' size, but for a last line that it shares with the next.
 #[inline(always)]
 pub(crate) fn prefetch_start<T>(value: *const T) {

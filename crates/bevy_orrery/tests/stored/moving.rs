@@ -51,8 +51,8 @@ fn relaxed_voyage() -> App {
     _ = ["red", "green"].map(|it| node(it, Some(lamps), 0.0));
 
     let ship = (Name::new("ship"), Transform64::from_xyz(4.5e12, 0.0, 0.0), Interpolated);
-    let ship = world.spawn((ship, FloatingOrigin::with_radius(50.0).unwrap())).id();
-    world.entity_mut(deck).insert((Parent(ship), Rider { offset: DVec3::Z }, Switch::All));
+    let ship = world.spawn((ship, FloatingOrigin::from_radius(50.0).unwrap())).id();
+    world.entity_mut(deck).insert((Parent(ship), Rider::from_offset(DVec3::Z), Switch::All));
     world.entity_mut(lamps).insert(Switch::Child(1));
     world.entity_mut(near).insert((Lod::by_distance([10.0]).unwrap(), Switch::None));
     let by_size = Lod::by_screen_size(2.0, [64.0, 8.0]).unwrap().with_center(Vec3::Y).unwrap();

@@ -5,7 +5,7 @@ use glam::Vec4;
 
 use super::{NamePath, Part, Track};
 use crate::sampling::{Curve, Curves};
-use crate::{AnimationError, Interpolation, TrackFault};
+use crate::{AnimationError, Interpolation, TrackError};
 
 pub(crate) struct Compiled {
     pub tracks: Vec<Track>,
@@ -28,7 +28,7 @@ impl Compiled {
                 paths.len() - 1
             });
             let channels = match earlier.insert((path, property), index) {
-                Some(other) => Err(TrackFault::Repeats(other)),
+                Some(other) => Err(TrackError::Repeats(other)),
                 None => track.channels(),
             };
             let channels = channels.map_err(|fault| {

@@ -4,7 +4,7 @@ use glam::{Quat, Vec3, Vec4};
 
 use crate::morph::{MOST_WEIGHTS, four};
 use crate::sampling::Kind;
-use crate::{Interpolation, NamePath, TrackFault};
+use crate::{Interpolation, NamePath, TrackError};
 
 /// The keys of one property of one node. [`Clip::new`](crate::Clip::new) checks it.
 #[derive(Clone, Debug, PartialEq)]
@@ -91,12 +91,12 @@ impl Track {
     }
 
     /// Says what [`Clip::new`](crate::Clip::new) would refuse in it.
-    pub fn check(&self) -> Result<(), TrackFault> {
+    pub fn check(&self) -> Result<(), TrackError> {
         self.channels().map(drop)
     }
 
     /// Checks the track, and gives the values of each channel that it sets.
-    pub(super) fn channels(&self) -> Result<Vec<(Part, Vec<Vec4>)>, TrackFault> {
+    pub(super) fn channels(&self) -> Result<Vec<(Part, Vec<Vec4>)>, TrackError> {
         let width = self.check_keys()?;
         let padded = |values: &[Vec3]| values.iter().map(|value| value.extend(0.0)).collect();
         let mut channels: Vec<(Part, Vec<Vec4>)> = match &self.values {
@@ -112,12 +112,12 @@ impl Track {
         let per_key = self.interpolation.values_per_key();
         for (part, values) in &mut channels {
             if let Some(at) = values.iter().position(|value| !value.is_finite()) {
-                return Err(TrackFault::ValueNotFinite(at / per_key));
+                return Err(TrackError::ValueNotFinite(at / per_key));
             }
             if *part == Part::Rotation {
                 for (key, values) in values.chunks_mut(per_key).enumerate() {
                     let value = &mut values[per_key / 2];
-                    *value = unit(*value).ok_or(TrackFault::ZeroRotation(key))?;
+                    *value = unit(*value).ok_or(TrackError::ZeroRotation(key))?;
                 }
             }
         }
@@ -125,23 +125,23 @@ impl Track {
     }
 
     /// Returns how many entries make one value.
-    fn check_keys(&self) -> Result<usize, TrackFault> {
+    fn check_keys(&self) -> Result<usize, TrackError> {
         let (keys, values) = (self.times.len(), self.values.len());
         if keys == 0 {
-            return Err(TrackFault::Empty);
+            return Err(TrackError::Empty);
         }
         if let Some(key) = self.times.iter().position(|time| !time.is_finite()) {
-            return Err(TrackFault::TimeNotFinite(key));
+            return Err(TrackError::TimeNotFinite(key));
         }
         if let Some(key) = self.times.windows(2).position(|pair| pair[1] < pair[0]) {
-            return Err(TrackFault::Unsorted(key + 1));
+            return Err(TrackError::Unsorted(key + 1));
         }
         let wanted = keys * self.interpolation.values_per_key();
         let width = if let Values::Weights(_) = self.values { (values / wanted).max(1) } else { 1 };
         if width > MOST_WEIGHTS {
-            return Err(TrackFault::TooManyWeights(width));
+            return Err(TrackError::TooManyWeights(width));
         }
-        if values == wanted * width { Ok(width) } else { Err(TrackFault::Counts { keys, values }) }
+        if values == wanted * width { Ok(width) } else { Err(TrackError::Counts { keys, values }) }
     }
 }
 

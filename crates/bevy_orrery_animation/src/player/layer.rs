@@ -222,11 +222,6 @@ impl<'a> Layer<'a> {
         Ok(self)
     }
 
-    /// What it plays, or fades to.
-    pub fn playback(self) -> Option<&'a mut Playback> {
-        self.state.playbacks.last_mut().filter(|_| self.state.has_current)
-    }
-
     /// How much it counts. At 1, the default, it hides what lies below. Only an additive layer makes
     /// use of more.
     pub fn set_weight(self, weight: f32) -> Result<Self, AnimationError> {

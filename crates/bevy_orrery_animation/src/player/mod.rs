@@ -126,6 +126,13 @@ impl Player {
         self.layers.get(usize::from(layer))?.current()
     }
 
+    /// The same, to edit.
+    pub fn playback_mut(&mut self, layer: u8) -> Option<&mut Playback> {
+        self.rig.is_edited = true;
+        let layer = self.layers.get_mut(usize::from(layer)).filter(|layer| layer.has_current)?;
+        layer.playbacks.last_mut()
+    }
+
     /// The layer with this number. [`play`](Self::play) and its kin act on layer 0.
     pub fn layer(&mut self, number: u8) -> Layer<'_> {
         let number = usize::from(number);

@@ -2,13 +2,14 @@
 
 use bevy_ecs::entity::EntityHashMap;
 use bevy_ecs::prelude::*;
+use bevy_orrery_propagate::internals::prefetch_all;
 use bevy_orrery_transform::{RestPose, Transform};
 use glam::{Quat, Vec4};
 use smallvec::SmallVec;
 
 use crate::clip::Part;
 use crate::morph::four;
-use crate::writing::{Owners, SharedWriter, Targets, prefetch_all};
+use crate::writing::{Owners, SharedWriter, Targets};
 use crate::{MorphWeights, NamePath};
 
 /// Who writes which entity's `Transform`, and its `MorphWeights`.

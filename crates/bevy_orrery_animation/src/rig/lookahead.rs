@@ -3,9 +3,10 @@
 //! A player is a dozen small lists, which lead to more. To wait for each in turn takes longer than
 //! to sample a small rig.
 
+use bevy_orrery_propagate::internals::prefetch_all;
+
 use super::Nodes;
 use crate::Player;
-use crate::writing::prefetch_all;
 
 impl Player {
     /// Each of the next three is asked for one level deeper than the one after it.

@@ -9,5 +9,5 @@ mod parallel;
 mod writer;
 
 pub use owners::{Owners, Targets};
-pub use parallel::{in_parallel, prefetch_all};
+pub use parallel::in_parallel;
 pub use writer::{SharedWriter, Writer};

@@ -3,7 +3,7 @@
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use bevy_ecs::entity::Entity;
-use bevy_orrery_propagate::internals::prefetch;
+use bevy_orrery_propagate::internals::{prefetch, prefetch_all};
 
 /// An entity, and where it was last seen.
 #[derive(Clone, Copy, Debug)]
@@ -35,7 +35,7 @@ impl Targets {
 
     /// Asks for the memory of the list itself.
     pub fn prefetch(&self) {
-        super::prefetch_all(&self.list);
+        prefetch_all(&self.list);
     }
 
     pub(super) fn ticket(&self) -> u64 {

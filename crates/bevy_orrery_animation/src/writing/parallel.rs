@@ -2,7 +2,6 @@
 
 use std::sync::{Mutex, PoisonError};
 
-use bevy_orrery_propagate::internals::prefetch;
 use bevy_tasks::{ComputeTaskPool, TaskPool};
 
 /// Waking a thread takes about as long as posing this many nodes.
@@ -44,14 +43,4 @@ pub fn in_parallel<T: Send, S: Default + Send>(
         others.iter_mut().for_each(|scratch| scope.spawn(async move { run(scratch) }));
         run(&mut own[0]);
     });
-}
-
-/// Asks for the memory of `values`, or of the first few kilobytes: the CPU foresees the rest.
-#[inline]
-pub fn prefetch_all<T>(values: &[T]) {
-    let (start, len) = (values.as_ptr().cast::<u8>(), size_of_val(values).min(4096));
-    if len > 0 {
-        (0..len).step_by(64).for_each(|offset| prefetch(start.wrapping_add(offset)));
-        prefetch(start.wrapping_add(len - 1));
-    }
 }

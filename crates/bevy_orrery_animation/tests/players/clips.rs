@@ -1,6 +1,6 @@
 //! Making and sampling clips.
 
-use bevy_orrery_animation::TrackFault;
+use bevy_orrery_animation::TrackError;
 use bevy_orrery_animation::internals::{Kind, add, mix};
 use fastrand::Rng;
 use glam::{Quat, Vec4};
@@ -71,20 +71,20 @@ fn a_bad_track_is_named_with_its_fault() {
     let cubic = track(&[0.0], ones(1)).with_interpolation(Interpolation::CubicSpline);
     let no_turn = Values::Rotation(vec![Quat::IDENTITY, Quat::from_xyzw(0.0, 0.0, 0.0, 0.0)]);
     for (bad, wanted) in [
-        (track(&[], ones(0)), TrackFault::Empty),
-        (track(&[0.0, f32::NAN], ones(2)), TrackFault::TimeNotFinite(1)),
-        (track(&[0.0, 2.0, 1.0], ones(3)), TrackFault::Unsorted(2)),
-        (track(&[0.0, 1.0], ones(4)), TrackFault::Counts { keys: 2, values: 4 }),
-        (cubic, TrackFault::Counts { keys: 1, values: 1 }),
+        (track(&[], ones(0)), TrackError::Empty),
+        (track(&[0.0, f32::NAN], ones(2)), TrackError::TimeNotFinite(1)),
+        (track(&[0.0, 2.0, 1.0], ones(3)), TrackError::Unsorted(2)),
+        (track(&[0.0, 1.0], ones(4)), TrackError::Counts { keys: 2, values: 4 }),
+        (cubic, TrackError::Counts { keys: 1, values: 1 }),
         (
             track(&[0.0, 1.0], Values::Weights(vec![0.0; 5])),
-            TrackFault::Counts { keys: 2, values: 5 },
+            TrackError::Counts { keys: 2, values: 5 },
         ),
-        (track(&[0.0], Values::Weights(vec![])), TrackFault::Counts { keys: 1, values: 0 }),
-        (track(&[0.0], Values::Weights(vec![f32::INFINITY])), TrackFault::ValueNotFinite(0)),
-        (track(&[0.0], Values::Weights(vec![0.0; 70_000])), TrackFault::TooManyWeights(70_000)),
-        (track(&[0.0, 1.0], no_turn), TrackFault::ZeroRotation(1)),
-        (slide("a/b", &[(0.0, 1.0)]), TrackFault::Repeats(0)),
+        (track(&[0.0], Values::Weights(vec![])), TrackError::Counts { keys: 1, values: 0 }),
+        (track(&[0.0], Values::Weights(vec![f32::INFINITY])), TrackError::ValueNotFinite(0)),
+        (track(&[0.0], Values::Weights(vec![0.0; 70_000])), TrackError::TooManyWeights(70_000)),
+        (track(&[0.0, 1.0], no_turn), TrackError::ZeroRotation(1)),
+        (slide("a/b", &[(0.0, 1.0)]), TrackError::Repeats(0)),
     ] {
         let error = Clip::new("Walk", [slide("a/b", &[(0.0, 0.0)]), bad]).unwrap_err();
         assert!(matches!(error, AnimationError::Track { index: 1, fault, .. } if fault == wanted));

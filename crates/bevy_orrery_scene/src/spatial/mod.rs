@@ -6,7 +6,7 @@ mod order;
 mod sight;
 mod tree;
 
-use bevy_orrery_propagate::internals::prefetch;
+use bevy_orrery_propagate::internals::prefetch_all;
 
 pub(crate) use boxes::{Boxes, Chosen, LANES};
 pub(crate) use gauge::Gauge;
@@ -17,9 +17,5 @@ pub(crate) use tree::{Below, Branch, Tree};
 /// Asks for each cache line of `value`.
 #[inline]
 pub(crate) fn prefetch_whole<T>(value: &T) {
-    let first = std::ptr::from_ref(value).cast::<u8>();
-    (0..size_of::<T>()).step_by(64).for_each(|byte| prefetch(first.wrapping_add(byte)));
-    if align_of::<T>() < 64 {
-        prefetch(first.wrapping_add(size_of::<T>() - 1));
-    }
+    prefetch_all(std::slice::from_ref(value));
 }

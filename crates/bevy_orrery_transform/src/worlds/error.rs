@@ -1,10 +1,10 @@
-//! Why an attachment, a teleport or a setting of the origin was refused.
+//! Why an attachment or a setting of the origin was refused.
 
 use bevy_ecs::entity::Entity;
 
 use crate::NodeError;
 
-/// Why an attachment, a teleport or a setting of the origin was refused. Nothing has changed.
+/// Why an attachment or a setting of the origin was refused. Nothing has changed.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 #[non_exhaustive]
 pub enum WorldsError {

@@ -37,7 +37,7 @@ fn the_origin_passes_to_another_entity_in_that_very_frame() {
 fn still_nodes_stay_clean_until_the_focus_strays() {
     let mut game = Game::new();
     let ([carrier, deck], [_, buoy]) = (ship(&mut game, 1e9), ship(&mut game, 1e9 + 5.0));
-    game.spawn((at(1.0), FloatingOrigin::with_radius(10.0).unwrap(), Parent(deck)));
+    game.spawn((at(1.0), FloatingOrigin::from_radius(10.0).unwrap(), Parent(deck)));
     game.play(1);
     assert_eq!(shifts(&mut game), [(0.0, 1e9 + 1.0)]);
     for (x, strays) in [(3.0, false), (10.0, false), (10.5, true), (11.0, false)] {
@@ -242,7 +242,7 @@ fn a_focus_that_cannot_be_followed_leaves_the_origin_alone() {
     game.play(1);
     assert_eq!((game.resource::<Origin>().position(), shifts(&mut game)), (DVec3::ZERO, vec![]));
     for radius in [-1.0, f64::INFINITY, f64::NAN] {
-        assert!(matches!(FloatingOrigin::with_radius(radius), Err(WorldsError::BadRadius(_))));
+        assert!(matches!(FloatingOrigin::from_radius(radius), Err(WorldsError::BadRadius(_))));
     }
 }
 

@@ -139,11 +139,8 @@ fn a_teleport_shows_at_once() {
     game.entity_mut(node).teleport(at(51.0)).unwrap();
     assert_eq!(game.x_after(25, node), 51.0);
 
-    assert_eq!(
-        game.entity_mut(node).teleport(at(f32::NAN)),
-        Err(NodeError::NotFinite(node).into())
-    );
-    assert_eq!(game.entity_mut(node).teleport(far(1.0)), Err(NodeError::NotANode(node).into()));
+    assert_eq!(game.entity_mut(node).teleport(at(f32::NAN)), Err(NodeError::NotFinite(node)));
+    assert_eq!(game.entity_mut(node).teleport(far(1.0)), Err(NodeError::NotANode(node)));
     expect_in_step(&mut game, node, 51.0);
 }
 

@@ -46,7 +46,7 @@ impl Document {
     }
 
     pub fn playback_mut(&mut self) -> Result<&mut Playback> {
-        self.player_mut()?.layer(0).playback().context("no clip is chosen")
+        self.player_mut()?.playback_mut(0).context("no clip is chosen")
     }
 
     /// Plays a clip at the speed of the last, which fades out over `seconds`.

@@ -4,7 +4,6 @@ use bevy_ecs::prelude::*;
 
 use super::{Interpolate, Steps, rebase};
 use crate::internals::Sealed;
-use crate::worlds::WorldsError;
 use crate::worlds::offset::clear_offset;
 use crate::{NodeError, NodeKind};
 
@@ -15,18 +14,18 @@ pub trait TeleportEdits: Sealed {
     fn teleport<K: NodeKind<Local = L>, L: Interpolate<K>>(
         &mut self,
         to: L,
-    ) -> Result<(), WorldsError>;
+    ) -> Result<(), NodeError>;
 }
 
 impl TeleportEdits for EntityWorldMut<'_> {
     fn teleport<K: NodeKind<Local = L>, L: Interpolate<K>>(
         &mut self,
         to: L,
-    ) -> Result<(), WorldsError> {
+    ) -> Result<(), NodeError> {
         let node = self.id();
         self.world().get_entity(node).map_err(|_| NodeError::Missing(node))?;
         if !K::widen(&to).affine().is_finite() {
-            return Err(NodeError::NotFinite(node).into());
+            return Err(NodeError::NotFinite(node));
         }
         *self.get_mut::<L>().ok_or(NodeError::NotANode(node))? = to;
         rebase(self, Steps::at_rest(to), to);

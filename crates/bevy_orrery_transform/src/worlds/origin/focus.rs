@@ -36,7 +36,7 @@ pub struct FloatingOrigin {
 
 impl FloatingOrigin {
     /// A larger radius makes shifts rarer, and a smaller one makes what is near more exact.
-    pub fn with_radius(radius: f64) -> Result<Self, WorldsError> {
+    pub fn from_radius(radius: f64) -> Result<Self, WorldsError> {
         let is_fit = radius.is_finite() && radius >= 0.0;
         if is_fit { Ok(Self { radius }) } else { Err(WorldsError::BadRadius(radius)) }
     }
@@ -59,7 +59,7 @@ impl TryFrom<Unchecked> for FloatingOrigin {
     type Error = WorldsError;
 
     fn try_from(stored: Unchecked) -> Result<Self, WorldsError> {
-        Self::with_radius(stored.radius)
+        Self::from_radius(stored.radius)
     }
 }
 

@@ -30,10 +30,18 @@ use crate::{GlobalTransform, Transform64, worlds::Origin};
     type_path = "bevy_orrery",
     reflect(Component, Default, Clone, Debug, PartialEq)
 )]
+#[non_exhaustive]
 pub struct Rider {
     /// What is added to the node's translation. The edits that keep or set a pose in the world put a
     /// translation here that is too long for f32, and those that set a local one clear it.
     pub offset: DVec3,
+}
+
+impl Rider {
+    /// A rider with this [`offset`](Self::offset). The default has none.
+    pub const fn from_offset(offset: DVec3) -> Self {
+        Self { offset }
+    }
 }
 
 /// What a rider rides on, wherever the origin is.
