@@ -3,11 +3,12 @@
 use glam::{Affine3A, DVec3};
 
 use super::cull::Frustum;
+use super::deformed::Posed;
 use super::found::{Found, FoundStrokes};
 use super::{DrawList, Instance, PlacedLight, SceneIndex};
 use crate::contact::Beam;
 use crate::nodes::Look;
-use crate::{SceneError, View, Viewport};
+use crate::{Mesh, SceneError, View, Viewport};
 
 impl SceneIndex {
     /// The shapes and strokes that `view` may see, grouped by mesh, material, surface and winding,
@@ -39,22 +40,34 @@ impl DrawList {
             return;
         };
         let ((mesh, scale), pose) = (shape.mesh(), found.probe().place(found.shape_pose()));
-        let mut flipped = match pose.matrix3.determinant() {
+        let flipped = match pose.matrix3.determinant() {
             volume if volume.is_normal() => volume < 0.0,
             _ => pose.matrix3.as_dmat3().determinant() < 0.0,
         };
         let world_from_mesh = Affine3A { matrix3: pose.matrix3.mul_diagonal_scale(scale), ..pose };
-        let mut instance = Instance::new(world_from_mesh, found.path());
-        if let Some(posed) = found.posed_mesh() {
-            if posed.bounds.is_none() {
-                return;
+        match found.posed_mesh() {
+            Some(posed) => self.add_deformed(&found, (mesh, posed), look, flipped),
+            None => {
+                self.add_mesh(mesh, look, flipped, Instance::new(world_from_mesh, found.path()))
             }
-            flipped ^= posed.is_mirrored;
-            let base = posed.base(&found.node_pose());
-            instance.world_from_mesh = found.probe().place(base);
-            self.deform(&mut instance, (mesh.geometry(), false), &posed.deformation, &base);
         }
-        self.add_mesh(mesh, look, flipped, instance);
+    }
+
+    /// Out of line, so that the loop over plain shapes stays small.
+    #[inline(never)]
+    fn add_deformed(
+        &mut self,
+        found: &Found<Frustum>,
+        (mesh, posed): (&Mesh, &Posed),
+        look: &Look,
+        flipped: bool,
+    ) {
+        if posed.bounds.is_some() {
+            let base = posed.base(&found.node_pose());
+            let mut instance = Instance::new(found.probe().place(base), found.path());
+            self.deform(&mut instance, (mesh.geometry(), false), &posed.deformation, &base);
+            self.add_mesh(mesh, look, flipped ^ posed.is_mirrored, instance);
+        }
     }
 
     fn add_listed(&mut self, found: Found<Frustum>) {
