@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 
 use bevy_ecs::prelude::*;
 use bevy_orrery::Kernel;
-use bevy_orrery::animation::{Player, WhichClip, animate};
+use bevy_orrery::animation::{ClipPlayer, WhichClip, animate};
 use bevy_orrery::prelude::*;
 use bevy_tasks::{ComputeTaskPool, TaskPool};
 use clap::{Parser, value_parser};
@@ -54,7 +54,7 @@ fn spawn_copies(
             world.entity_mut(root).translate(place, Space::World)?;
         }
         if let Some(clip) = &arguments.clip {
-            let player = imported.player.and_then(|root| world.get_mut::<Player>(root));
+            let player = imported.player.and_then(|root| world.get_mut::<ClipPlayer>(root));
             let mut player = player.ok_or("the file has no animation")?;
             let playback =
                 player.play(clip.parse().map_or(WhichClip::Name(clip), WhichClip::Index))?;

@@ -53,7 +53,7 @@ fn launch(world: &mut World) -> Result<[Entity; 3], Box<dyn Error>> {
 
     let swings = [0.4, -0.4, 0.4].map(Quat::from_rotation_z);
     let track = Track::new("arm", [0.0, 0.7, 1.4], Values::Rotation(swings.into()));
-    let mut player = Player::new([Clip::new("wave", vec![track])?]);
+    let mut player = ClipPlayer::new([Clip::new("wave", vec![track])?]);
     player.play("wave")?.set_repeat(Repeat::Loop);
     world.entity_mut(pilot).insert(player);
     let arm = world.spawn((part("arm", Vec3::ZERO), Parent(pilot))).id();

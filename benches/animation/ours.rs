@@ -31,8 +31,8 @@ impl Ours {
     fn player(
         &self,
         Entrance { gait, time, speed, .. }: Entrance,
-    ) -> Result<Player, AnimationError> {
-        let mut player = Player::new(self.clips.iter().cloned());
+    ) -> Result<ClipPlayer, AnimationError> {
+        let mut player = ClipPlayer::new(self.clips.iter().cloned());
         player.play(gait)?.seek(time)?.set_speed(speed)?;
         if self.model.is_layered {
             let masked = player.layer(1).set_mask(Mask::only(&Model::name(CHEST)));
@@ -73,12 +73,12 @@ impl Troupe for Ours {
     }
 
     fn fade(&self, mut player: EntityWorldMut, gait: usize, speed: f32) {
-        let mut player = player.get_mut::<Player>().expect(VALID);
+        let mut player = player.get_mut::<ClipPlayer>().expect(VALID);
         player.fade_to(gait, FADE_SECONDS).and_then(|it| it.set_speed(speed)).expect(VALID);
     }
 
     fn pause(&self, mut player: EntityWorldMut) {
-        player.get_mut::<Player>().expect(VALID).pause();
+        player.get_mut::<ClipPlayer>().expect(VALID).pause();
     }
 
     fn pose<'w>(&self, node: EntityRef<'w>) -> (Affine3A, &'w [f32]) {

@@ -3,7 +3,7 @@
 use std::error::Error;
 
 use bevy_ecs::prelude::*;
-use bevy_orrery::animation::{Player, Repeat, animate};
+use bevy_orrery::animation::{ClipPlayer, Repeat, animate};
 use bevy_orrery::gltf::{Imported, Omission};
 
 pub fn seconds(text: &str) -> Result<f32, String> {
@@ -25,7 +25,7 @@ pub fn pose(
             return Err(format!("{place}: {problem}").into());
         }
     }
-    let player = imported.player.and_then(|player| world.get_mut::<Player>(player));
+    let player = imported.player.and_then(|player| world.get_mut::<ClipPlayer>(player));
     let count = player.as_ref().map_or(0, |player| player.clips().len());
     let Some(mut player) = player.filter(|_| clip < count) else {
         return Err(format!("there is no clip {clip}: the scene has {count}").into());

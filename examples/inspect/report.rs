@@ -3,7 +3,7 @@
 use std::fmt::Write;
 
 use bevy_ecs::prelude::*;
-use bevy_orrery::animation::{MorphWeights, Player};
+use bevy_orrery::animation::{ClipPlayer, MorphWeights};
 use bevy_orrery::prelude::*;
 use bevy_orrery::scene::Occurrence;
 use serde_json::{Value, json};
@@ -64,7 +64,7 @@ pub fn json(world: &World, rays: &[Ray]) -> Result<Value, SceneError> {
             node["weights"] = weights[..].into();
         }
         placed.push(node);
-        for clip in entity.get::<Player>().into_iter().flat_map(Player::clips) {
+        for clip in entity.get::<ClipPlayer>().into_iter().flat_map(ClipPlayer::clips) {
             clips.push(json!({ "name": clip.name(), "duration": clip.duration() }));
         }
         if entity.contains::<Camera>() {

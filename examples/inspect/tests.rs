@@ -10,12 +10,12 @@ fn inspect(arguments: &[&str]) -> Result<String, String> {
 
 #[test]
 fn a_clip_poses_the_model_and_its_time_is_clamped() {
-    use bevy_orrery::animation::{Clip, Player, Track, Values};
+    use bevy_orrery::animation::{Clip, ClipPlayer, Track, Values};
     let folder = tempfile::tempdir().unwrap();
     let model = folder.path().join("lift.glb").display().to_string();
     let rise = Track::new("", [1.0, 3.0], Values::Translation(vec![Vec3::Y, Vec3::Y * 5.0]));
     let mut world = World::new();
-    world.spawn((Transform::IDENTITY, Player::new([Clip::new("rise", [rise]).unwrap()])));
+    world.spawn((Transform::IDENTITY, ClipPlayer::new([Clip::new("rise", [rise]).unwrap()])));
     Export::of_scene(&world).unwrap().save(&model).unwrap();
 
     for (time, height) in [("-2", 1.0), ("2", 3.0), ("inf", 5.0)] {

@@ -16,7 +16,7 @@ const KEYS: u8 = 24;
 pub fn spawn(world: &mut World) -> Result<(Entity, Entity), AnimationError> {
     let walk = Gait { seconds: 1.0, way: 1.3, stance: 0.6, lift: 0.1, height: 0.88, effort: 0.3 };
     let run = Gait { seconds: 0.68, way: 2.4, stance: 0.32, lift: 0.34, height: 0.85, effort: 1.0 };
-    let player = Player::new([walk.clip("Walk")?, run.clip("Run")?]);
+    let player = ClipPlayer::new([walk.clip("Walk")?, run.clip("Run")?]);
     let root = world.spawn((Transform::IDENTITY, player, RootMotion::new("hips"))).id();
 
     let mut bone = |parent, name: &str, [x, y, z]: [f32; 3], limb: Option<Limb>| {

@@ -43,7 +43,7 @@ fn run(out: &Path) -> Result<(), Box<dyn std::error::Error>> {
         let time = f32::from(frame) * step;
         let gait = if time < 2.0 { "Walk" } else { "Run" };
         let fade = if frame == 0 { 0.0 } else { 0.3 };
-        world.get_mut::<Player>(walker).ok_or("no player")?.fade_to(gait, fade)?;
+        world.get_mut::<ClipPlayer>(walker).ok_or("no player")?.fade_to(gait, fade)?;
 
         // The balloon drifts in, and catches the figure's eye.
         let near = ((time - 2.4) / 0.8).clamp(0.0, 1.0);

@@ -50,7 +50,7 @@ fn launch() -> Voyage {
 
     let swings = Values::Rotation(vec![Quat::IDENTITY, Quat::from_rotation_z(SWING * 80.0)]);
     let clip = Clip::new("wave", vec![Track::new("arm", [0.0, 2.0], swings)]).unwrap();
-    let mut player = Player::new([clip]);
+    let mut player = ClipPlayer::new([clip]);
     player.play("wave").unwrap();
     let pilot = world.spawn((Transform::from_xyz(0.0, 0.0, -2.0), player, Parent(cockpit))).id();
     let arm = world.spawn((Name::new("arm"), Transform::IDENTITY, Parent(pilot))).id();

@@ -35,8 +35,14 @@ pub enum AnimationError {
         time: f32,
     },
     /// The player has no clip of this name.
-    #[error("the player has no clip named {0:?}")]
-    NoSuchName(String),
+    #[error("the player has no clip named {name:?}, only {known:?}")]
+    #[non_exhaustive]
+    NoSuchName {
+        /// What was asked for.
+        name: String,
+        /// The names that it has.
+        known: Vec<String>,
+    },
     /// The player has no clip at this index.
     #[error("the player has no clip {0}")]
     NoSuchIndex(usize),

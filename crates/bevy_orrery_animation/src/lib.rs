@@ -1,6 +1,6 @@
 //! Clips, players, blending and IK.
 //!
-//! A [`Clip`] is tracks of keys, which name their nodes by [`NamePath`]. A [`Player`] plays clips on
+//! A [`Clip`] is tracks of keys, which name their nodes by [`NamePath`]. A [`ClipPlayer`] plays clips on
 //! the nodes below it, by writing their `Transform`s and [`MorphWeights`]. [`Reach`] and [`Aim`] then
 //! edit that pose. All of it runs in the [`OrreryAnimationPlugin`], or by a call of [`animate`].
 
@@ -22,7 +22,7 @@ pub use clip::{Clip, NamePath, Track, Values};
 pub use error::{AnimationError, TrackError};
 pub use ik::{Aim, Goal, Reach};
 pub use morph::MorphWeights;
-pub use player::{ClipEvent, ClipFinished, Layer, Mask, Playback, Player, Repeat, WhichClip};
+pub use player::{ClipEvent, ClipFinished, ClipPlayer, Layer, Mask, Playback, Repeat, WhichClip};
 pub use plugin::{OrreryAnimationPlugin, animate};
 pub use rig::{Alias, PlayedBy, bound_nodes};
 pub use root_motion::RootMotion;
@@ -31,8 +31,8 @@ pub use sampling::Interpolation;
 /// What most programs that animate need.
 pub mod prelude {
     pub use crate::{
-        Aim, AnimationError, Clip, ClipEvent, ClipFinished, Interpolation, Mask, MorphWeights,
-        OrreryAnimationPlugin, Player, Reach, Repeat, RootMotion, Track, Values, animate,
+        Aim, AnimationError, Clip, ClipEvent, ClipFinished, ClipPlayer, Interpolation, Mask,
+        MorphWeights, OrreryAnimationPlugin, Reach, Repeat, RootMotion, Track, Values, animate,
     };
 }
 

@@ -8,7 +8,7 @@ use bevy_time::Time;
 use crate::ik::constrain;
 use crate::step::step;
 
-/// Plays each [`Player`](crate::Player) in [`OrrerySystems::Animate`], and applies IK in
+/// Plays each [`ClipPlayer`](crate::ClipPlayer) in [`OrrerySystems::Animate`], and applies IK in
 /// [`OrrerySystems::Constrain`]. Both run in `PostUpdate`, ahead of the pass.
 ///
 /// Add it beside `OrreryPlugin`, and bevy_time's `TimePlugin`, whose `Time` it goes by.
@@ -22,7 +22,7 @@ impl Plugin for OrreryAnimationPlugin {
         app.configure_sets(PostUpdate, (Animate, Constrain, Propagate).chain());
         app.add_systems(PostUpdate, (play.in_set(Animate), constrain.in_set(Constrain)));
         #[cfg(feature = "bevy_reflect")]
-        app.register_type::<(crate::Player, crate::RootMotion, crate::MorphWeights)>()
+        app.register_type::<(crate::ClipPlayer, crate::RootMotion, crate::MorphWeights)>()
             .register_type::<(crate::Alias, crate::PlayedBy, crate::Reach, crate::Aim)>();
     }
 }
@@ -35,7 +35,7 @@ fn play(world: &mut World, mut has_warned: Local<bool>) {
     step(world, seconds.unwrap_or(0.0));
 }
 
-/// Advances each [`Player`](crate::Player) by `seconds`, poses its nodes and applies IK, with no app
+/// Advances each [`ClipPlayer`](crate::ClipPlayer) by `seconds`, poses its nodes and applies IK, with no app
 /// or schedule. Run a pass afterwards.
 ///
 /// A step of 0, or one that is not finite, shows edits such as a seek. A negative one runs clips

@@ -11,9 +11,9 @@ use glam::{Affine3A, Quat, Vec3, Vec4};
 use crate::clip::Part;
 use crate::player::{Stride, Voice};
 use crate::sampling::Curves;
-use crate::{Clip, NamePath, Player, Repeat};
+use crate::{Clip, ClipPlayer, NamePath, Repeat};
 
-/// Beside a [`Player`]: what its clips move a bone over the ground moves the player's node instead.
+/// Beside a [`ClipPlayer`]: what its clips move a bone over the ground moves the player's node instead.
 /// So a walk goes on from lap to lap, and does not snap back. The bone keeps its rise and fall.
 #[derive(Component, Clone, Debug, PartialEq)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
@@ -30,7 +30,7 @@ pub struct RootMotion {
     pub bone: NamePath,
     /// Whether its turn about `up` is handed over too. The default is false.
     pub turns: bool,
-    /// Whether the node is moved. If not, [`Player::travel`] just says how far, as for physics. The
+    /// Whether the node is moved. If not, [`ClipPlayer::travel`] just says how far, as for physics. The
     /// default is true.
     pub moves_node: bool,
     /// In the node's own space. The default is the axis of it that is nearest to its parent's +Y.
@@ -44,7 +44,7 @@ impl RootMotion {
     }
 }
 
-impl Player {
+impl ClipPlayer {
     /// Where the last step's [`RootMotion`] takes the node, in the node's own space before it.
     pub fn travel(&self) -> Transform {
         let Some(root) = &self.rig.root else { return Transform::IDENTITY };
@@ -77,7 +77,7 @@ impl Player {
     }
 }
 
-/// A [`Player::travel`] that is yet to be made.
+/// A [`ClipPlayer::travel`] that is yet to be made.
 pub(crate) struct Travel {
     player: Entity,
     bone: Option<Entity>,

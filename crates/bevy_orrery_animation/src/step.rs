@@ -15,11 +15,11 @@ use crate::rig::{Claims, Nodes, Scratch};
 use crate::root_motion::Travel;
 use crate::watch::{Watch, unbind_above};
 use crate::writing::{Writer, in_parallel};
-use crate::{MorphWeights, Player, RootMotion};
+use crate::{ClipPlayer, MorphWeights, RootMotion};
 
-type Players = Query<'static, 'static, (Entity, &'static Player, Option<&'static RootMotion>)>;
+type Players = Query<'static, 'static, (Entity, &'static ClipPlayer, Option<&'static RootMotion>)>;
 type Posing = (
-    Query<'static, 'static, (Entity, &'static mut Player)>,
+    Query<'static, 'static, (Entity, &'static mut ClipPlayer)>,
     Writer<'static, 'static, Transform>,
     Writer<'static, 'static, MorphWeights>,
     Query<'static, 'static, &'static RestPose, Unfiltered>,
@@ -89,7 +89,7 @@ impl Stepper {
         }
         let mut unweighted = Vec::new();
         for entity in self.nodes.drain(..) {
-            let mut player = Player::default();
+            let mut player = ClipPlayer::default();
             swap_player(world, entity, &mut player);
             player.bind(world, entity, &mut self.claims);
             let morphed = player.rig.morphed();
@@ -120,7 +120,7 @@ impl Stepper {
             rest_pose: &|node| rests.get(node).ok().copied(),
         };
         in_parallel(&mut turns, count, &mut self.scratches, |turn, next, scratch| {
-            Player::prefetch(next.iter().map(|turn| &*turn.player), &nodes);
+            ClipPlayer::prefetch(next.iter().map(|turn| &*turn.player), &nodes);
             turn.take(seconds, &nodes, scratch);
         });
         // On one thread, so that their order is always the same.
@@ -135,7 +135,7 @@ impl Stepper {
 /// One player in one step.
 struct Turn<'w> {
     entity: Entity,
-    player: Mut<'w, Player>,
+    player: Mut<'w, ClipPlayer>,
     /// Whether it may have an event to trigger, or a node to move.
     has_news: bool,
 }
@@ -157,8 +157,8 @@ impl Turn<'_> {
     }
 }
 
-fn swap_player(world: &mut World, entity: Entity, other: &mut Player) {
-    if let Some(mut player) = world.get_mut::<Player>(entity) {
+fn swap_player(world: &mut World, entity: Entity, other: &mut ClipPlayer) {
+    if let Some(mut player) = world.get_mut::<ClipPlayer>(entity) {
         std::mem::swap(player.bypass_change_detection(), other);
     }
 }

@@ -6,7 +6,7 @@ use bevy_ecs::system::SystemParam;
 use bevy_orrery_transform::internals::Unfiltered;
 
 use crate::rig::Plays;
-use crate::{Alias, PlayedBy, Player};
+use crate::{Alias, ClipPlayer, PlayedBy};
 
 /// The entities on which `C` was set, edited or removed.
 #[derive(SystemParam)]
@@ -37,9 +37,9 @@ pub(crate) struct Watch<'w, 's> {
     played: Edited<'w, 's, PlayedBy>,
     names: Edited<'w, 's, Name>,
     aliases: Edited<'w, 's, Alias>,
-    new_players: Query<'w, 's, Entity, (Added<Player>, Unfiltered)>,
-    old_players: RemovedComponents<'w, 's, Player>,
-    players: Query<'w, 's, Entity, (With<Player>, Unfiltered)>,
+    new_players: Query<'w, 's, Entity, (Added<ClipPlayer>, Unfiltered)>,
+    old_players: RemovedComponents<'w, 's, ClipPlayer>,
+    players: Query<'w, 's, Entity, (With<ClipPlayer>, Unfiltered)>,
 }
 
 impl Watch<'_, '_> {
@@ -69,7 +69,7 @@ pub(crate) fn unbind_above(world: &mut World, nodes: &mut Vec<Entity>, seen: &mu
         {
             nodes.extend(node.get().map(ChildOf::parent));
             nodes.extend(node.get().map(|&PlayedBy(player)| player));
-            if let Some(mut player) = node.get_mut::<Player>() {
+            if let Some(mut player) = node.get_mut::<ClipPlayer>() {
                 player.bypass_change_detection().rig.bound_to = None;
             }
         }

@@ -4,7 +4,7 @@ use std::path::Path;
 use std::process::Command;
 
 use bevy_ecs::prelude::*;
-use bevy_orrery::animation::{Clip, Player, Track, Values};
+use bevy_orrery::animation::{Clip, ClipPlayer, Track, Values};
 use bevy_orrery::prelude::*;
 
 const VIEWER: &str = env!("CARGO_BIN_EXE_bevy_orrery_viewer");
@@ -74,7 +74,7 @@ fn a_screenshot_shows_the_clip_and_the_time_that_were_asked_for() {
         let track = Track::new("ball", vec![0.0, 2.0], Values::Translation(vec![Vec3::ZERO, to]));
         Clip::new(name, [track]).unwrap()
     };
-    let player = Player::new([slide("Right", Vec3::X * 4.0), slide("Up", Vec3::Y * 4.0)]);
+    let player = ClipPlayer::new([slide("Right", Vec3::X * 4.0), slide("Up", Vec3::Y * 4.0)]);
     let ball = (Name::new("ball"), Shape::Sphere { radius: 0.5 });
     world.spawn((Transform::IDENTITY, player, children![ball]));
     world.spawn((Transform::from_xyz(0.0, 0.0, 9.0), Camera::orthographic(10.0)));

@@ -5,7 +5,7 @@ use std::hash::Hash;
 use bevy_ecs::entity_disabling::Disabled;
 use bevy_ecs::prelude::*;
 use bevy_orrery_animation::internals::PooledPlayers;
-use bevy_orrery_animation::{Aim, Alias, MorphWeights, PlayedBy, Player, Reach, RootMotion};
+use bevy_orrery_animation::{Aim, Alias, ClipPlayer, MorphWeights, PlayedBy, Reach, RootMotion};
 use bevy_orrery_scene::deform::{DeformedBy, Skin};
 use bevy_orrery_scene::switch::{Lod, Switch};
 use bevy_orrery_scene::{Camera, Image, Light, Material, Shape, Strokes, Surface, Visibility};
@@ -83,7 +83,7 @@ impl Components for Ours {
         list.add_packed::<Skin, Skins>("Skin");
         list.add::<MorphWeights>("MorphWeights");
         list.add::<DeformedBy>("DeformedBy");
-        list.add_packed::<Player, PooledPlayers>("Player");
+        list.add_packed::<ClipPlayer, PooledPlayers>("ClipPlayer");
         list.add::<PlayedBy>("PlayedBy");
         list.add::<Alias>("Alias");
         list.add::<RootMotion>("RootMotion");

@@ -4,7 +4,7 @@ use std::hash::Hash;
 use std::sync::Arc;
 
 use bevy_ecs::prelude::*;
-use bevy_orrery_animation::Player;
+use bevy_orrery_animation::ClipPlayer;
 use bevy_orrery_animation::internals::PooledPlayers;
 use bevy_orrery_scene::deform::Skin;
 use glam::Affine3A;
@@ -12,12 +12,12 @@ use serde::{Deserialize, Serialize};
 
 use super::packing::{Packing, Pool, Pooled};
 
-impl Packing<Player> for PooledPlayers {
-    fn pack(values: &[Player]) -> Self {
+impl Packing<ClipPlayer> for PooledPlayers {
+    fn pack(values: &[ClipPlayer]) -> Self {
         Self(values.to_vec())
     }
 
-    fn unpack(self, len: usize) -> Option<Vec<Player>> {
+    fn unpack(self, len: usize) -> Option<Vec<ClipPlayer>> {
         self.0.unpack(len)
     }
 }

@@ -1,7 +1,7 @@
 //! A hierarchy as a program would store it with serde.
 
 use bevy_ecs::entity::EntityHashMap;
-use bevy_orrery::animation::{Aim, Alias, PlayedBy, Player, Reach, RootMotion};
+use bevy_orrery::animation::{Aim, Alias, ClipPlayer, PlayedBy, Reach, RootMotion};
 use bevy_orrery::scene::deform::{DeformedBy, MorphWeights, Skin};
 use bevy_orrery::scene::switch::{Lod, Switch};
 use bevy_orrery::worlds::{AttachedTo, FloatingOrigin, Interpolated, Rider};
@@ -63,7 +63,7 @@ record! {
     shape: Shape, material: Material, light: Light, camera: Camera, visibility: Visibility,
     shared_root: SharedRoot, used: Use,
     switch: Switch, lod: Lod, skin: Skin, weights: MorphWeights, deformed_by: DeformedBy,
-    player: Player, played_by: PlayedBy, alias: Alias, root_motion: RootMotion, reach: Reach, aim: Aim,
+    player: ClipPlayer, played_by: PlayedBy, alias: Alias, root_motion: RootMotion, reach: Reach, aim: Aim,
     attached_to: AttachedTo, rider: Rider, origin: FloatingOrigin, interpolated: Interpolated
 }
 

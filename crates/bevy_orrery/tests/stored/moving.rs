@@ -68,7 +68,7 @@ fn relaxed_voyage() -> App {
     world.entity_mut(body).insert((skin, MorphWeights(vec![0.5])));
     world.entity_mut(coat).insert((Shape::Mesh(mesh), DeformedBy(body)));
 
-    let mut player = Player::new(clips());
+    let mut player = ClipPlayer::new(clips());
     player.blend([("walk", 3.0), ("wave", 1.0)], 1.0).unwrap().set_speed(0.5).unwrap();
     let added = player.layer(1).set_mask(Mask::only("flag")).set_additive(true);
     added.play("wave").unwrap().set_repeat(Repeat::PingPong);
@@ -94,7 +94,7 @@ fn future(mut app: App) -> Vec<(String, Vec<f32>)> {
     let pilot = find(app.world(), "pilot");
     for (step, stops) in [(0.0, false), (0.25, false), (1.0, false), (0.0, true)] {
         if stops {
-            app.world_mut().get_mut::<Player>(pilot).unwrap().stop();
+            app.world_mut().get_mut::<ClipPlayer>(pilot).unwrap().stop();
         }
         app.update();
         animate(app.world_mut(), step);
@@ -107,7 +107,7 @@ fn future(mut app: App) -> Vec<(String, Vec<f32>)> {
                 ($($component:ty),*) => {$(text += &format!(" {:?}", node.get::<$component>());)*};
             }
             add!(Switch, Lod, Alias, RootMotion, Rider, FloatingOrigin, Interpolated, Transform64);
-            for clip in node.get::<Player>().into_iter().flat_map(Player::clips) {
+            for clip in node.get::<ClipPlayer>().into_iter().flat_map(ClipPlayer::clips) {
                 text +=
                     &format!("{clip:?} {:?} {:?}", clip.tracks(), Vec::from_iter(clip.events()));
             }
@@ -164,7 +164,7 @@ fn it_is_exported_in_its_present_pose_with_its_clips() {
     let places = export.losses().iter().map(|loss| &*loss.place);
     assert_eq!(
         places.collect::<Vec<_>>().join("; "),
-        "Alias; AttachedTo or Rider; Lod; Player; Reach, Aim or RootMotion; Switch; \
+        "Alias; AttachedTo or Rider; ClipPlayer; Lod; Reach, Aim or RootMotion; Switch; \
          Transform64 or Transform2d; the clip \"walk\""
     );
     let fresh = export.to_glb().unwrap();
@@ -173,7 +173,7 @@ fn it_is_exported_in_its_present_pose_with_its_clips() {
         let (mut world, original) = (World::new(), voyage.world());
         let imported =
             Gltf::from_slice(bytes).unwrap().spawn(&mut world, &Import::default()).unwrap();
-        let clips = world.get::<Player>(imported.player.unwrap()).unwrap().clips();
+        let clips = world.get::<ClipPlayer>(imported.player.unwrap()).unwrap().clips();
         assert!(
             clips.iter().map(|it| (it.name(), it.tracks().len())).eq([("walk", 3), ("wave", 1)])
         );
@@ -202,7 +202,7 @@ fn a_crowd_holds_each_clip_and_each_set_of_bind_matrices_once() {
 
     let mut world = World::new();
     serde_json::from_str::<StoredScene>(&text).unwrap().spawn(&mut world);
-    let players: Vec<_> = world.query::<&Player>().iter(&world).cloned().collect();
+    let players: Vec<_> = world.query::<&ClipPlayer>().iter(&world).cloned().collect();
     assert!(players.len() == 20 && players.iter().all(|it| it.clips() == players[0].clips()));
     let skins: Vec<_> = world.query::<&Skin>().iter(&world).collect();
     assert!(skins.iter().all(|it| Arc::ptr_eq(it.inverse_binds(), skins[0].inverse_binds())));
@@ -212,7 +212,7 @@ fn a_crowd_holds_each_clip_and_each_set_of_bind_matrices_once() {
 fn clips_that_differ_only_by_their_events_still_share_their_tracks() {
     let ([walk, _], mut world) = (clips(), World::new());
     for time in [0.0, 0.25, 0.75] {
-        let player = Player::new([walk.with_events([(time, "squeak")]).unwrap()]);
+        let player = ClipPlayer::new([walk.with_events([(time, "squeak")]).unwrap()]);
         world.spawn((Transform::IDENTITY, player));
     }
     let text = serde_json::to_string(&StoredScene::of_scene(&world)).unwrap();
@@ -221,7 +221,7 @@ fn clips_that_differ_only_by_their_events_still_share_their_tracks() {
     let mut world = World::new();
     let roots = serde_json::from_str::<StoredScene>(&text).unwrap().spawn(&mut world).roots;
     let clips =
-        Vec::from_iter(roots.iter().map(|&it| &world.get::<Player>(it).unwrap().clips()[0]));
+        Vec::from_iter(roots.iter().map(|&it| &world.get::<ClipPlayer>(it).unwrap().clips()[0]));
     assert!(
         clips.iter().all(|it| it.name() == "walk" && std::ptr::eq(it.tracks(), clips[0].tracks()))
     );
@@ -285,7 +285,7 @@ fn places(value: &Value, place: String, all: &mut Vec<String>) {
 fn a_damaged_player_or_skin_is_refused_or_plays_without_a_panic() {
     let sound = serde_json::to_value(StoredScene::of_scene(voyage().world())).unwrap();
     let (mut all, mut opened) = (Vec::new(), 0);
-    for name in ["Player", "Skin", "PlayedBy", "AttachedTo", "RootMotion"] {
+    for name in ["ClipPlayer", "Skin", "PlayedBy", "AttachedTo", "RootMotion"] {
         places(&sound["components"][name], format!("/components/{name}"), &mut all);
     }
     for place in &all {

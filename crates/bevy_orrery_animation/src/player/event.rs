@@ -2,7 +2,7 @@
 
 use bevy_ecs::prelude::*;
 
-use super::Player;
+use super::ClipPlayer;
 use crate::Clip;
 
 /// Triggered on a player's entity each time it passes one of a clip's [events](Clip::with_events),
@@ -61,7 +61,7 @@ impl Happening {
     }
 }
 
-impl Player {
+impl ClipPlayer {
     /// Tells what happened in the last step, clip by clip.
     pub(crate) fn for_each_happening(&self, entity: Entity, mut tell: impl FnMut(Happening)) {
         for (state, layer) in self.layers.iter().zip(0..=u8::MAX) {

@@ -13,7 +13,7 @@ use crate::{AnimationError, Clip};
 pub enum WhichClip<'a> {
     /// The first with this name.
     Name(&'a str),
-    /// The one at this place in [`Player::clips`](crate::Player::clips).
+    /// The one at this place in [`ClipPlayer::clips`](crate::ClipPlayer::clips).
     Index(usize),
     /// This one.
     Clip(&'a Clip),
@@ -40,8 +40,12 @@ impl<'a> From<&'a Clip> for WhichClip<'a> {
 impl WhichClip<'_> {
     fn index(self, clips: &mut Vec<Clip>) -> Result<usize, AnimationError> {
         match self {
-            Self::Name(name) => (clips.iter().position(|clip| clip.name() == name))
-                .ok_or_else(|| AnimationError::NoSuchName(name.into())),
+            Self::Name(name) => {
+                clips.iter().position(|clip| clip.name() == name).ok_or_else(|| {
+                    let known = clips.iter().map(|clip| clip.name().into()).collect();
+                    AnimationError::NoSuchName { name: name.into(), known }
+                })
+            }
             Self::Index(index) if index < clips.len() => Ok(index),
             Self::Index(index) => Err(AnimationError::NoSuchIndex(index)),
             Self::Clip(clip) => Ok(clips.iter().position(|it| it == clip).unwrap_or_else(|| {
@@ -173,7 +177,7 @@ pub struct Layer<'a> {
 }
 
 impl<'a> Layer<'a> {
-    /// As [`Player::play`](crate::Player::play), on this layer.
+    /// As [`ClipPlayer::play`](crate::ClipPlayer::play), on this layer.
     pub fn play<'c>(
         self,
         clip: impl Into<WhichClip<'c>>,
@@ -181,7 +185,7 @@ impl<'a> Layer<'a> {
         self.fade_to(clip, 0.0)
     }
 
-    /// As [`Player::fade_to`](crate::Player::fade_to), on this layer.
+    /// As [`ClipPlayer::fade_to`](crate::ClipPlayer::fade_to), on this layer.
     pub fn fade_to<'c>(
         self,
         clip: impl Into<WhichClip<'c>>,
@@ -190,7 +194,7 @@ impl<'a> Layer<'a> {
         self.blend([(clip, 1.0)], seconds)
     }
 
-    /// As [`Player::blend`](crate::Player::blend), on this layer.
+    /// As [`ClipPlayer::blend`](crate::ClipPlayer::blend), on this layer.
     pub fn blend<'c>(
         self,
         weights: impl IntoIterator<Item = (impl Into<WhichClip<'c>>, f32)>,

@@ -39,6 +39,10 @@ impl Mask {
         self
     }
 
+    pub(crate) fn paths(&self) -> impl Iterator<Item = &NamePath> {
+        self.subtrees.iter().map(|(path, _)| path)
+    }
+
     /// Whether a node is in, given which paths mean it, and whether its parent is in.
     pub(crate) fn holds(&self, means_it: impl Fn(&NamePath) -> bool, parent: Option<bool>) -> bool {
         let own = self.subtrees.iter().rfind(|(path, _)| means_it(path));

@@ -33,7 +33,7 @@ pub(crate) use stride::Stride;
 use crate::rig::Rig;
 use crate::{AnimationError, Clip};
 
-/// Plays clips on its node and those below it, down to the next `Player`.
+/// Plays clips on its node and those below it, down to the next `ClipPlayer`.
 ///
 /// To ask for what it already plays changes nothing, so a system can say in each frame what it wants.
 /// The passing of time does not flag the component as changed.
@@ -41,7 +41,7 @@ use crate::{AnimationError, Clip};
 /// ```
 /// # use bevy_orrery_animation::prelude::*;
 /// # let clips = ["Walk", "Run", "Wave"].map(|name| Clip::new(name, []).unwrap());
-/// let mut player = Player::new(clips);
+/// let mut player = ClipPlayer::new(clips);
 /// player.play("Walk")?;
 /// player.fade_to("Run", 0.3)?.set_speed(1.2)?;
 /// player.layer(1).set_mask(Mask::only("Arm")).fade_to("Wave", 0.2)?.set_repeat(Repeat::Once);
@@ -64,14 +64,14 @@ use crate::{AnimationError, Clip};
     type_path = "bevy_orrery::animation"
 )]
 #[cfg_attr(all(feature = "bevy_reflect", feature = "serde"), reflect(Serialize, Deserialize))]
-pub struct Player {
+pub struct ClipPlayer {
     pub(crate) clips: Vec<Clip>,
     pub(crate) layers: Vec<LayerState>,
     is_paused: bool,
     pub(crate) rig: Rig,
 }
 
-impl Player {
+impl ClipPlayer {
     /// A player that has these clips, and plays none yet.
     pub fn new(clips: impl IntoIterator<Item = Clip>) -> Self {
         Self { clips: clips.into_iter().collect(), ..Self::default() }

@@ -100,7 +100,7 @@ impl Playback {
         self.repeat == Repeat::Once && !self.is_fresh && (is_at_end || self.duration == 0.0)
     }
 
-    /// Each clip's index in [`Player::clips`](crate::Player::clips), and its share of the blend.
+    /// Each clip's index in [`ClipPlayer::clips`](crate::ClipPlayer::clips), and its share of the blend.
     pub fn clips(&self) -> impl Iterator<Item = (usize, f32)> {
         self.members().map(|member| (member.clip, member.share))
     }

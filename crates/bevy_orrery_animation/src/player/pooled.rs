@@ -3,14 +3,14 @@
 use bevy_platform::collections::HashMap;
 use serde::{Deserialize, Serialize};
 
-use super::Player;
+use super::ClipPlayer;
 use super::stored::Stored;
 use crate::{AnimationError, Clip, Track};
 
 /// Players whose clips, and the tracks of those, are shared again when they are read.
 #[derive(Clone, Serialize, Deserialize)]
 #[serde(into = "Pools", try_from = "Pools")]
-pub struct PooledPlayers(pub Vec<Player>);
+pub struct PooledPlayers(pub Vec<ClipPlayer>);
 
 #[derive(Default, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]

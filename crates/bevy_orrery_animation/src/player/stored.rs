@@ -4,7 +4,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::playback::Member;
-use super::{LayerState, Mask, Playback, Player, Repeat};
+use super::{ClipPlayer, LayerState, Mask, Playback, Repeat};
 use crate::error::checked;
 use crate::rig::Rests;
 use crate::{AnimationError, Clip};
@@ -39,7 +39,10 @@ struct StoredPlayback {
 }
 
 impl<C> Stored<C> {
-    pub(super) fn of(Player { layers, is_paused, rig, .. }: &Player, clips: Vec<C>) -> Self {
+    pub(super) fn of(
+        ClipPlayer { layers, is_paused, rig, .. }: &ClipPlayer,
+        clips: Vec<C>,
+    ) -> Self {
         let layers = layers.iter().map(StoredLayer::of).collect();
         Self::V1 { clips, layers, is_paused: *is_paused, rests: rig.rests() }
     }
@@ -47,23 +50,23 @@ impl<C> Stored<C> {
     pub(super) fn load<E: From<AnimationError>>(
         self,
         clip: impl Fn(C) -> Result<Clip, E>,
-    ) -> Result<Player, E> {
+    ) -> Result<ClipPlayer, E> {
         let Self::V1 { clips, layers, is_paused, rests } = self;
         let clips = clips.into_iter().map(clip).collect::<Result<Vec<_>, _>>()?;
         checked("the number of layers", layers.len() as f32, 0.0..=256.0)?;
         let layers = layers.into_iter().map(|it| it.load(clips.len())).collect::<Result<_, _>>()?;
         rests.check()?;
-        Ok(Player { clips, layers, is_paused, rig: rests.into() })
+        Ok(ClipPlayer { clips, layers, is_paused, rig: rests.into() })
     }
 }
 
-impl From<Player> for Stored {
-    fn from(player: Player) -> Self {
+impl From<ClipPlayer> for Stored {
+    fn from(player: ClipPlayer) -> Self {
         Self::of(&player, player.clips.clone())
     }
 }
 
-impl TryFrom<Stored> for Player {
+impl TryFrom<Stored> for ClipPlayer {
     type Error = AnimationError;
 
     fn try_from(stored: Stored) -> Result<Self, Self::Error> {

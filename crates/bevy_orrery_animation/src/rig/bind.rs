@@ -10,7 +10,7 @@ use bevy_platform::hash::FixedHasher;
 use super::names::{Known, Names};
 use super::{Claims, LayerChannels, Rest, Rig};
 use crate::root_motion::Root;
-use crate::{Clip, Mask, NamePath, Player, RootMotion, Track, Values};
+use crate::{Clip, ClipPlayer, Mask, NamePath, RootMotion, Track, Values};
 
 /// The channel of a curve that has no node. No pose has it.
 const UNBOUND: u32 = u32::MAX;
@@ -18,7 +18,7 @@ const UNBOUND: u32 = u32::MAX;
 /// For each of the [tracks](Clip::tracks) of `clip`, the node that it would move if the player on
 /// `player` played it now. A track without one is passed over.
 pub fn bound_nodes(world: &World, player: Entity, clip: &Clip) -> Vec<Option<Entity>> {
-    let known = world.get::<Player>(player).map(|player| player.rig.known.clone());
+    let known = world.get::<ClipPlayer>(player).map(|player| player.rig.known.clone());
     let paths = &clip.compiled().paths;
     let nodes = Names::of(world, player).resolve(paths, &mut known.unwrap_or_default());
     let nodes: HashMap<_, _> = paths.iter().zip(nodes).collect();
@@ -30,12 +30,12 @@ pub fn bound_nodes(world: &World, player: Entity, clip: &Clip) -> Vec<Option<Ent
 
 /// What the nodes that the player on `player` has moved will hold again when it stops.
 pub fn rests(world: &World, player: Entity) -> Vec<(Entity, Rest)> {
-    let Some(Player { rig, .. }) = world.get(player) else { return Vec::new() };
+    let Some(ClipPlayer { rig, .. }) = world.get(player) else { return Vec::new() };
     let rests = rig.rests_among(&Names::of(world, player), &rig.known);
     rests.into_iter().map(|(node, _, rest)| (node, rest)).collect()
 }
 
-impl Player {
+impl ClipPlayer {
     /// Whether [`bind`](Self::bind) has work to do.
     pub(crate) fn needs_binding(&self, entity: Entity, motion: Option<&RootMotion>) -> bool {
         let Self { rig, layers, clips, .. } = self;
@@ -83,8 +83,27 @@ impl Player {
             let holds = |layer: &LayerChannels| root.bone.is_some_and(names.held_by(&layer.mask));
             root.is_held = rig.layers.iter().map(holds).collect();
         }
+        self.warn_of_misfit(&names, entity);
+        let rig = &mut self.rig;
         (rig.bound_to, rig.is_grouped) = (Some(entity), false);
         self.rig.is_due |= self.wiring() != before;
+    }
+
+    /// Says, once for each player, why nothing may seem to happen.
+    fn warn_of_misfit(&mut self, names: &Names, entity: Entity) {
+        let Self { rig, layers, clips, .. } = self;
+        let is_unbound =
+            |channels: &[u32]| !channels.is_empty() && channels.iter().all(|&it| it == UNBOUND);
+        let clip =
+            clips.iter().zip(&rig.clips).find(|(_, it)| it.as_deref().is_some_and(is_unbound));
+        let misfit = clip.map(|(clip, _)| format!("any track of the clip {:?}", clip.name()));
+        let mut masked = layers.iter().flat_map(|layer| layer.mask.paths());
+        let path = masked.find(|path| names.first_with(path).is_none());
+        let misfit = misfit.or(path.map(|path| format!("the path {path:?} of a mask")));
+        if let Some(misfit) = misfit.filter(|_| !rig.has_warned) {
+            log::warn!("no node below the player on {entity} fits {misfit}");
+            rig.has_warned = true;
+        }
     }
 
     /// A hash of what the clips that play are bound to.
@@ -109,6 +128,7 @@ impl Rig {
     fn start_over(&mut self, names: &Names, claims: &mut Claims) {
         let mut old = std::mem::take(self);
         (self.is_due, self.is_edited, self.shown) = (old.is_due, old.is_edited, old.shown);
+        self.has_warned = old.has_warned;
         // If all are gone, this is another model.
         if old.known.values().any(|fit| names.has_below(fit.node)) {
             self.known = std::mem::take(&mut old.known);

@@ -6,9 +6,9 @@
 use bevy_orrery_propagate::internals::prefetch_all;
 
 use super::Nodes;
-use crate::Player;
+use crate::ClipPlayer;
 
-impl Player {
+impl ClipPlayer {
     /// Each of the next three is asked for one level deeper than the one after it.
     pub(crate) fn prefetch<'a>(mut next: impl Iterator<Item = &'a Self>, nodes: &Nodes) {
         next.next().filter(|it| !it.is_paused()).inspect(|it| it.prefetch_leaves(nodes));

@@ -29,7 +29,7 @@ pub(crate) struct Rig {
     pub is_due: bool,
     /// Whether a user has had the player's layers to edit since the last step.
     pub is_edited: bool,
-    /// The [`Player::mixture`](crate::Player::mixture) that it was last posed with.
+    /// The [`ClipPlayer::mixture`](crate::ClipPlayer::mixture) that it was last posed with.
     pub shown: u64,
     channels: Channels,
     /// For each clip that has been played, the channel of each of its curves.
@@ -40,6 +40,7 @@ pub(crate) struct Rig {
     is_grouped: bool,
     pub root: Option<Box<Root>>,
     known: Known,
+    has_warned: bool,
     /// The rests of the rig that this is a copy of, until it is bound.
     copied: Rests,
 }

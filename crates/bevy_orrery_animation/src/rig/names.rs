@@ -8,7 +8,7 @@ use bevy_platform::collections::HashMap;
 
 use super::links::{children_in_rig, name_in_rig};
 use crate::clip::Digest;
-use crate::{Mask, NamePath, Player};
+use crate::{ClipPlayer, Mask, NamePath};
 
 /// The node that each path last led to.
 pub(super) type Known = HashMap<Digest, Fit>;
@@ -54,7 +54,7 @@ impl<'w> Names<'w> {
             }
             // A cycle through a node has all its ancestors, so it ends at the player.
             let below = children_in_rig(world, node).rev().filter(|child| child.id() != player);
-            stack.extend(below.filter(|it| !it.contains::<Player>()).map(|it| (it, parent)));
+            stack.extend(below.filter(|it| !it.contains::<ClipPlayer>()).map(|it| (it, parent)));
         }
         // Of nodes with one path, the first is inserted last.
         let listed = nodes.iter().enumerate().rev();

@@ -6,7 +6,7 @@ use super::channels::State;
 use super::{LayerChannels, Nodes, Rig};
 use crate::player::{LayerState, Voice};
 use crate::sampling::{Kind, add, mix};
-use crate::{Clip, Player};
+use crate::{Clip, ClipPlayer};
 
 /// What one thread poses rigs in.
 #[derive(Default)]
@@ -20,7 +20,7 @@ pub(crate) struct Scratch {
     counts: Vec<usize>,
 }
 
-impl Player {
+impl ClipPlayer {
     /// Writes the pose of this moment to the nodes.
     pub(crate) fn pose(&mut self, nodes: &Nodes, scratch: &mut Scratch) {
         self.rig.shown = self.mixture();

@@ -74,11 +74,11 @@ fn an_edit_is_seen_although_no_step_ran_for_some_frames() {
 #[test]
 fn a_node_belongs_to_the_nearest_player() {
     let mut stage = playing();
-    let mut inner = Player::new([hold("", &[("head", 7.0)])]);
+    let mut inner = ClipPlayer::new([hold("", &[("head", 7.0)])]);
     inner.play(0).unwrap();
     stage.world.entity_mut(stage.spine).insert(inner);
     stage.step(0.1).shows([2.0, 3.0, 7.0]);
-    stage.world.entity_mut(stage.spine).remove::<Player>();
+    stage.world.entity_mut(stage.spine).remove::<ClipPlayer>();
     stage.step(0.1).shows([2.0, 3.0, 4.0]);
     stage.world.entity_mut(stage.root).insert(ChildOf(stage.head));
     stage.step(0.1).shows([2.0, 3.0, 4.0]);
@@ -91,7 +91,7 @@ fn a_copy_plays_its_own_bones_and_knows_their_rest() {
         builder.linked_cloning(true);
     });
     let hips = stage.world.get::<Children>(copy).unwrap()[0];
-    stage.world.get_mut::<Player>(copy).unwrap().stop();
+    stage.world.get_mut::<ClipPlayer>(copy).unwrap().stop();
     stage.step(0.1).shows([2.0, 3.0, 4.0]);
     assert_eq!(stage.x(hips), 1.0);
 }
@@ -125,7 +125,7 @@ fn one_hand_does_not_stand_in_for_the_other_but_a_new_model_does() {
 #[test]
 fn a_bone_goes_to_the_player_that_it_names_and_comes_back() {
     let mut stage = playing();
-    let (head, mut other) = (stage.head, Player::new([hold("", &[("a/head", 7.0)])]));
+    let (head, mut other) = (stage.head, ClipPlayer::new([hold("", &[("a/head", 7.0)])]));
     other.play(0).unwrap();
     let other = stage.world.spawn(other).id();
     stage.world.entity_mut(head).insert(PlayedBy(other));
@@ -175,4 +175,19 @@ fn a_paused_player_leaves_an_edit_alone_until_its_pose_is_another() {
     stage.step(0.1).shows([2.0, 3.0, 9.0]);
     stage.player().play(0).unwrap().seek(0.7).unwrap();
     stage.step(0.1).shows([2.0, 3.0, 4.0]);
+}
+
+#[test]
+fn a_clip_or_a_mask_that_fits_no_node_is_named_once() {
+    for (track, mask, says) in [("tail", "hips", "the clip \"Wag\""), ("hips", "neck", "\"neck\"")]
+    {
+        let mut stage = Stage::new([hold("Wag", &[(track, 5.0)])]);
+        stage.player().layer(0).set_mask(Mask::only(mask)).play(0).unwrap();
+        let warnings = orrery_testkit::warnings_of(|| {
+            stage.step(0.1);
+            bone(&mut stage.world, "hat", stage.head);
+            stage.step(0.1);
+        });
+        assert!(matches!(&warnings[..], [only] if only.contains(says)), "{warnings:?}");
+    }
 }

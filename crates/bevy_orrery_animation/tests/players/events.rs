@@ -74,7 +74,7 @@ fn the_end_is_announced_once_and_an_observer_may_show_the_next_clip_at_once() {
         commands.queue(move |world: &mut World| {
             world.resource_mut::<Heard>().0.push((format!(" end {layer}"), 1.0));
             let next = clip("", [slide("head", &[(0.0, 5.0), (1.0, 6.0)])]);
-            world.get_mut::<Player>(entity).unwrap().play(&next).unwrap();
+            world.get_mut::<ClipPlayer>(entity).unwrap().play(&next).unwrap();
             animate(world, 0.0);
         });
     });

@@ -22,7 +22,7 @@ fn an_app_shows_the_pose_in_the_same_frame() {
     // Enough for many threads.
     let (clip, world) = (ramp(), app.world_mut());
     let heads = (0..3000).map(|at| {
-        let mut player = Player::default();
+        let mut player = ClipPlayer::default();
         player.play(&clip).unwrap().set_speed(at as f32 / 3000.0).unwrap();
         let root = world.spawn((Transform::IDENTITY, player)).id();
         let hips = bone(world, "hips", root);

@@ -49,7 +49,7 @@ struct Stage {
 impl Stage {
     fn new(clips: impl IntoIterator<Item = Clip>) -> Self {
         let mut world = World::new();
-        let root = world.spawn((Transform::IDENTITY, Player::new(clips))).id();
+        let root = world.spawn((Transform::IDENTITY, ClipPlayer::new(clips))).id();
         let mut parent = root;
         let [hips, spine, head] = ["hips", "spine", "head"].map(|name| {
             parent = bone(&mut world, name, parent);
@@ -58,8 +58,8 @@ impl Stage {
         Self { world, root, hips, spine, head }
     }
 
-    fn player(&mut self) -> &mut Player {
-        self.world.get_mut::<Player>(self.root).unwrap().into_inner()
+    fn player(&mut self) -> &mut ClipPlayer {
+        self.world.get_mut::<ClipPlayer>(self.root).unwrap().into_inner()
     }
 
     fn step(&mut self, seconds: f32) -> &mut Self {

@@ -101,7 +101,8 @@ fn a_bad_request_changes_nothing() {
     let (mut stage, other) = (Stage::new([ramp("a", 1.0)]), ramp("b", 1.0));
     let player = stage.player();
     player.play("a").unwrap();
-    assert_eq!(player.play("b").unwrap_err(), AnimationError::NoSuchName("b".into()));
+    let unknown = player.play("b").unwrap_err().to_string();
+    assert_eq!(unknown, r#"the player has no clip named "b", only ["a"]"#);
     assert_eq!(player.play(1).unwrap_err(), AnimationError::NoSuchIndex(1));
     assert_eq!(player.blend([(&other, 0.0)], 0.0).unwrap_err(), AnimationError::EmptyBlend);
     for bad in [f32::NAN, f32::INFINITY, f32::NEG_INFINITY] {

@@ -47,7 +47,8 @@ impl Game {
         });
         let mut world = World::new();
         let settings = [Settings { weight: 1.0, is_additive: false, only: None }; LAYERS];
-        let players = [(); 2].map(|()| (world.spawn(Player::new(clips.clone())).id(), settings));
+        let players =
+            [(); 2].map(|()| (world.spawn(ClipPlayer::new(clips.clone())).id(), settings));
         let bones = NAMES.iter().map(|name| bone(&mut world, name, players[0].0)).collect();
         Self { world, players, bones, rests: HashMap::new() }
     }
@@ -56,7 +57,7 @@ impl Game {
         let (at, number) = (rng.usize(..NAMES.len()), rng.usize(..LAYERS));
         let (node, (entity, settings)) = (self.bones[at], &mut self.players[rng.usize(..2)]);
         let (entity, settings) = (*entity, &mut settings[number]);
-        let mut player = self.world.get_mut::<Player>(entity).unwrap();
+        let mut player = self.world.get_mut::<ClipPlayer>(entity).unwrap();
         let layer = player.layer(number as u8);
         match rng.u8(..12) {
             0 | 1 => _ = layer.play(rng.usize(..4)).unwrap().set_speed(rng.f32() * 3.0 - 1.0),
@@ -105,7 +106,7 @@ impl Game {
     fn posed(&self, node: Entity, property: usize, rest: DVec4) -> Option<DVec4> {
         let top = self.line(node).last();
         let (entity, settings) = self.players.iter().find(|it| Some(it.0) == top)?;
-        let (player, is_rotation) = (self.world.get::<Player>(*entity)?, property == 1);
+        let (player, is_rotation) = (self.world.get::<ClipPlayer>(*entity)?, property == 1);
         let mut posed = None;
         for (number, &Settings { weight, is_additive, only }) in (0..).zip(settings) {
             let is_held = only.is_none() || self.line(node).any(|it| self.name(it) == only);

@@ -83,7 +83,7 @@ fn the_bone_moves_in_the_world_as_it_would_without_and_then_goes_on() {
 #[test]
 fn if_the_players_own_node_walks_its_parent_is_moved() {
     let mut stage = Stage::new([]);
-    let mut player = Player::new([walk(Vec3::X * 2.0)]);
+    let mut player = ClipPlayer::new([walk(Vec3::X * 2.0)]);
     player.play(0).unwrap();
     stage.world.entity_mut(stage.hips).insert((player, RootMotion::new("hips")));
     stage.step(1.25).step(1.25).shows([0.0, 1.0, 1.0]);

@@ -42,7 +42,7 @@ fn a_spoilt_player_is_refused() {
     ] {
         let mut spoilt = stored.clone();
         *spoilt["V1"].pointer_mut(pointer).unwrap() = value;
-        let error = serde_json::from_value::<Player>(spoilt).unwrap_err().to_string();
+        let error = serde_json::from_value::<ClipPlayer>(spoilt).unwrap_err().to_string();
         assert!(error.contains(says), "{error}");
     }
 }

@@ -83,7 +83,7 @@ pub struct Imported {
     pub roots: Vec<Entity>,
     /// For each node of the file, its entity, if it is in the scene.
     pub nodes: Vec<Option<Entity>>,
-    /// The one of the `roots` that has the `Player`, unless the file has no animation. The player is
+    /// The one of the `roots` that has the `ClipPlayer`, unless the file has no animation. The player is
     /// idle, and has a clip for each of the file's animations, in their order.
     ///
     /// It moves the other roots too, so their clips go when this one is despawned.

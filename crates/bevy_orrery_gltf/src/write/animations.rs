@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, HashMap, HashSet};
 
 use bevy_ecs::prelude::*;
-use bevy_orrery_animation::{MorphWeights, Player};
+use bevy_orrery_animation::{ClipPlayer, MorphWeights};
 use bevy_orrery_scene::NodePath;
 use indexmap::IndexSet;
 use serde_json::Value;
@@ -65,7 +65,7 @@ impl Channels {
 impl Builder<'_> {
     /// Tells a copy which of its clips the player of `entity` has, and which its import's now lacks.
     pub fn note_clips(&mut self, entity: EntityRef, tie: Tie) {
-        let Some(player) = entity.get::<Player>() else { return };
+        let Some(player) = entity.get::<ClipPlayer>() else { return };
         let copy = &mut self.copies[tie.copy];
         let is_imported = tie.part.is_none() && copy.spawn.rig.player() == Some(tie.node);
         let held: HashSet<_> = player.clips().iter().map(tracks_id).collect();

@@ -49,7 +49,7 @@ use sources::Source;
 ///
 /// It holds all that the files of its imported nodes had, with the world's edits. Uses are expanded,
 /// though their meshes are stored once. The simple shapes become meshes, and a node with shear
-/// becomes two. What a clip is moving goes out at rest; to export that pose, remove the `Player`.
+/// becomes two. What a clip is moving goes out at rest; to export that pose, remove the `ClipPlayer`.
 pub struct Export {
     file: Finished,
     losses: Vec<Loss>,

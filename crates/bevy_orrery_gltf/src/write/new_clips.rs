@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use bevy_orrery_animation::{Clip, Interpolation, Player, Track, Values};
+use bevy_orrery_animation::{Clip, ClipPlayer, Interpolation, Track, Values};
 use bevy_orrery_scene::{Attribute, NodePath};
 use glam::{Vec3, Vec4};
 use serde_json::{Value, json};
@@ -28,7 +28,7 @@ impl Builder<'_> {
     pub fn add_new_clips(&mut self) {
         let mut known = Known::default();
         for player in std::mem::take(&mut self.rigs.players) {
-            let clips = self.world.get(player.node()).map_or(&[][..], Player::clips);
+            let clips = self.world.get(player.node()).map_or(&[][..], ClipPlayer::clips);
             for clip in clips.iter().filter(|clip| clip.events().len() > 0) {
                 self.draft.lose(place(clip), "glTF has no events");
             }

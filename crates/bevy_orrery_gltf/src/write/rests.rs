@@ -4,7 +4,7 @@ use bevy_ecs::entity::{EntityHashMap, EntityHashSet};
 use bevy_ecs::entity_disabling::Disabled;
 use bevy_ecs::prelude::*;
 use bevy_orrery_animation::internals::rests;
-use bevy_orrery_animation::{MorphWeights, Player};
+use bevy_orrery_animation::{ClipPlayer, MorphWeights};
 use bevy_orrery_transform::internals::Source;
 use bevy_orrery_transform::{Transform, WorldPoses};
 
@@ -21,7 +21,7 @@ impl Rests {
     pub fn new(world: &World, mut baked: Vec<Entity>, draft: &mut Draft) -> Self {
         let mut all = Self::default();
         let Some(mut players) =
-            world.try_query_filtered::<Entity, (With<Player>, Allow<Disabled>)>()
+            world.try_query_filtered::<Entity, (With<ClipPlayer>, Allow<Disabled>)>()
         else {
             return all;
         };
@@ -34,8 +34,8 @@ impl Rests {
         }
         for rests in players.iter(world).map(|player| rests(world, player)) {
             if rests.iter().any(|(entity, _)| held.contains(entity)) {
-                let problem = "a node's pose is baked from its rig, which so goes out in mid-play";
-                draft.lose("Player", problem);
+                let problem = "its rig is exported in mid-play, as an attachment or an `Inherit` depends on it";
+                draft.lose("ClipPlayer", problem);
                 continue;
             }
             for (entity, rest) in rests {

@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use bevy_ecs::entity::{EntityHashMap, EntityHashSet};
 use bevy_ecs::prelude::*;
-use bevy_orrery_animation::{Clip, Player, Track, Values, bound_nodes};
+use bevy_orrery_animation::{Clip, ClipPlayer, Track, Values, bound_nodes};
 use bevy_orrery_scene::NodePath;
 use bevy_orrery_scene::deform::Skin;
 
@@ -52,7 +52,7 @@ impl Rigs {
         {
             self.named.extend(skin.joints());
         }
-        if let Some(player) = entity.get::<Player>() {
+        if let Some(player) = entity.get::<ClipPlayer>() {
             self.players.push(path.clone());
             if !self.new_clips.contains_key(&entity.id()) {
                 self.bind(world, entity, player);
@@ -60,7 +60,7 @@ impl Rigs {
         }
     }
 
-    fn bind(&mut self, world: &World, entity: EntityRef, player: &Player) {
+    fn bind(&mut self, world: &World, entity: EntityRef, player: &ClipPlayer) {
         let imported = entity.get::<GltfSource>().into_iter().flat_map(|it| &it.spawn.rig.clips);
         let imported: HashSet<_> = imported.map(tracks_id).collect();
         let new = player.clips().iter().filter(|clip| !imported.contains(&tracks_id(clip)));

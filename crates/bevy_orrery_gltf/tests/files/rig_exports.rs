@@ -1,7 +1,7 @@
 //! An export moves and deforms as the world does.
 
 use bevy_orrery_animation::{
-    Alias, Clip, Interpolation, PlayedBy, Player, Repeat, Track, Values, animate,
+    Alias, Clip, ClipPlayer, Interpolation, PlayedBy, Repeat, Track, Values, animate,
 };
 use bevy_orrery_gltf::GltfSource;
 use bevy_orrery_scene::deform::{DeformedBy, MorphWeights, ReadDeformed, Skin};
@@ -17,7 +17,7 @@ use crate::*;
 
 /// Has each player show this moment of all its clips with this name.
 fn show(world: &mut World, name: &str, time: f32) {
-    for mut player in world.query::<&mut Player>().iter_mut(world) {
+    for mut player in world.query::<&mut ClipPlayer>().iter_mut(world) {
         player.stop();
         let clips = player.clips().to_vec();
         for (layer, clip) in (0..).zip(clips.iter().filter(|clip| clip.name() == name)) {
@@ -63,7 +63,7 @@ fn round_trip(world: &mut World, name: &str, clip: &str) -> (Value, Vec<String>)
 /// A chain of six bones, and a mesh with two morph targets whose weights are not as glTF wants them.
 fn spawn_arm(world: &mut World, clips: &[Clip]) -> Entity {
     let top =
-        world.spawn((Name::new("arm"), Transform::IDENTITY, Player::new(clips.to_vec()))).id();
+        world.spawn((Name::new("arm"), Transform::IDENTITY, ClipPlayer::new(clips.to_vec()))).id();
     let mut joints = Vec::new();
     for bone in 0..6 {
         let parent = Parent(*joints.last().unwrap_or(&top));
@@ -179,7 +179,7 @@ fn playing_leaves_no_trace_in_an_export_unless_the_player_is_removed() {
     seek(&mut world, player, 0, 0.75);
     assert_eq!((exports(&world), before.2), (before, 0));
 
-    world.entity_mut(player).remove::<Player>();
+    world.entity_mut(player).remove::<ClipPlayer>();
     let out = kept(&Export::of_scene(&world).unwrap(), "still");
     assert_alike(&world, &world_of(&out).0, "a still");
     assert_eq!(out["animations"], stage()["animations"]);
@@ -217,11 +217,14 @@ fn the_children_that_a_switch_or_a_level_of_detail_leaves_out_are_hidden() {
 fn the_clips_of_an_imported_player_are_what_goes_out() {
     let (mut world, imported) = world_of(&stage());
     let [rig, node] = [imported.player.unwrap(), named(&world, "crate")];
-    let walk = world.get::<Player>(rig).unwrap().clips()[0].with_events([(0.5, "step")]).unwrap();
+    let walk =
+        world.get::<ClipPlayer>(rig).unwrap().clips()[0].with_events([(0.5, "step")]).unwrap();
     let grow = Track::new("crate", [0.0, 1.0], Values::Scale(vec![Vec3::ONE, Vec3::splat(3.0)]));
     let blink = Track::new("body", [0.0, 1.0], Values::Weights(vec![1.0, 0.0]));
     world.entity_mut(node).insert(Parent(rig));
-    world.entity_mut(rig).insert(Player::new([walk, Clip::new("grow", [grow, blink]).unwrap()]));
+    world
+        .entity_mut(rig)
+        .insert(ClipPlayer::new([walk, Clip::new("grow", [grow, blink]).unwrap()]));
     let (out, losses) = round_trip(&mut world, "new clip", "grow");
     assert_eq!(out["animations"][0], stage()["animations"][0]);
     assert_eq!(losses, [r#"the clip "walk": glTF has no events"#]);
@@ -239,9 +242,9 @@ fn an_animation_that_is_handed_to_another_root_of_its_file_goes_out_once() {
     let only = |at: usize| with(both.clone(), "/channels", json!([both["channels"][at]]));
     file["animations"] = json!([only(0), only(1)]);
     let (mut world, imported) = world_of(&file);
-    let clips = world.get::<Player>(imported.player.unwrap()).unwrap().clips().to_vec();
+    let clips = world.get::<ClipPlayer>(imported.player.unwrap()).unwrap().clips().to_vec();
     for (&root, clip) in imported.roots.iter().zip(clips) {
-        world.entity_mut(root).remove::<PlayedBy>().insert(Player::new([clip]));
+        world.entity_mut(root).remove::<PlayedBy>().insert(ClipPlayer::new([clip]));
     }
     assert_eq!(exported(&world)["animations"], file["animations"]);
 }
@@ -392,7 +395,7 @@ fn the_animated_samples_are_written_anew_from_their_components() {
         let (mut world, _) = load_with(Gltf::open(path), &Import::default()).unwrap();
         assert!(
             world
-                .query::<&Player>()
+                .query::<&ClipPlayer>()
                 .single(&world)
                 .unwrap()
                 .clips()

@@ -1,6 +1,6 @@
 //! Clips, skins and morph weights come in with a model.
 
-use bevy_orrery_animation::{Alias, Clip, MorphWeights, PlayedBy, Player, Repeat, animate};
+use bevy_orrery_animation::{Alias, Clip, ClipPlayer, MorphWeights, PlayedBy, Repeat, animate};
 use bevy_orrery_gltf::ReadOptions;
 use bevy_orrery_scene::deform::{ReadDeformed, Skin};
 use bevy_orrery_transform::prelude::*;
@@ -9,7 +9,7 @@ use crate::*;
 
 /// Shows one moment of a clip.
 pub fn seek(world: &mut World, player: Entity, clip: usize, time: f32) {
-    let mut player = world.get_mut::<Player>(player).unwrap();
+    let mut player = world.get_mut::<ClipPlayer>(player).unwrap();
     player.play(clip).unwrap().set_repeat(Repeat::Once).seek(time).unwrap();
     animate(world, 0.0);
 }
@@ -42,7 +42,7 @@ fn a_model_is_deformed_at_rest_and_its_idle_player_has_every_animation() {
     let (mut world, imported) = world_of(&stage());
     let (body, player) = (named(&world, "body"), imported.player.unwrap());
     assert_eq!((player, &imported.omissions[..]), (named(&world, "rig"), &[][..]));
-    let clips = world.get::<Player>(player).unwrap().clips().iter();
+    let clips = world.get::<ClipPlayer>(player).unwrap().clips().iter();
     assert!(clips.map(|it| (it.name(), it.tracks().len())).eq([("walk", 3), ("polish", 0)]));
     assert_eq!(
         world.get::<Skin>(body).unwrap().joints(),
@@ -127,8 +127,8 @@ fn the_clips_of_one_file_play_on_the_skeleton_of_another() {
         .clips(&Import::default())
         .unwrap();
     let (mut world, imported) = world_of(&with(stage(), "/animations", json!([])));
-    assert_eq!((imported.player, world.query::<&Player>().iter(&world).count()), (None, 0));
-    world.entity_mut(imported.roots[1]).insert(Player::new(clips));
+    assert_eq!((imported.player, world.query::<&ClipPlayer>().iter(&world).count()), (None, 0));
+    world.entity_mut(imported.roots[1]).insert(ClipPlayer::new(clips));
     seek(&mut world, imported.roots[1], 0, 0.25);
     assert_eq!(translation(&world, imported.nodes[2]), Vec3::X * 0.25);
 }
@@ -143,7 +143,7 @@ fn the_tracks_of_a_root_bone_find_that_bone_in_another_rig_and_in_their_own_once
     let (mut world, imported) = world_of(&stage());
     let rig = imported.player.unwrap();
     let before = translation(&world, Some(rig));
-    world.entity_mut(rig).insert(Player::new(clips_of(&file, &Import::default()).unwrap()));
+    world.entity_mut(rig).insert(ClipPlayer::new(clips_of(&file, &Import::default()).unwrap()));
     seek(&mut world, rig, 0, 0.5);
     let found = [1, 2, 3].map(|node| translation(&world, imported.nodes[node]));
     assert_eq!(found, [before, Vec3::X * 0.5, Vec3::X]);
@@ -161,8 +161,8 @@ fn a_root_that_gets_a_player_of_its_own_outlives_the_first_and_takes_none_of_its
         let file = moving(json!([{}, { "name": name }, { "name": "door" }]), &[1, 2]);
         let (mut world, imported) = world_of(&file);
         let (first, door) = (imported.player.unwrap(), imported.roots[2]);
-        let clips = world.get::<Player>(first).unwrap().clips().to_vec();
-        world.entity_mut(door).remove::<PlayedBy>().insert(Player::new(clips));
+        let clips = world.get::<ClipPlayer>(first).unwrap().clips().to_vec();
+        world.entity_mut(door).remove::<PlayedBy>().insert(ClipPlayer::new(clips));
         world.despawn(first);
         seek(&mut world, door, 0, 0.5);
         assert_eq!(translation(&world, Some(door)), Vec3::X, "{name:?}");

@@ -2,24 +2,24 @@
 
 use anyhow::{Context, Result, anyhow, ensure};
 use bevy_ecs::change_detection::DetectChangesMut;
-use bevy_orrery::animation::{Clip, Playback, Player, Repeat, animate};
+use bevy_orrery::animation::{Clip, ClipPlayer, Playback, Repeat, animate};
 use bevy_orrery::prelude::*;
 
 use super::Document;
 use super::own_pose::OwnPose;
 
 impl Document {
-    fn player(&self) -> Option<&Player> {
+    fn player(&self) -> Option<&ClipPlayer> {
         self.world.get(self.player?)
     }
 
-    fn player_mut(&mut self) -> Result<&mut Player> {
-        let player = self.player.and_then(|node| self.world.get_mut::<Player>(node));
+    fn player_mut(&mut self) -> Result<&mut ClipPlayer> {
+        let player = self.player.and_then(|node| self.world.get_mut::<ClipPlayer>(node));
         Ok(player.context("the scene has no clips")?.into_inner())
     }
 
     pub fn clips(&self) -> &[Clip] {
-        self.player().map_or(&[], Player::clips)
+        self.player().map_or(&[], ClipPlayer::clips)
     }
 
     /// A clip's name, or else its number.
@@ -76,7 +76,7 @@ impl Document {
     }
 
     pub fn is_playing(&self) -> bool {
-        let is_paused = self.player().is_some_and(Player::is_paused);
+        let is_paused = self.player().is_some_and(ClipPlayer::is_paused);
         self.spins || !is_paused && self.playback().is_some_and(|(_, it)| !it.is_finished())
     }
 
@@ -103,10 +103,10 @@ impl Document {
 
     /// The scene as a save writes it: in its own poses, with nothing playing.
     pub fn export(&mut self) -> Result<Export> {
-        let mut idle = Player::new(self.clips().iter().cloned());
+        let mut idle = ClipPlayer::new(self.clips().iter().cloned());
         let mut swap = |document: &mut Self| {
             if let Some(mut player) =
-                document.player.and_then(|node| document.world.get_mut::<Player>(node))
+                document.player.and_then(|node| document.world.get_mut::<ClipPlayer>(node))
             {
                 std::mem::swap(&mut idle, player.bypass_change_detection());
             }

@@ -15,7 +15,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::Result;
 use bevy_ecs::prelude::*;
-use bevy_orrery::animation::{Player, animate};
+use bevy_orrery::animation::{ClipPlayer, animate};
 use bevy_orrery::gltf::Omission;
 use bevy_orrery::prelude::*;
 use bevy_orrery::scene::deform::ReadDeformed;
@@ -81,7 +81,7 @@ impl Document {
     fn prepare(mut world: World, progress: &Progress) -> Result<Self> {
         progress.report(0.4, "Placing the nodes")?;
         let census = Census::of(&mut world)?;
-        let mut players = world.query::<(Entity, &Player)>();
+        let mut players = world.query::<(Entity, &ClipPlayer)>();
         let player =
             players.iter(&world).find(|(_, it)| !it.clips().is_empty()).map(|(node, _)| node);
         if player.is_some() {

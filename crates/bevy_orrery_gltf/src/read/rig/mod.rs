@@ -10,7 +10,7 @@ use std::fmt::Display;
 use std::sync::Arc;
 
 use bevy_ecs::prelude::*;
-use bevy_orrery_animation::{Alias, Clip, MorphWeights, PlayedBy, Player};
+use bevy_orrery_animation::{Alias, Clip, ClipPlayer, MorphWeights, PlayedBy};
 use bevy_orrery_scene::deform::Skin;
 
 use super::accessors::Accessors;
@@ -107,7 +107,8 @@ impl Rig {
         if self.clips.is_empty() {
             return None;
         }
-        let player = world.entity_mut(entity(player)).insert(Player::new(self.clips.clone())).id();
+        let player =
+            world.entity_mut(entity(player)).insert(ClipPlayer::new(self.clips.clone())).id();
         for root in adopted {
             world.entity_mut(entity(root)).insert(PlayedBy(player));
         }
