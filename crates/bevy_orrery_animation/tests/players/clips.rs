@@ -1,12 +1,11 @@
 //! Making and sampling clips.
 
 use bevy_orrery_animation::TrackError;
-use bevy_orrery_animation::internals::{Kind, add, mix};
 use fastrand::Rng;
-use glam::{Quat, Vec4};
+use glam::Quat;
 
 use super::*;
-use crate::plain::{any_track, any_vector};
+use crate::plain::any_track;
 
 #[test]
 fn tracks_are_sampled_as_gltf_defines() {
@@ -35,6 +34,11 @@ fn tracks_are_sampled_as_gltf_defines() {
 #[test]
 #[cfg(target_arch = "x86_64")]
 fn blends_equal_those_of_glam_to_the_bit() {
+    use bevy_orrery_animation::internals::{Kind, add, mix};
+    use glam::Vec4;
+
+    use crate::plain::any_vector;
+
     let mut rng = Rng::with_seed(2);
     let mut any = |reach: f32| Quat::from_scaled_axis(any_vector(&mut rng) * reach);
     for (len, share) in (0..100).zip([0.0, 0.3, 0.5, 1.0, 2.5, -7.0].into_iter().cycle()) {

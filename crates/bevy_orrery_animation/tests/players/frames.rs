@@ -13,6 +13,7 @@ fn ramp() -> Clip {
 }
 
 #[test]
+#[cfg_attr(target_family = "wasm", ignore = "needs a clock")]
 fn an_app_shows_the_pose_in_the_same_frame() {
     orrery_testkit::start_threads();
     let mut app = App::new();
