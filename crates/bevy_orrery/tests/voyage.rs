@@ -64,6 +64,7 @@ fn launch() -> Voyage {
 }
 
 #[test]
+#[cfg_attr(target_family = "wasm", ignore = "needs a clock")]
 fn a_tool_in_a_far_pilots_hand_is_drawn_and_picked_right_while_the_origin_shifts() {
     let Voyage { mut app, camera, tool, buoy } = launch();
     let mut shifts = app.world().resource::<Messages<OriginShifted>>().get_cursor_current();

@@ -28,6 +28,7 @@ fn x_after(app: &mut App, milliseconds: u64, node: Entity) -> f32 {
 }
 
 #[test]
+#[cfg_attr(target_family = "wasm", ignore = "needs a clock")]
 fn a_runner_and_its_hat_are_smooth_through_a_reparent_and_a_teleport() {
     let mut app = App::new();
     app.add_plugins((TimePlugin, OrreryTransformPlugin::default()))

@@ -21,6 +21,7 @@ fn shifts(game: &mut Game) -> Vec<(f64, f64)> {
 }
 
 #[test]
+#[cfg_attr(target_family = "wasm", ignore = "needs a clock")]
 fn the_origin_passes_to_another_entity_in_that_very_frame() {
     let mut game = Game::new();
     let home = game.spawn((far(0.0), FloatingOrigin::default())).id();
@@ -34,6 +35,7 @@ fn the_origin_passes_to_another_entity_in_that_very_frame() {
 }
 
 #[test]
+#[cfg_attr(target_family = "wasm", ignore = "needs a clock")]
 fn still_nodes_stay_clean_until_the_focus_strays() {
     let mut game = Game::new();
     let ([carrier, deck], [_, buoy]) = (ship(&mut game, 1e9), ship(&mut game, 1e9 + 5.0));
@@ -232,6 +234,7 @@ fn what_is_attached_to_a_ship_stays_in_space_when_that_is_despawned() {
 }
 
 #[test]
+#[cfg_attr(target_family = "wasm", ignore = "needs a clock")]
 fn a_focus_that_cannot_be_followed_leaves_the_origin_alone() {
     let mut game = Game::new();
     game.spawn((at(500.0), FloatingOrigin::default()));
@@ -267,6 +270,7 @@ fn the_plugins_go_in_any_order_and_leave_no_systems_unordered() {
 }
 
 #[test]
+#[cfg_attr(target_family = "wasm", ignore = "needs a clock")]
 fn a_missing_plugin_is_named_once() {
     let mut app = App::new();
     let warnings = warnings_of(|| {

@@ -85,6 +85,7 @@ fn edit_between_frames(world: &mut World, model: &mut Model, rng: &mut Rng) {
 }
 
 #[test]
+#[cfg_attr(target_family = "wasm", ignore = "needs a clock")]
 fn each_frame_shows_what_the_model_does() {
     for_all(60, any::<u64>(), |seed| {
         let (mut game, mut rng) = (Game::new(), Rng::with_seed(seed));

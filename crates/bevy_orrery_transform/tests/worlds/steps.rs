@@ -15,6 +15,7 @@ fn expect_in_step(game: &mut Game, node: Entity, x: f32) {
 }
 
 #[test]
+#[cfg_attr(target_family = "wasm", ignore = "needs a clock")]
 fn a_node_is_drawn_between_its_last_two_steps_and_then_rests() {
     let mut game = Game::new();
     let node = game.spawn((at(0.0), Interpolated)).id();
@@ -28,6 +29,7 @@ fn a_node_is_drawn_between_its_last_two_steps_and_then_rests() {
 }
 
 #[test]
+#[cfg_attr(target_family = "wasm", ignore = "needs a clock")]
 fn a_child_swings_on_an_arc() {
     let mut game = Game::new();
     let parent = game.spawn((at(0.0), Interpolated)).id();
@@ -41,6 +43,7 @@ fn a_child_swings_on_an_arc() {
 }
 
 #[test]
+#[cfg_attr(target_family = "wasm", ignore = "needs a clock")]
 fn small_and_large_turns_are_even() {
     let mut game = Game::new();
     let node = game.spawn((at(0.0), Interpolated)).id();
@@ -55,6 +58,7 @@ fn small_and_large_turns_are_even() {
 }
 
 #[test]
+#[cfg_attr(target_family = "wasm", ignore = "needs a clock")]
 fn a_still_node_that_leaves_its_parent_stays_at_every_fraction() {
     for within_a_step in [false, true] {
         let mut game = Game::new();
@@ -72,6 +76,7 @@ fn a_still_node_that_leaves_its_parent_stays_at_every_fraction() {
 }
 
 #[test]
+#[cfg_attr(target_family = "wasm", ignore = "needs a clock")]
 fn a_moving_node_keeps_its_course_through_a_change_of_parent_or_target() {
     let changes: [fn(&mut World, Entity, Entity); 2] = [
         |world, node, to| world.entity_mut(node).reparent_in_place(to).unwrap(),
@@ -99,6 +104,7 @@ fn a_moving_node_keeps_its_course_through_a_change_of_parent_or_target() {
 }
 
 #[test]
+#[cfg_attr(target_family = "wasm", ignore = "needs a clock")]
 fn a_shift_of_the_origin_does_not_bend_a_step() {
     for in_f64 in [false, true] {
         let mut game = Game::new();
@@ -117,6 +123,7 @@ fn a_shift_of_the_origin_does_not_bend_a_step() {
 }
 
 #[test]
+#[cfg_attr(target_family = "wasm", ignore = "needs a clock")]
 fn a_step_is_smooth_when_its_edit_fills_the_offset() {
     let mut game = Game::new();
     let node = game.spawn((at(2046.0), Rider::default(), Interpolated)).id();
@@ -128,6 +135,7 @@ fn a_step_is_smooth_when_its_edit_fills_the_offset() {
 }
 
 #[test]
+#[cfg_attr(target_family = "wasm", ignore = "needs a clock")]
 fn a_teleport_shows_at_once() {
     let mut game = Game::new();
     let node = game.spawn((at(0.0), Interpolated)).id();
@@ -145,6 +153,7 @@ fn a_teleport_shows_at_once() {
 }
 
 #[test]
+#[cfg_attr(target_family = "wasm", ignore = "needs a clock")]
 fn a_write_from_outside_shows_at_once_and_leaves_the_other_fields_smooth() {
     let mut game = Game::new();
     let node = game.spawn((at(0.0), Interpolated)).id();
@@ -163,6 +172,7 @@ fn a_write_from_outside_shows_at_once_and_leaves_the_other_fields_smooth() {
 }
 
 #[test]
+#[cfg_attr(target_family = "wasm", ignore = "needs a clock")]
 fn a_2d_node_turns_the_short_way() {
     let mut game = Game::new();
     let node = game.spawn((Transform2d::IDENTITY.with_rotation(3.0), Interpolated)).id();
@@ -173,6 +183,7 @@ fn a_2d_node_turns_the_short_way() {
 }
 
 #[test]
+#[cfg_attr(target_family = "wasm", ignore = "needs a clock")]
 fn a_system_in_a_step_reads_the_true_pose_of_a_rider() {
     let mut game = Game::new();
     let ship = game.spawn((far(0.0), Interpolated)).id();
@@ -188,6 +199,7 @@ fn a_system_in_a_step_reads_the_true_pose_of_a_rider() {
 }
 
 #[test]
+#[cfg_attr(target_family = "wasm", ignore = "needs a clock")]
 fn a_pose_that_is_not_finite_leaves_no_trace() {
     let mut game = Game::new();
     let node = game.spawn((at(f32::NAN), Interpolated)).id();
@@ -196,6 +208,7 @@ fn a_pose_that_is_not_finite_leaves_no_trace() {
 }
 
 #[test]
+#[cfg_attr(target_family = "wasm", ignore = "needs a clock")]
 fn many_nodes_are_shared_among_threads() {
     orrery_testkit::start_threads();
     let mut game = Game::new();
