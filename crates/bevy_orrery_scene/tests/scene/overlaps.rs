@@ -47,7 +47,9 @@ fn distance(a: &[Piece], b: &[Piece]) -> [f32; 2] {
             }
             let next = support(gap);
             least = least.max(next.dot(gap.normalize()));
-            gap = gap.lerp(next, (gap.dot(gap - next) / gap.distance_squared(next)).min(1.0));
+            // Rounding can make the share negative, which would lead out of the shape.
+            let share = gap.dot(gap - next) / gap.distance_squared(next).max(f32::MIN_POSITIVE);
+            gap = gap.lerp(next, share.clamp(0.0, 1.0));
         }
         [least, gap.length()]
     };
