@@ -8,7 +8,7 @@ mod stage;
 
 use std::time::Duration;
 
-use bevy_orrery_propagate::internals::Tuning;
+use bevy_orrery_propagate::testing::Tuning;
 use criterion::{Criterion, SamplingMode};
 use stage::{Role, SCENES};
 

@@ -37,7 +37,7 @@ fn aimed(name: &'static str, from: Vec3, target: Vec3) -> (Name, Transform) {
 fn share_chair(world: &mut World) -> Result<Shared, SceneError> {
     let red = Material::rgb(0.6, 0.08, 0.06);
     let mut chair = world.spawn(at("chair", 0.0, 0.0, 0.0));
-    chair.with_child((at("seat", 0.0, 0.47, 0.0), Shape::cuboid(0.46, 0.05, 0.46), red));
+    chair.with_child((at("seat", 0.0, 0.47, 0.0), Shape::cuboid(0.46, 0.05, 0.46), red.clone()));
     chair.with_child((at("back", 0.0, 0.74, -0.21), Shape::cuboid(0.46, 0.5, 0.04), red));
     for (corner, x, z) in CORNERS {
         let leg = Shape::Cylinder { radius: 0.025, height: 0.45 };
@@ -56,7 +56,11 @@ fn build_room(world: &mut World) -> Result<Entity, SceneError> {
         Shape::cuboid(5.0, 0.1, 5.0),
         Material::rgb(0.3, 0.32, 0.35),
     ));
-    room.with_child((at("back wall", 0.0, 1.25, -2.5), Shape::cuboid(5.0, 2.5, 0.1), plaster));
+    room.with_child((
+        at("back wall", 0.0, 1.25, -2.5),
+        Shape::cuboid(5.0, 2.5, 0.1),
+        plaster.clone(),
+    ));
     room.with_child((at("left wall", -2.5, 1.25, 0.0), Shape::cuboid(0.1, 2.5, 5.0), plaster));
     room.with_child((
         at("table", 0.0, 0.0, 0.0),

@@ -8,7 +8,6 @@ use bevy_app::prelude::*;
 use bevy_ecs::prelude::*;
 use bevy_orrery::animation::prelude::*;
 use bevy_orrery::prelude::*;
-use bevy_orrery::worlds::prelude::*;
 use bevy_time::{Fixed, Time, TimePlugin, TimeUpdateStrategy};
 
 /// From the sun, in metres.

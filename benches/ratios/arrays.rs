@@ -1,6 +1,6 @@
 //! Our pass beside a loop over plain arrays, on one thread and with warm caches.
 
-use bevy_orrery_propagate::internals::Tuning;
+use bevy_orrery_propagate::testing::Tuning;
 
 use crate::print::{heading, limited, line};
 use crate::race::{Laps, Race};

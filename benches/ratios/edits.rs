@@ -1,6 +1,6 @@
 //! What one structural edit adds to a frame.
 
-use bevy_orrery_propagate::internals::Tuning;
+use bevy_orrery_propagate::testing::Tuning;
 
 use crate::print::{heading, line};
 use crate::race::{Laps, Race};

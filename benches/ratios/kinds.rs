@@ -1,6 +1,6 @@
 //! Variations on one scene: f64, 2D, modifiers, and a pass in safe code.
 
-use bevy_orrery_propagate::internals::Tuning;
+use bevy_orrery_propagate::testing::Tuning;
 
 use crate::print::{heading, judged, limited, line};
 use crate::race::{Laps, Race};

@@ -1,7 +1,7 @@
 //! The targets beside the table: long churn, spawning, ten times the nodes, and jobs.
 
 use bevy_orrery::Kernel;
-use bevy_orrery_propagate::internals::Tuning;
+use bevy_orrery_propagate::testing::Tuning;
 
 use crate::print::{heading, judged, limited, line};
 use crate::race::{Laps, Race};

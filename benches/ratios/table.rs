@@ -1,7 +1,7 @@
 //! The table of ratios.
 
 use bevy_orrery::Kernel;
-use bevy_orrery_propagate::internals::Tuning;
+use bevy_orrery_propagate::testing::Tuning;
 
 use crate::print::{heading, judged, line};
 use crate::race::{Laps, Race};

@@ -3,7 +3,7 @@
 use bevy_app::{App, PostUpdate};
 use bevy_orrery::{NodeKind, OrreryPlugin, Propagate, Transform2d, Transform64};
 use bevy_orrery_dropin::{BevyTransform, OrreryTransformPlugin};
-use bevy_orrery_propagate::internals::{Tuning, tune};
+use bevy_orrery_propagate::testing::{Tuning, tune};
 use bevy_transform::TransformPlugin;
 use bevy_transform::systems::StaticTransformOptimizations;
 use glam::{Affine3A, Mat3, Quat, Vec3};

@@ -6,7 +6,7 @@ use std::time::Duration;
 use bevy_app::{App, PostUpdate};
 use bevy_ecs::prelude::*;
 use bevy_orrery::{Inherit, ReadPoses, Shear, WorldPoses};
-use bevy_orrery_propagate::internals::{Stats, stats};
+use bevy_orrery_propagate::testing::{Stats, stats};
 use fastrand::Rng;
 use glam::{Affine3A, Quat, Vec3};
 use web_time::Instant;

@@ -6,7 +6,6 @@ use bevy_app::prelude::*;
 use bevy_ecs::prelude::*;
 use bevy_orrery::PropagatePlugin;
 use bevy_orrery::prelude::*;
-use bevy_orrery::worlds::prelude::*;
 use bevy_time::{Fixed, Time, TimePlugin, TimeUpdateStrategy};
 use fastrand::Rng;
 

@@ -10,7 +10,7 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use bevy_ecs::prelude::*;
-use bevy_orrery::gltf::{MAX_BYTES, MAX_NODES, MAX_NUMBERS, Omission, ReadOptions};
+use bevy_orrery::gltf::Omission;
 use bevy_orrery::prelude::*;
 use clap::Parser;
 
@@ -47,15 +47,9 @@ struct Arguments {
     /// Let the model's buffers and images lie anywhere within this folder
     #[arg(long, value_name = "FOLDER")]
     within: Option<PathBuf>,
-    /// Refuse a file, or its buffers and images together, of more bytes
-    #[arg(long, value_name = "COUNT", default_value_t = MAX_BYTES)]
-    max_bytes: u64,
-    /// Refuse a file of more nodes, counting each primitive of each instance
-    #[arg(long, value_name = "COUNT", default_value_t = MAX_NODES)]
-    max_nodes: usize,
-    /// Refuse a file with more numbers of geometry, and leave out the skins and clips that go past it
-    #[arg(long, value_name = "COUNT", default_value_t = MAX_NUMBERS)]
-    max_numbers: usize,
+    /// Refuse a model that needs more memory than this, in place of the default budget
+    #[arg(long, value_name = "BYTES")]
+    max_memory: Option<u64>,
 }
 
 fn ray(text: &str) -> Result<Ray, String> {
@@ -72,9 +66,7 @@ fn ray(text: &str) -> Result<Ray, String> {
 
 fn open(arguments: &Arguments) -> Result<Gltf, GltfError> {
     let mut options = ReadOptions::default()
-        .max_bytes(arguments.max_bytes)
-        .max_nodes(arguments.max_nodes)
-        .max_numbers(arguments.max_numbers);
+        .budget(arguments.max_memory.map(MemoryBudget::of_bytes).unwrap_or_default());
     if let Some(folder) = &arguments.within {
         options = options.within(folder);
     }

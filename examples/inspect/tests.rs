@@ -42,5 +42,6 @@ fn a_model_is_exported_and_its_omissions_are_printed() {
     let report: Value = serde_json::from_str(&inspect(&[&out, "--json"]).unwrap()).unwrap();
     assert_eq!(report["nodes"][0]["name"], "pole");
     assert!(report["omissions"][0].as_str().unwrap().starts_with("images[0] is missing"));
-    assert_eq!(inspect(&[&out, "--max-nodes=1"]).unwrap_err(), "nodes: over the limit of 1 nodes");
+    let refusal = inspect(&[&out, "--max-memory=9"]).unwrap_err();
+    assert!(refusal.ends_with("over the memory budget of 9 bytes"), "{refusal}");
 }

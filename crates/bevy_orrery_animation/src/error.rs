@@ -92,7 +92,7 @@ pub enum TrackError {
         values: usize,
     },
     /// It sets this many morph weights, which is more than 65,536.
-    #[error("sets {0} weights, and the limit is {limit}", limit = crate::morph::MOST_WEIGHTS)]
+    #[error("sets {0} weights, and the limit is {limit}", limit = crate::clip::MOST_WEIGHTS)]
     TooManyWeights(usize),
     /// A value of this key is NaN or infinite.
     #[error("has a value that is not finite at key {0}")]

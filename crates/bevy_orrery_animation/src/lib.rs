@@ -4,45 +4,53 @@
 //! the nodes below it, by writing their `Transform`s and [`MorphWeights`]. [`Reach`] and [`Aim`] then
 //! edit that pose. All of it runs in the [`OrreryAnimationPlugin`], or by a call of [`animate`].
 
+#[cfg(all(test, target_family = "wasm"))]
+#[macro_use]
+extern crate orrery_testkit as wasm_bindgen_test;
+
+mod binding;
 mod clip;
 mod error;
 mod ik;
-mod kept;
-mod morph;
 mod player;
 mod plugin;
-mod rig;
 mod root_motion;
 mod sampling;
 mod step;
 mod watch;
-mod writing;
 
+pub use bevy_orrery_transform::MorphWeights;
+pub use binding::{Alias, PlayedBy, bound_nodes};
 pub use clip::{Clip, NamePath, Track, Values};
 pub use error::{AnimationError, TrackError};
-pub use ik::{Aim, Goal, Reach};
-pub use morph::MorphWeights;
+pub use ik::{Aim, AimUp, Goal, Reach};
 pub use player::{ClipEvent, ClipFinished, ClipPlayer, Layer, Mask, Playback, Repeat, WhichClip};
 pub use plugin::{OrreryAnimationPlugin, animate};
-pub use rig::{Alias, PlayedBy, bound_nodes};
 pub use root_motion::RootMotion;
 pub use sampling::Interpolation;
 
 /// What most programs that animate need.
 pub mod prelude {
     pub use crate::{
-        Aim, AnimationError, Clip, ClipEvent, ClipFinished, ClipPlayer, Interpolation, Mask,
-        MorphWeights, OrreryAnimationPlugin, Reach, Repeat, RootMotion, Track, Values, animate,
+        Aim, AimUp, Alias, AnimationError, Clip, ClipEvent, ClipFinished, ClipPlayer,
+        Interpolation, Mask, MorphWeights, OrreryAnimationPlugin, PlayedBy, Reach, Repeat,
+        RootMotion, Track, Values, animate,
     };
 }
 
-/// For our other crates. No part of the public API.
+/// The interface to the other crates of `bevy_orrery`, by purpose. It is no part of the public API.
 #[doc(hidden)]
 pub mod internals {
-    pub use crate::ik::free_rotation;
+    /// To sample and blend curves under other components, as the drop-in does.
+    pub mod sampling {
+        pub use crate::sampling::{Curve, Curves, Kind, add, mix};
+        pub use crate::step::in_parallel;
+    }
+
+    /// To store players.
     #[cfg(feature = "serde")]
-    pub use crate::player::PooledPlayers;
-    pub use crate::rig::{Rest, rests};
-    pub use crate::sampling::{Curve, Curves, Kind, add, mix};
-    pub use crate::writing::{Owners, SharedWriter, Targets, Writer, in_parallel};
+    pub mod storing {
+        pub use crate::binding::{Fits, adopt_stored_bases};
+        pub use crate::player::PooledPlayers;
+    }
 }

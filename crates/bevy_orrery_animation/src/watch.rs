@@ -1,33 +1,28 @@
-//! Finds the players below which a name or a link has changed.
+//! Finds the players below which a name or a link has changed, and the records that came by cloning.
 
 use bevy_ecs::entity::EntityHashSet;
 use bevy_ecs::prelude::*;
 use bevy_ecs::system::SystemParam;
-use bevy_orrery_transform::internals::Unfiltered;
+use bevy_orrery_ecs::{Unfiltered, Watched, for_each_changed, read_removals};
+use bevy_orrery_transform::internals::pose::{Driven, DrivenWeights};
+use bevy_orrery_transform::worlds::AttachedTo;
 
-use crate::rig::Plays;
+use crate::binding::{Binding, Plays};
 use crate::{Alias, ClipPlayer, PlayedBy};
 
 /// The entities on which `C` was set, edited or removed.
 #[derive(SystemParam)]
 struct Edited<'w, 's, C: Component> {
-    changed: Query<'w, 's, Entity, (Changed<C>, Unfiltered)>,
+    changed: Watched<'w, 's, C>,
     removed: RemovedComponents<'w, 's, C>,
 }
 
 impl<C: Component> Edited<'_, '_, C> {
     /// Returns whether the list is whole.
     fn list(&mut self, found: &mut Vec<Entity>) -> bool {
-        self.changed.iter().for_each(|node| found.push(node));
-        list_removed(&mut self.removed, found)
+        for_each_changed(&self.changed, None, |node, _| found.push(node));
+        read_removals(&mut self.removed, |node| found.push(node))
     }
-}
-
-/// Returns whether the list is whole. Removals are forgotten after two frames.
-fn list_removed<C: Component>(removed: &mut RemovedComponents<C>, found: &mut Vec<Entity>) -> bool {
-    let missed = removed.messages().map_or(0, |all| removed.reader().missed_messages(all));
-    found.extend(removed.read());
-    missed == 0
 }
 
 #[derive(SystemParam)]
@@ -35,29 +30,38 @@ pub(crate) struct Watch<'w, 's> {
     children: Edited<'w, 's, Children>,
     plays: Edited<'w, 's, Plays>,
     played: Edited<'w, 's, PlayedBy>,
+    attached: Edited<'w, 's, AttachedTo>,
     names: Edited<'w, 's, Name>,
     aliases: Edited<'w, 's, Alias>,
     new_players: Query<'w, 's, Entity, (Added<ClipPlayer>, Unfiltered)>,
     old_players: RemovedComponents<'w, 's, ClipPlayer>,
     players: Query<'w, 's, Entity, (With<ClipPlayer>, Unfiltered)>,
+    records: (Watched<'w, 's, Driven>, Watched<'w, 's, DrivenWeights>),
 }
 
 impl Watch<'_, '_> {
     /// Lists the nodes at which a rig may have changed since the last call.
-    pub fn list(&mut self, found: &mut Vec<Entity>) {
+    pub fn list_edits(&mut self, found: &mut Vec<Entity>) {
         if self.players.is_empty() {
             return;
         }
         found.extend(&self.new_players);
-        let is_whole = list_removed(&mut self.old_players, found)
+        let is_whole = read_removals(&mut self.old_players, |node| found.push(node))
             & self.children.list(found)
             & self.plays.list(found)
             & self.played.list(found)
+            & self.attached.list(found)
             & self.names.list(found)
             & self.aliases.list(found);
         if !is_whole {
             found.extend(&self.players);
         }
+    }
+
+    /// Lists the nodes that have got a record since the last call.
+    pub fn list_arrivals(&self, found: &mut Vec<Entity>) {
+        for_each_changed(&self.records.0, None, |node, _| found.push(node));
+        for_each_changed(&self.records.1, None, |node, _| found.push(node));
     }
 }
 
@@ -69,9 +73,7 @@ pub(crate) fn unbind_above(world: &mut World, nodes: &mut Vec<Entity>, seen: &mu
         {
             nodes.extend(node.get().map(ChildOf::parent));
             nodes.extend(node.get().map(|&PlayedBy(player)| player));
-            if let Some(mut player) = node.get_mut::<ClipPlayer>() {
-                player.bypass_change_detection().rig.bound_to = None;
-            }
+            node.get_mut::<Binding>().into_iter().for_each(|mut it| it.is_current = false);
         }
     }
     seen.clear();

@@ -3,8 +3,7 @@
 //! ```
 //! use bevy_app::prelude::*;
 //! use bevy_ecs::prelude::*;
-//! use bevy_orrery_dropin::OrreryTransformPlugin;
-//! use bevy_orrery_dropin::interpolation::prelude::*;
+//! use bevy_orrery_dropin::prelude::*;
 //! use bevy_transform::prelude::*;
 //!
 //! fn fall(mut stones: Query<&mut Transform, With<Interpolated>>) {
@@ -20,15 +19,15 @@
 //! ```
 
 use bevy_app::{App, Plugin};
-use bevy_orrery_transform::internals::add_interpolation;
-pub use bevy_orrery_transform::worlds::{Interpolated, TeleportCommands, TeleportEdits};
-use bevy_transform::components::Transform;
+use bevy_orrery_transform::internals::kinds::add_interpolation;
+pub use bevy_orrery_transform::worlds::Interpolated;
 
 use crate::BevyTransform;
 
 /// What a game that interpolates needs. It fits beside `bevy::prelude`.
 pub mod prelude {
-    pub use super::{Interpolated, OrreryInterpolationPlugin, TeleportCommands, TeleportEdits};
+    pub use super::{Interpolated, OrreryInterpolationPlugin};
+    pub use crate::{NodeCommands, NodeEdits};
 }
 
 /// Smooths Bevy's `Transform` on the nodes that are [`Interpolated`].
@@ -40,8 +39,6 @@ pub struct OrreryInterpolationPlugin {}
 
 impl Plugin for OrreryInterpolationPlugin {
     fn build(&self, app: &mut App) {
-        add_interpolation::<BevyTransform, Transform>(app);
+        add_interpolation::<BevyTransform>(app);
     }
 }
-
-bevy_orrery_transform::interpolate_fields!(BevyTransform, Transform);

@@ -1,6 +1,6 @@
 //! A faster replacement for Bevy's `TransformPlugin`, with the same results.
 //!
-//! In a Bevy game, add `DefaultPlugins.build().disable::<TransformPlugin>().add(OrreryTransformPlugin::default())`.
+//! In a Bevy game, add `DefaultPlugins.with_orrery()`.
 //! The game keeps Bevy's own `Transform`, `GlobalTransform` and `TransformSystems`.
 //! The features `animation` and `interpolation` each add the module of that name.
 //!
@@ -21,6 +21,7 @@
 
 #[cfg(feature = "animation")]
 pub mod animation;
+mod group;
 #[cfg(feature = "interpolation")]
 pub mod interpolation;
 mod plugin;
@@ -30,18 +31,23 @@ mod stand_ins;
 
 pub use bevy_orrery_propagate::{Kernel, propagate, propagate_world};
 pub use bevy_orrery_transform::{
-    Conversion, Hierarchy, HierarchyCommands, HierarchyEdits, NodeError, NodeKind, NodeKind3d,
-    NodeMut, Ray, ReadPoses, Space, Walk, Walks, WorldPoses,
+    Conversion, Hierarchy, HierarchyCommands, NodeError, NodeKind, NodeKind3d, NodeMut, Ray,
+    ReadPoses, Space, Walk, Walks, WorldPoses,
 };
+pub use group::WithOrrery;
 pub use plugin::OrreryTransformPlugin;
 pub use rule::BevyTransform;
 pub use spaces::{NodeCommands, NodeEdits, Poses, PosesMut, RestPose, WorldNodes};
 
 /// What a game needs. It fits beside `bevy::prelude`.
 pub mod prelude {
+    #[cfg(feature = "animation")]
+    pub use crate::animation::{AnimationReport, OrreryAnimationPlugin};
+    #[cfg(feature = "interpolation")]
+    pub use crate::interpolation::prelude::*;
     pub use crate::{
-        BevyTransform, Hierarchy, HierarchyCommands, HierarchyEdits, NodeCommands, NodeEdits,
-        NodeError, OrreryTransformPlugin, Poses, PosesMut, Ray, ReadPoses, RestPose, Space, Walks,
+        BevyTransform, Hierarchy, HierarchyCommands, NodeCommands, NodeEdits, NodeError,
+        OrreryTransformPlugin, Poses, PosesMut, Ray, ReadPoses, RestPose, Space, Walks, WithOrrery,
         WorldNodes, propagate, propagate_world,
     };
 }

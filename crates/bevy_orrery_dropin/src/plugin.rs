@@ -41,8 +41,7 @@ impl Plugin for OrreryTransformPlugin {
         if app.is_plugin_added::<TransformPlugin>() {
             log::warn!(
                 "Bevy's TransformPlugin runs beside OrreryTransformPlugin, so every transform is \
-                 propagated twice. Write: DefaultPlugins.build().disable::<TransformPlugin>()\
-                 .add(OrreryTransformPlugin::default())"
+                 propagated twice. Write: DefaultPlugins.with_orrery()"
             );
         }
     }

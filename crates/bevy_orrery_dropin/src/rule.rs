@@ -3,7 +3,9 @@
 use bevy_ecs::hierarchy::ChildOf;
 use bevy_orrery_propagate::internals::Job;
 use bevy_orrery_propagate::{Folders, Kernel, Propagate};
-use bevy_orrery_transform::internals::{AffineRule, accelerate, same_affine};
+use bevy_orrery_transform::internals::kinds::{
+    AffineRule, NoOtherPrecision, Precisions, accelerate, same_affine,
+};
 use bevy_transform::components::{GlobalTransform, Transform};
 use glam::{Quat, Vec3};
 
@@ -49,6 +51,12 @@ bevy_orrery_transform::single_precision_kind!(BevyTransform, Transform, {
     const NOISE: f64 = 5e-5;
     const MIRROR_AXIS: Option<usize> = Some(0);
 });
+
+bevy_orrery_transform::interpolate_fields!(BevyTransform, Transform);
+
+impl Precisions for BevyTransform {
+    type Other = NoOtherPrecision;
+}
 
 #[expect(unsafe_code, reason = "lets the SIMD kernels load a matrix whole")]
 // SAFETY: `GlobalTransform` converts from and to any `Affine3A`, which is its only field. The

@@ -15,4 +15,4 @@ pub type PosesMut<'w, 's> = bevy_orrery_transform::PosesMut<'w, 's, BevyTransfor
 /// The `Transform` that `reset_transform` returns a node to.
 pub type RestPose = bevy_orrery_transform::RestPose<Transform>;
 
-bevy_orrery_transform::node_extensions!(BevyTransform, Transform, GlobalTransform);
+bevy_orrery_transform::node_extensions!(BevyTransform, Transform, GlobalTransform, [], []);

@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use bevy_orrery_scene::SceneError;
+use bevy_orrery_transform::NodeError;
 
 use crate::list::List;
 
@@ -63,16 +64,16 @@ pub enum GltfError {
         /// How many the file has.
         animations: usize,
     },
-    /// One of the limits was reached.
-    #[error("{place}: over the limit of {limit} {unit}")]
+    /// The [`MemoryBudget`](bevy_orrery_scene::MemoryBudget) does not allow this much.
+    #[error("{place}: its {what} go over the memory budget of {limit} bytes")]
     #[non_exhaustive]
     TooLarge {
-        /// Where it was reached.
+        /// Where the budget ran out.
         place: String,
-        /// The limit.
+        /// What there is too much of.
+        what: &'static str,
+        /// The budget, in bytes.
         limit: u64,
-        /// What it counts.
-        unit: &'static str,
     },
     /// The name to save under ends in neither `.glb` nor `.gltf`.
     #[error("{0:?} must end in .glb or .gltf")]
@@ -86,17 +87,25 @@ pub enum GltfError {
         /// What is wrong with it.
         problem: String,
     },
-    /// A fault in the world: a missing parent, a cycle or a broken path.
+    /// A fault in the hierarchy: a missing parent, or a cycle.
     #[error(transparent)]
-    Scene(#[from] SceneError),
+    Node(#[from] NodeError),
+    /// Another fault in the scene, such as a broken path.
+    #[error(transparent)]
+    Scene(SceneError),
+}
+
+impl From<SceneError> for GltfError {
+    fn from(error: SceneError) -> Self {
+        match error {
+            SceneError::Node(error) => Self::Node(error),
+            other => Self::Scene(other),
+        }
+    }
 }
 
 pub(crate) fn invalid(place: impl ToString, problem: impl ToString) -> GltfError {
     GltfError::Invalid { place: place.to_string(), problem: problem.to_string() }
-}
-
-pub(crate) fn too_large(place: impl ToString, limit: u64, unit: &'static str) -> GltfError {
-    GltfError::TooLarge { place: place.to_string(), limit, unit }
 }
 
 /// Something at `place` refers to an item that a list of `len` lacks.
@@ -126,7 +135,9 @@ pub(crate) fn copy_of(error: &GltfError, place: impl ToString) -> GltfError {
             GltfError::ForeignUri { place: place.clone(), uri: uri.clone() }
         }
         GltfError::Invalid { place, problem } => invalid(place, problem),
-        GltfError::TooLarge { place, limit, unit } => too_large(place, *limit, unit),
+        &GltfError::TooLarge { ref place, what, limit } => {
+            GltfError::TooLarge { place: place.clone(), what, limit }
+        }
         other => invalid(place, other),
     }
 }

@@ -5,6 +5,7 @@
 
 use std::fmt;
 
+use bytes::Bytes;
 use serde::de::{DeserializeOwned, DeserializeSeed, MapAccess, SeqAccess, Visitor};
 use serde::ser::Error;
 use serde::{Deserializer, Serialize, Serializer};
@@ -51,6 +52,9 @@ impl<'a> Lenient<'a> {
     ) -> Result<(), A::Error> {
         let mut value = match key.as_str() {
             "extras" => members.next_value::<&RawValue>()?.get().into(),
+            "name" | "copyright" if self.is_core => {
+                self.text(members.next_value()?).map_err(serde::de::Error::custom)?
+            }
             "extensions" => members.next_value_seed(Self { is_core: false, ..self })?,
             _ => members.next_value_seed(self)?,
         };
@@ -78,6 +82,19 @@ impl<'a> Lenient<'a> {
         };
         earlier.inspect(|_| (self.repaired)(DUPLICATE_KEY));
         Ok(())
+    }
+
+    /// Reads what a person typed. JavaScript may have cut it between the two halves of a character.
+    fn text(self, json: &RawValue) -> serde_json::Result<Value> {
+        if !json.get().starts_with('"') {
+            return serde_json::from_str(json.get());
+        }
+        let bytes: Bytes = serde_json::from_str(json.get())?;
+        let (text, has_replaced) = encoding_rs::UTF_8.decode_without_bom_handling(&bytes);
+        if has_replaced {
+            (self.repaired)("half of a surrogate pair is replaced by \u{fffd}");
+        }
+        Ok(text.into())
     }
 
     /// Mends a member of glTF itself that has the wrong type.

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use bevy_ecs::prelude::*;
-#[cfg(all(feature = "bevy_reflect", feature = "serde"))]
+#[cfg(feature = "bevy_reflect")]
 use bevy_reflect::{ReflectDeserialize, ReflectSerialize};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -12,7 +12,7 @@ use serde_json::value::RawValue;
 use crate::GltfError;
 use crate::error::invalid;
 
-/// The `extras` of a node, a mesh or a material: any JSON, such as Blender's custom properties.
+/// The `extras` of a node or a mesh: any JSON, such as Blender's custom properties.
 ///
 /// ```
 /// # use bevy_orrery_gltf::Extras;
@@ -37,7 +37,7 @@ use crate::error::invalid;
     type_path = "bevy_orrery",
     reflect(opaque, Component, Clone, Debug, PartialEq)
 )]
-#[cfg_attr(all(feature = "bevy_reflect", feature = "serde"), reflect(Serialize, Deserialize))]
+#[cfg_attr(feature = "bevy_reflect", reflect(Serialize, Deserialize))]
 pub struct Extras(
     /// Always valid JSON.
     pub(crate) Arc<str>,
@@ -52,47 +52,12 @@ pub struct Extras(
     type_path = "bevy_orrery",
     reflect(opaque, Component, Clone, Debug, PartialEq)
 )]
-#[cfg_attr(all(feature = "bevy_reflect", feature = "serde"), reflect(Serialize, Deserialize))]
+#[cfg_attr(feature = "bevy_reflect", reflect(Serialize, Deserialize))]
 pub struct MeshLabel {
     /// What the mesh is called.
-    #[cfg_attr(feature = "serde", serde(default, with = "as_string"))]
     pub name: Option<Arc<str>>,
     /// Its custom data.
     pub extras: Option<Extras>,
-}
-
-/// The name and the `extras` of an entity's material.
-#[derive(Component, Clone, Debug, Default, PartialEq, Eq, Hash)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-#[cfg_attr(
-    feature = "bevy_reflect",
-    derive(bevy_reflect::Reflect),
-    type_path = "bevy_orrery",
-    reflect(opaque, Component, Clone, Debug, PartialEq)
-)]
-#[cfg_attr(all(feature = "bevy_reflect", feature = "serde"), reflect(Serialize, Deserialize))]
-pub struct MaterialLabel {
-    /// What the material is called.
-    #[cfg_attr(feature = "serde", serde(default, with = "as_string"))]
-    pub name: Option<Arc<str>>,
-    /// Its custom data.
-    pub extras: Option<Extras>,
-}
-
-/// Stores a shared name as a plain one.
-#[cfg(feature = "serde")]
-mod as_string {
-    use std::sync::Arc;
-
-    use serde::{Deserialize, Deserializer, Serialize, Serializer};
-
-    pub fn serialize<S: Serializer>(name: &Option<Arc<str>>, to: S) -> Result<S::Ok, S::Error> {
-        name.as_deref().serialize(to)
-    }
-
-    pub fn deserialize<'de, D: Deserializer<'de>>(from: D) -> Result<Option<Arc<str>>, D::Error> {
-        Ok(Option::<String>::deserialize(from)?.map(Arc::from))
-    }
 }
 
 impl Extras {

@@ -17,6 +17,7 @@
 //! # Ok::<(), bevy_orrery_gltf::GltfError>(())
 //! ```
 
+mod budget;
 mod error;
 mod json;
 mod labels;
@@ -25,11 +26,20 @@ mod options;
 mod origin;
 mod read;
 mod schema;
+#[cfg(feature = "serde")]
+mod storing;
 mod write;
 
 pub use error::GltfError;
-pub use labels::{Extras, MaterialLabel, MeshLabel};
-pub use options::{MAX_BYTES, MAX_NODES, MAX_NUMBERS, MAX_VERTICES, ReadOptions};
+pub use labels::{Extras, MeshLabel};
+pub use options::ReadOptions;
 pub use origin::{GltfNode, GltfSource};
 pub use read::{Gltf, Import, Imported, Omission};
 pub use write::{Export, Loss};
+
+/// The interface to the other crates of `bevy_orrery`. It is no part of the public API.
+#[cfg(feature = "serde")]
+#[doc(hidden)]
+pub mod internals {
+    pub use crate::storing::{Asset, AssetId, Imports, PackedImports};
+}

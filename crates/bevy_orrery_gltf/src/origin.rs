@@ -1,7 +1,7 @@
 //! Where an imported entity came from.
 
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, PoisonError, RwLock, RwLockReadGuard, RwLockWriteGuard};
 
 use bevy_ecs::prelude::*;
 
@@ -52,18 +52,27 @@ pub(crate) struct Spawn {
     /// `None` if the file has no scenes.
     pub scene: Option<usize>,
     /// For each node of the file, the entity that it got. Any other with that node is a clone.
-    pub entities: OnceLock<Vec<Option<Entity>>>,
+    /// It changes when a stored scene brings back a node that was despawned.
+    entities: RwLock<Vec<Option<Entity>>>,
 }
 
 impl Spawn {
     pub fn new(content: Option<Arc<Content>>, rig: Arc<Rig>, scene: Option<usize>) -> Arc<Self> {
         static NEXT_SERIAL: AtomicU64 = AtomicU64::new(0);
         let serial = NEXT_SERIAL.fetch_add(1, Relaxed);
-        Arc::new(Self { serial, content, rig, scene, entities: OnceLock::new() })
+        Arc::new(Self { serial, content, rig, scene, entities: RwLock::default() })
     }
 
     pub fn entity(&self, node: usize) -> Option<Entity> {
-        *self.entities.get()?.get(node)?
+        *self.entities().get(node)?
+    }
+
+    pub fn entities(&self) -> RwLockReadGuard<'_, Vec<Option<Entity>>> {
+        self.entities.read().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    pub fn entities_mut(&self) -> RwLockWriteGuard<'_, Vec<Option<Entity>>> {
+        self.entities.write().unwrap_or_else(PoisonError::into_inner)
     }
 }
 

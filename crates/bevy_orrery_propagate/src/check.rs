@@ -7,6 +7,7 @@ use bevy_ecs::world::World;
 use crate::engine::Engine;
 use crate::plan::Kind;
 use crate::rule::Propagate;
+use crate::watch::has_nodes;
 
 macro_rules! require {
     ($holds:expr, $($message:tt)+) => {
@@ -52,7 +53,12 @@ pub fn stats<P: Propagate>(world: &World) -> Stats {
 
 /// Checks, just after a pass, that the records agree with each other and with the world.
 pub fn check<P: Propagate>(world: &World) -> Result<(), String> {
-    let Engine { plan, ids, .. } = world.get_resource::<Engine<P>>().ok_or("there is no engine")?;
+    let Engine { plan, ids, is_dormant, .. } =
+        world.get_resource::<Engine<P>>().ok_or("there is no engine")?;
+    if *is_dormant {
+        require!(!has_nodes(world, ids), "the engine is dormant, but there are nodes");
+        return Ok(());
+    }
     let (forest, entities) = (plan.forest(), world.entities());
     for index in (0..entities.len().max(forest.len() as u32)).filter_map(EntityIndex::from_raw_u32)
     {

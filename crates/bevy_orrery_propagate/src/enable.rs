@@ -10,7 +10,8 @@ use bevy_ecs::lifecycle::RemoveEvent;
 use bevy_ecs::prelude::*;
 use bevy_ecs::world::DeferredWorld;
 
-use crate::raw::Listener;
+use bevy_orrery_ecs::Listener;
+
 use crate::rule::Propagate;
 
 /// `Disabled`, and the components of the program's own that disable an entity.
@@ -20,7 +21,13 @@ pub(crate) fn disabling_ids(world: &World) -> impl Iterator<Item = ComponentId> 
 
 /// Listens for the removal of the [`disabling_ids`].
 #[derive(Component)]
-pub(crate) struct Enabling<P: Propagate>(pub PhantomData<fn() -> P>);
+pub(crate) struct Enabling<P: Propagate>(PhantomData<fn() -> P>);
+
+impl<P: Propagate> Default for Enabling<P> {
+    fn default() -> Self {
+        Self(PhantomData)
+    }
+}
 
 impl<P: Propagate> Listener<RemoveEvent> for Enabling<P> {
     fn hear(mut world: DeferredWorld, event: &RemoveEvent) {

@@ -4,10 +4,10 @@ use std::marker::PhantomData;
 
 use bevy_ecs::archetype::Archetypes;
 use bevy_ecs::change_detection::Tick;
-use bevy_ecs::component::ComponentId;
-use bevy_ecs::entity::Entities;
+
 use bevy_ecs::prelude::*;
 use bevy_ecs::world::WorldId;
+use bevy_orrery_ecs::Observers;
 
 use crate::patch::Patch;
 use crate::plan::{BLOCK, Plan};
@@ -34,6 +34,11 @@ pub fn propagate_world<P: Propagate>(world: &mut World) {
     watch::after_pass::<P>(world);
 }
 
+/// Whether a pass of `P` has run in `world`.
+pub fn has_run<P: Propagate>(world: &World) -> bool {
+    world.get_resource::<Engine<P>>().is_some_and(|engine| engine.has_run)
+}
+
 #[derive(Resource)]
 pub(crate) struct Engine<P: Propagate> {
     pub ids: Ids,
@@ -44,10 +49,12 @@ pub(crate) struct Engine<P: Propagate> {
     pub history: History,
     /// When the last pass ran. `None` means that the plan cannot be trusted.
     pub last_run: Option<Tick>,
-    pub observers: Vec<Entity>,
-    pub observer_id: Option<ComponentId>,
+    has_run: bool,
+    /// Until the first node comes, the observers wait for that alone, and a pass does nothing.
+    pub is_dormant: bool,
+    pub observers: Observers,
     /// The observer of nodes that are enabled, and how many disabling components it listens for.
-    pub enabling: Option<(Entity, usize)>,
+    pub enabling: (Observers, usize),
     tables: Tables<P>,
     lists: Lists,
     rule: PhantomData<fn() -> P>,
@@ -63,29 +70,26 @@ impl<P: Propagate> Engine<P> {
             plan: Plan::new(BLOCK),
             history: History::default(),
             last_run: None,
-            observers: Vec::new(),
-            observer_id: None,
-            enabling: None,
+            has_run: false,
+            is_dormant: false,
+            observers: Observers::default(),
+            enabling: Default::default(),
             tables: Tables::default(),
             lists: Lists::default(),
             rule: PhantomData,
         }
     }
 
-    pub fn is_watching(&self, entities: &Entities, archetypes: &Archetypes) -> bool {
-        self.observer_id.is_some_and(|id| {
-            self.observers.iter().all(|&observer| {
-                let location = entities.get_spawned(observer);
-                location.is_ok_and(|at| archetypes[at.archetype_id].contains(id))
-            })
-        })
-    }
-
     pub fn run(&mut self, access: Access<P>) {
         let this_run = access.this_run();
+        let is_watching = self.observers.are_among(access.entities(), access.archetypes());
+        self.has_run = true;
+        if self.is_dormant && is_watching {
+            return;
+        }
         // Taken until the end, so that a pass after a panic starts afresh.
         let mut last_run = self.last_run.take();
-        if last_run.is_none() || !self.is_watching(access.entities(), access.archetypes()) {
+        if last_run.is_none() || !is_watching {
             self.note_everything(access.archetypes());
             last_run = None;
         }

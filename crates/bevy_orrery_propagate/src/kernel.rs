@@ -2,6 +2,9 @@
 
 use std::fmt;
 
+#[cfg(target_arch = "x86_64")]
+use fearless_simd::Level;
+
 use crate::rule::{Propagate, update_portable};
 
 /// An instruction set for the inner loops of a pass. All give the same results.
@@ -12,7 +15,7 @@ pub enum Kernel {
     Portable,
     /// x86-64 with AVX2.
     Avx2,
-    /// x86-64 with AVX-512.
+    /// x86-64 with AVX-512, from Ice Lake and Zen 4 on.
     Avx512,
     /// ARM64.
     Neon,
@@ -33,28 +36,12 @@ impl Kernel {
     /// Whether this CPU can run the kernel.
     #[inline]
     pub fn is_supported(self) -> bool {
-        #[cfg(target_arch = "x86_64")]
-        use std::arch::is_x86_feature_detected as has;
         match self {
             Self::Portable => true,
             #[cfg(target_arch = "x86_64")]
-            // The level x86-64-v3, which is what the kernel is compiled for.
-            Self::Avx2 => {
-                has!("avx2")
-                    && has!("bmi1")
-                    && has!("bmi2")
-                    && has!("popcnt")
-                    && has!("fma")
-                    && has!("f16c")
-                    && has!("lzcnt")
-                    && has!("movbe")
-                    && has!("cmpxchg16b")
-                    && has!("xsave")
-            }
+            Self::Avx2 => Level::new().as_avx2().is_some(),
             #[cfg(target_arch = "x86_64")]
-            Self::Avx512 => {
-                Self::Avx2.is_supported() && has!("avx512f") && has!("avx512bw") && has!("avx512vl")
-            }
+            Self::Avx512 => Level::new().as_avx512().is_some(),
             #[cfg(not(target_arch = "x86_64"))]
             Self::Avx2 | Self::Avx512 => false,
             Self::Neon => cfg!(all(target_arch = "aarch64", target_feature = "neon")),

@@ -50,7 +50,7 @@ mod kernel;
 mod lists;
 mod patch;
 mod plan;
-mod prefetch;
+
 mod raw;
 mod rule;
 mod tuning;
@@ -61,13 +61,18 @@ pub use kernel::Kernel;
 pub use raw::Modifiers;
 pub use rule::{Folders, ModifierSet, Propagate};
 
-/// Hooks for our own crates, tests and benchmarks. No part of the public API.
+/// What the crates of `bevy_orrery` need to give a rule SIMD kernels, and to place its passes. It is
+/// no part of the public API.
 #[doc(hidden)]
 pub mod internals {
+    pub use crate::engine::has_run;
+    pub use crate::kernel::Job;
+    pub use crate::raw::Pass;
+}
+
+/// Hooks for tests and benchmarks. They are no part of the public API.
+#[doc(hidden)]
+pub mod testing {
     pub use crate::check::{Stats, check, stats};
-    pub use crate::kernel::{Job, Update};
-    pub use crate::prefetch::{prefetch, prefetch_all};
-    pub use crate::raw::{Listener, Pass, listen};
-    pub use crate::rule::update_portable;
     pub use crate::tuning::{Tuning, tune};
 }

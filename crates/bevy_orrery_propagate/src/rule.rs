@@ -4,6 +4,7 @@ use std::any::TypeId;
 
 use bevy_ecs::component::{Component, ComponentId, Immutable, Mutable, StorageType};
 use bevy_ecs::relationship::Relationship;
+use bevy_ecs::system::BoxedSystem;
 use bevy_ecs::world::World;
 
 use crate::kernel::{Job, Kernel};
@@ -61,7 +62,13 @@ pub trait Propagate: Sized + 'static {
     #[doc(hidden)]
     const KEEPS_INSERTED_GLOBAL: bool = false;
 
-    /// Does for [`propagate_world`](crate::propagate_world) what a schedule has other systems for.
+    /// Systems that are part of each scheduled pass, and run first. The pass declares their access.
+    #[doc(hidden)]
+    fn preparations() -> Vec<BoxedSystem> {
+        Vec::new()
+    }
+
+    /// Does for [`propagate_world`](crate::propagate_world) what those and the plugins do in a schedule.
     #[doc(hidden)]
     fn before_unscheduled_pass(_world: &mut World) {}
 
@@ -114,7 +121,7 @@ pub struct Ids {
     pub(crate) overriding_link: Option<OverridingLink>,
     pub(crate) local: ComponentId,
     pub(crate) global: ComponentId,
-    pub(crate) modifiers: Vec<(TypeId, ComponentId)>,
+    pub(crate) modifiers: std::sync::Arc<[(TypeId, ComponentId)]>,
 }
 
 impl Ids {
@@ -126,7 +133,7 @@ impl Ids {
         let mut set = ModifierSet { world, ids: Vec::new(), overriding_link: None };
         P::modifiers(&mut set);
         let ids = Self {
-            modifiers: set.ids,
+            modifiers: set.ids.into(),
             overriding_link: set.overriding_link,
             link: world.register_component::<P::Link>(),
             local: world.register_component::<P::Local>(),
@@ -182,7 +189,7 @@ pub(crate) fn compose_plain<P: Propagate>(
 
 /// Recomputes a node that has no modifier, with the functions of `P` itself.
 #[inline(always)]
-pub fn update_portable<P: Propagate>(
+pub(crate) fn update_portable<P: Propagate>(
     parent: Option<&P::Global>,
     local: &P::Local,
     global: &mut P::Global,

@@ -1,6 +1,7 @@
 //! Settings that tests and benchmarks force. Users have none.
 
 use bevy_ecs::world::World;
+use bevy_orrery_ecs::jobs::crew::Limits;
 
 use crate::engine::Engine;
 use crate::kernel::Kernel;
@@ -46,6 +47,10 @@ impl Tuning {
     /// Makes a world of a few dozen nodes take the paths of a very large one.
     pub fn tiny(block_size: usize) -> Self {
         Self { block_size, rows_per_job: 11, work_per_job: 50, parallel_work: 0, ..Self::default() }
+    }
+
+    pub(crate) fn limits(&self) -> Limits {
+        Limits { threads: self.threads, parallel_work: self.parallel_work }
     }
 }
 

@@ -8,9 +8,11 @@ use bevy_ecs::lifecycle::{AddEvent, DiscardEvent, RemoveEvent};
 use bevy_ecs::prelude::*;
 use bevy_ecs::world::DeferredWorld;
 
+use bevy_orrery_ecs::{Listener, Observers};
+
 use crate::enable::{Enabling, disabling_ids};
 use crate::engine::Engine;
-use crate::raw::{Listener, listen};
+
 use crate::rule::{Ids, Propagate};
 
 /// The most nodes that the warning about a cycle names.
@@ -20,7 +22,7 @@ const NAMED_IN_WARNING: usize = 32;
 /// program that despawns everything takes along.
 pub(crate) fn install<P: Propagate>(world: &mut World) {
     match world.get_resource::<Engine<P>>().filter(|e| e.world == world.id()) {
-        Some(engine) if engine.is_watching(world.entities(), world.archetypes()) => {}
+        Some(engine) if engine.observers.are_alive(world) => {}
         Some(_) => watch_edits::<P>(world),
         None => {
             let engine = Engine::<P>::new(Ids::register::<P>(world), world.id());
@@ -30,44 +32,39 @@ pub(crate) fn install<P: Propagate>(world: &mut World) {
     }
     // A program can name more disabling components at any time.
     let disabling = disabling_ids(world).count();
-    let enabling = world.resource::<Engine<P>>().enabling;
-    if !enabling
-        .is_some_and(|(it, count)| count == disabling && world.get::<Observer>(it).is_some())
-    {
-        despawn_all::<Enabling<P>>(world);
+    let (observer, count) = &world.resource::<Engine<P>>().enabling;
+    if *count != disabling || !observer.are_alive(world) {
         let ids: Vec<_> = disabling_ids(world).collect();
-        let observer = listen::<RemoveEvent, _>(world, Enabling::<P>(PhantomData), ids);
-        world.resource_mut::<Engine<P>>().enabling = Some((observer, disabling));
+        let observer = Observers::of::<Enabling<P>>(world).on::<RemoveEvent>(ids).finish();
+        world.resource_mut::<Engine<P>>().enabling = (observer, disabling);
     }
 }
 
+/// Whether any entity has the local component.
+pub(crate) fn has_nodes(world: &World, ids: &Ids) -> bool {
+    world.archetypes().iter().any(|it| !it.is_empty() && it.contains(ids.local))
+}
+
 fn watch_edits<P: Propagate>(world: &mut World) {
-    despawn_all::<Watcher<P>>(world);
     let ids = world.resource::<Engine<P>>().ids.clone();
-    let watcher = || Watcher::<P>(PhantomData);
+    let is_dormant = !has_nodes(world, &ids);
     // Each kind of event that a spawn triggers slows it, so it triggers one. A discard is a
     // replacement or a removal. An input that replaces another needs no entry: its tick tells.
     let (discarded, removed) =
         if P::KEEPS_INSERTED_GLOBAL { (None, Some(ids.global)) } else { (Some(ids.global), None) };
-    let observers = [
-        listen::<AddEvent, _>(
-            world,
-            watcher(),
-            ids.inputs().chain(ids.links()).chain([ids.global]),
-        ),
-        listen::<DiscardEvent, _>(world, watcher(), discarded.into_iter().chain(ids.links())),
-        listen::<RemoveEvent, _>(world, watcher(), ids.inputs().chain(removed)),
-        listen::<CheckChangeTicks, _>(world, watcher(), []),
-    ];
-    let marker = world.register_component::<Observer>();
+    let listening = Observers::of::<Watcher<P>>(world);
+    let listening = match is_dormant {
+        true => listening.on::<AddEvent>([ids.local]),
+        false => listening
+            .on::<AddEvent>(ids.inputs().chain(ids.links()).chain([ids.global]))
+            .on::<DiscardEvent>(discarded.into_iter().chain(ids.links()))
+            .on::<RemoveEvent>(ids.inputs().chain(removed))
+            .on::<CheckChangeTicks>([]),
+    };
+    let observers = listening.finish();
     let mut engine = world.resource_mut::<Engine<P>>();
-    (engine.observers, engine.observer_id) = (observers.into(), Some(marker));
+    (engine.observers, engine.is_dormant) = (observers, is_dormant);
     restart::<P>(world);
-}
-
-fn despawn_all<Marker: Component>(world: &mut World) {
-    let old: Vec<_> = world.query_filtered::<Entity, With<Marker>>().iter(world).collect();
-    old.into_iter().for_each(|observer| _ = world.try_despawn(observer));
 }
 
 /// Makes the next pass forget all and read the world anew.
@@ -79,19 +76,34 @@ pub(crate) fn restart<P: Propagate>(world: &mut World) {
 #[derive(Component)]
 struct Watcher<P: Propagate>(PhantomData<fn() -> P>);
 
+impl<P: Propagate> Default for Watcher<P> {
+    fn default() -> Self {
+        Self(PhantomData)
+    }
+}
+
 macro_rules! note_each {
     ($($event:ty),*) => {$(
         impl<P: Propagate> Listener<$event> for Watcher<P> {
-            fn hear(mut world: DeferredWorld, event: &$event) {
-                if let Some(mut engine) = world.get_resource_mut::<Engine<P>>() {
-                    engine.patch.journal.note(event.entity.index());
-                }
+            fn hear(world: DeferredWorld, event: &$event) {
+                Self::note(world, event.entity);
             }
         }
     )*};
 }
-
 note_each!(AddEvent, DiscardEvent, RemoveEvent);
+
+impl<P: Propagate> Watcher<P> {
+    fn note(mut world: DeferredWorld, entity: Entity) {
+        let Some(mut engine) = world.get_resource_mut::<Engine<P>>() else { return };
+        engine.patch.journal.note(entity.index());
+        if engine.is_dormant {
+            // With no observers, a pass reads the whole world until the new ones are there.
+            (engine.is_dormant, engine.observers) = (false, Observers::default());
+            world.commands().queue(install::<P>);
+        }
+    }
+}
 
 /// After so long without a pass, ticks no longer tell what changed since the last one.
 impl<P: Propagate> Listener<CheckChangeTicks> for Watcher<P> {

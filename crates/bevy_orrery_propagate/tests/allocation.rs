@@ -8,8 +8,8 @@ extern crate orrery_testkit as wasm_bindgen_test;
 mod route;
 
 use bevy_ecs::prelude::*;
-use bevy_orrery_propagate::internals::{Tuning, tune};
 use bevy_orrery_propagate::propagate;
+use bevy_orrery_propagate::testing::{Tuning, tune};
 use route::{Detour, Routing, chain, pass, route, set};
 
 #[test]

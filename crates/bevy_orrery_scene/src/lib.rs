@@ -16,6 +16,7 @@
 //! ```
 
 mod aabb;
+mod budget;
 mod cast;
 mod contact;
 pub mod deform;
@@ -23,10 +24,12 @@ mod error;
 mod graph;
 mod index;
 pub mod manipulate;
+#[cfg(feature = "serde")]
+pub mod migration;
 mod nodes;
 mod plugin;
 pub mod query;
-mod reach;
+mod reachability;
 mod spatial;
 pub mod switch;
 mod upkeep;
@@ -34,27 +37,39 @@ mod view;
 mod walk;
 
 pub use aabb::Aabb;
+pub use budget::MemoryBudget;
 pub use error::{MAX_DRAWN, MAX_NESTING, MAX_SEARCHED, SceneError};
 pub use graph::{
-    NodePath, Occurrence, ReadScene, Scene, SceneCommands, SceneEdits, Selection, UseEdits, Visit,
+    NodePath, Occurrence, ReadScene, Scene, SceneCommands, SceneEdits, Selection, Visit,
 };
 pub use index::{Batch, DrawList, Hit, Instance, PlacedLight, RayCast, SceneIndex, StrokeBatch};
 pub use nodes::{
-    ActiveCamera, Camera, InheritedVisibility, Lens, Light, LightKind, Material, Mesh, MeshError,
-    Shape, Shared, SharedRoot, Use, Viewport, Visibility,
+    ActiveCamera, Camera, InheritedVisibility, Lens, Light, LightKind, Material, MaterialDetails,
+    Mesh, Shape, Shared, SharedRoot, Use, Viewport, Visibility,
 };
 pub use nodes::{
     AlphaMode, Attribute, AttributeFormat, Filter, Image, NumberType, Sampler, StrokeKind, Strokes,
-    Surface, SurfaceData, Texture, VertexData, Wrap,
+    Texture, VertexData, Wrap,
 };
 pub use plugin::{OrreryScenePlugin, update_scene};
 pub use view::{DepthRange, View};
 
-/// What most programs with a scene need.
+/// The interface to the other crates of `bevy_orrery`. It is no part of the public API.
+#[doc(hidden)]
+pub mod internals {
+    pub use crate::budget::cost;
+}
+
+/// All that a program with a scene names. It fits beside the preludes of `bevy_ecs` and `bevy_app`.
 pub mod prelude {
+    pub use crate::deform::{DeformedBy, Skin};
+    pub use crate::query::Coverage;
+    pub use crate::switch::{Lod, Switch};
     pub use crate::{
-        Aabb, ActiveCamera, Camera, DepthRange, Hit, Lens, Light, LightKind, Material, Mesh,
-        NodePath, OrreryScenePlugin, ReadScene, Scene, SceneEdits, SceneError, SceneIndex,
-        Selection, Shape, Shared, Use, View, Visibility, manipulate, update_scene,
+        Aabb, ActiveCamera, AlphaMode, Attribute, Camera, DepthRange, DrawList, Hit, Image,
+        InheritedVisibility, Lens, Light, LightKind, Material, MemoryBudget, Mesh, NodePath,
+        OrreryScenePlugin, RayCast, ReadScene, Scene, SceneCommands, SceneEdits, SceneError,
+        SceneIndex, Selection, Shape, Shared, StrokeKind, Strokes, Texture, Use, VertexData, View,
+        Visibility, manipulate, update_scene,
     };
 }

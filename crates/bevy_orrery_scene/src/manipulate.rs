@@ -41,7 +41,7 @@ pub fn trackball(view: &View, center: Vec3, radius: f32, from: Vec2, to: Vec2) -
 /// is half a turn.
 #[must_use]
 pub fn orbit(view: &View, pivot: Vec3, from: Vec2, to: Vec2) -> View {
-    let mut view = *view;
+    let mut view = view.detached();
     let turn = turn(&view, (to - from) * PI / view.viewport().size.y);
     view.pose.rotate_around(pivot, turn);
     view
@@ -50,7 +50,7 @@ pub fn orbit(view: &View, pivot: Vec3, from: Vec2, to: Vec2) -> View {
 /// Slides the camera, so that what is as far ahead as `pivot` follows the pointer.
 #[must_use]
 pub fn pan(view: &View, pivot: Vec3, from: Vec2, to: Vec2) -> View {
-    let mut panned = *view;
+    let mut panned = view.detached();
     panned.pose.translation -= drag(view, pivot, from, to);
     panned
 }
@@ -59,7 +59,7 @@ pub fn pan(view: &View, pivot: Vec3, from: Vec2, to: Vec2) -> View {
 /// camera moves; an orthographic one changes its height.
 #[must_use]
 pub fn dolly(view: &View, pivot: Vec3, zoom: f32) -> View {
-    let mut view = *view;
+    let mut view = view.detached();
     if zoom > 0.0 && zoom.is_finite() {
         let mut step = (pivot - view.pose.translation) * (1.0 - 1.0 / zoom);
         if let Lens::Orthographic { height, .. } = &mut view.lens {
@@ -75,7 +75,7 @@ pub fn dolly(view: &View, pivot: Vec3, zoom: f32) -> View {
 /// along its own axes.
 #[must_use]
 pub fn fly(view: &View, from: Vec2, to: Vec2, step: Vec3) -> View {
-    let mut view = *view;
+    let mut view = view.detached();
     let turn = turn(&view, (to - from) * FRAC_PI_2 / view.viewport().size.y);
     view.pose.rotate(turn);
     view.pose.translation += view.pose.rotation * step;
@@ -86,15 +86,15 @@ pub fn fly(view: &View, from: Vec2, to: Vec2, step: Vec3) -> View {
 /// move only if they would cut the box.
 #[must_use]
 pub fn frame(view: &View, bounds: &Aabb) -> View {
-    let mut view = *view;
+    let mut view = view.detached();
     let half = Some(bounds.size() / 2.0).filter(|half| half.length() > 0.0).unwrap_or(Vec3::ONE);
     // How far the box reaches from its middle, along a direction of the camera's space.
-    let reach = |along: Vec3| (view.pose.rotation * along).abs().dot(half) * MARGIN;
+    let extent = |along: Vec3| (view.pose.rotation * along).abs().dot(half) * MARGIN;
     let (slope, radius) = (view.half_size(1.0).recip(), half.length() * MARGIN);
     let sides =
         [Vec3::X * slope.x, Vec3::NEG_X * slope.x, Vec3::Y * slope.y, Vec3::NEG_Y * slope.y];
-    let widest = |tilt: Vec3| sides.map(|side| reach(side + tilt)).into_iter().fold(0.0, f32::max);
-    let (back_off, grow, depth) = (widest(Vec3::Z), widest(Vec3::ZERO), reach(Vec3::Z));
+    let widest = |tilt: Vec3| sides.map(|side| extent(side + tilt)).into_iter().fold(0.0, f32::max);
+    let (back_off, grow, depth) = (widest(Vec3::Z), widest(Vec3::ZERO), extent(Vec3::Z));
     let distance = match &mut view.lens {
         Lens::Perspective { near, far, .. } => {
             let distance = back_off.max(depth + radius * LEAST_SHARE);

@@ -10,12 +10,12 @@
 //! let index = update_scene(&mut world);
 //! assert_eq!(index.overlapping_sphere(Vec3::ZERO, 4.5, |_| true)?, [ball.into()]);
 //! assert_eq!(index.nearest(Vec3::ZERO, 1, |_| true)?[0].distance, 4.0);
-//! # Ok::<(), QueryError>(())
+//! # Ok::<(), SceneError>(())
 //! ```
 
 use glam::Vec3;
 
-use crate::{NodePath, SceneError};
+use crate::NodePath;
 
 /// How much of an occurrence must lie in a rectangle.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -53,30 +53,4 @@ pub struct PixelHit {
     pub pixels: f32,
     /// Which of the node's points or lines it is. `None` for a shape.
     pub stroke: Option<u32>,
-}
-
-/// Why a spatial query failed.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
-#[non_exhaustive]
-pub enum QueryError {
-    /// It reached a limit of the scene.
-    #[error(transparent)]
-    Scene(#[from] SceneError),
-    /// This argument has a NaN or an infinity.
-    #[error("the {0} of the query is not finite")]
-    NotFinite(&'static str),
-    /// The radius is below zero, or the box's least corner is beyond its greatest.
-    #[error("the {0} of the query is negative")]
-    Negative(&'static str),
-}
-
-impl QueryError {
-    pub(crate) fn unless_finite(is_finite: bool, argument: &'static str) -> Result<(), Self> {
-        if is_finite { Ok(()) } else { Err(Self::NotFinite(argument)) }
-    }
-
-    pub(crate) fn unless_radius(radius: f32) -> Result<(), Self> {
-        Self::unless_finite(radius.is_finite(), "radius")?;
-        if radius < 0.0 { Err(Self::Negative("radius")) } else { Ok(()) }
-    }
 }

@@ -21,12 +21,28 @@ pub enum DepthRange {
 ///
 /// *Window* pixels count from the window's top left corner, and *viewport* pixels from the
 /// viewport's. In both, Y runs down, and the middle of the first pixel is (0.5, 0.5).
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug)]
 pub struct View {
     /// With a scale of one.
     pub(crate) pose: Transform,
     pub(crate) lens: Lens,
+    pub(crate) viewport: Viewport,
+    pub(crate) drawn: Option<Drawn>,
+}
+
+/// The view that a camera had at one update of the scene.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Drawn {
+    update: usize,
+    pose: Transform,
+    lens: Lens,
     viewport: Viewport,
+}
+
+impl PartialEq for View {
+    fn eq(&self, other: &Self) -> bool {
+        (self.pose, self.lens, self.viewport) == (other.pose, other.lens, other.viewport)
+    }
 }
 
 impl View {
@@ -55,7 +71,22 @@ impl View {
         }
         let pose =
             Transform::from_translation(pose.translation()).looking_to(pose.forward(), pose.up());
-        Ok(Self { pose, lens: camera.lens, viewport })
+        Ok(Self { pose, lens: camera.lens, viewport, drawn: None })
+    }
+
+    /// A copy that is no camera's, to be changed.
+    pub(crate) fn detached(&self) -> Self {
+        Self { drawn: None, ..*self }
+    }
+
+    pub(crate) fn as_drawn_in(&self, update: usize) -> Drawn {
+        Drawn { update, pose: self.pose, lens: self.lens, viewport: self.viewport }
+    }
+
+    /// Its camera's view at that update, if it is known.
+    pub(crate) fn at_update(&self, update: usize) -> Option<Self> {
+        let Drawn { pose, lens, viewport, .. } = self.drawn.filter(|it| it.update == update)?;
+        Some(Self { pose, lens, viewport, drawn: None })
     }
 
     /// The camera's pose in the world, with a scale of one.

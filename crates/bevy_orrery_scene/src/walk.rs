@@ -1,4 +1,4 @@
-//! The one walk through uses of shared subtrees. Visits, bounds, picks and draw lists all steer it.
+//! The one walk through uses of shared subtrees. Visits, bounds, picks and draw lists all visitor it.
 
 use bevy_ecs::entity::Entity;
 use glam::DAffine3;

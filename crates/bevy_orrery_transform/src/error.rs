@@ -15,12 +15,12 @@ pub enum NodeError {
     /// The parent links from this entity lead back to it.
     #[error("the entity {0} is its own ancestor")]
     Cycle(Entity),
-    /// The new parent is the node itself, or lies below it.
-    #[error("{node} cannot go under {parent}, which is the node itself or lies below it")]
+    /// The new parent or target is the node itself, lies below it, or follows it.
+    #[error("{node} cannot follow {parent}, which is the node itself, lies below it or follows it")]
     WouldCycle {
         /// The node that was to move.
         node: Entity,
-        /// Its would-be parent.
+        /// Its would-be parent or target.
         parent: Entity,
     },
     /// The entity's pose has a zero scale, or a number that is not finite.
@@ -42,9 +42,10 @@ pub enum NodeError {
     /// The node was never placed, so there is nothing to return to.
     #[error("the node {0} has no rest pose")]
     NoRestPose(Entity),
-    /// The node was to keep its pose in the world while it enters or leaves a shared subtree.
+    /// The node was to enter or leave a shared subtree in place, or an attachment would lead across
+    /// the subtree's edge.
     #[error(
-        "{node} cannot enter or leave the shared subtree of {root} in place: \
+        "{node} cannot cross the edge of the shared subtree of {root}, in place or by an attachment: \
          a node there has no one pose in the world"
     )]
     CrossesSharedSubtree {
@@ -53,4 +54,18 @@ pub enum NodeError {
         /// The top of the shared subtree.
         root: Entity,
     },
+    /// A 2D node was to be attached to a 3D one, or the other way round.
+    #[error("{node} cannot follow {target}: one is in 2D, and the other in 3D")]
+    OtherKind {
+        /// The node that was to be attached.
+        node: Entity,
+        /// Its would-be target.
+        target: Entity,
+    },
+    /// There is nothing to release the node from.
+    #[error("{0} is not attached to anything")]
+    NotAttached(Entity),
+    /// The radius of a floating origin is negative, or not finite.
+    #[error("the radius of a floating origin must be finite and not negative")]
+    BadRadius,
 }

@@ -117,9 +117,6 @@ pub fn register_types(app: &mut App) {
         .register_type::<(Transform, GlobalTransform, RestPose)>()
         .register_type::<(Transform64, GlobalTransform64, RestPose<Transform64>)>()
         .register_type::<(Transform2d, GlobalTransform2d, RestPose<Transform2d>)>();
-    #[cfg(feature = "worlds")]
-    {
-        use crate::worlds::{AttachedTo, Attachments, FloatingOrigin, Interpolated, Rider};
-        app.register_type::<(AttachedTo, Attachments, FloatingOrigin, Interpolated, Rider)>();
-    }
+    app.register_type::<(AttachedTo, crate::worlds::Attachments, FloatingOrigin, Interpolated, Rider)>()
+.register_type::<(MorphWeights, crate::pose::Driven, crate::pose::DrivenWeights)>();
 }

@@ -30,8 +30,8 @@ pub fn system() -> Result<World, SceneError> {
     let mut world = World::new();
     let grey = Material::rgb(0.45, 0.42, 0.4);
     let rocks = children![
-        ball("large rock", 0.0, 0.0, 5.0, grey),
-        ball("small rock", 11.0, 16.0, 3.0, grey),
+        ball("large rock", 0.0, 0.0, 5.0, grey.clone()),
+        ball("small rock", 11.0, 16.0, 3.0, grey.clone()),
         ball("pebble", -9.0, -21.0, 2.0, grey),
     ];
     let rocks = world.spawn((node("rocks", Transform::IDENTITY), Spin(0.9), rocks)).id();

@@ -3,12 +3,13 @@
 mod edits;
 mod oracle;
 mod poses;
+mod tally;
 mod warnings;
 
 use std::io::Write;
 
 use bevy_orrery_propagate::Kernel;
-use bevy_orrery_propagate::internals::Tuning;
+use bevy_orrery_propagate::testing::Tuning;
 use bevy_tasks::{ComputeTaskPool, TaskPoolBuilder};
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed, TestRunner};
@@ -16,6 +17,7 @@ use proptest::test_runner::{Config, RngSeed, TestRunner};
 pub use edits::{Edit, Editor, Hidden, Subject, script};
 pub use oracle::{checked_pass, play};
 pub use poses::{any_pose, wild_pose};
+pub use tally::{Tally, count, tally};
 pub use warnings::warnings_of;
 // On wasm a test crate imports us under the name `wasm_bindgen_test`, and with `#[macro_use]`. Its
 // `#[test]` is then the attribute that runs in Node.js, whose code refers to `__rt`.
@@ -56,10 +58,19 @@ pub fn start_threads() {
     ComputeTaskPool::get_or_init(|| TaskPoolBuilder::new().num_threads(16).build());
 }
 
-/// Whether this CPU can run `kernel`. If not, says so past the test harness's capture.
-pub fn can_run(kernel: Kernel) -> bool {
-    if !kernel.is_supported() {
-        let _ = writeln!(std::io::stderr(), "SKIPPED: this CPU lacks the {kernel} kernel");
+/// The kernels that this CPU can run. It panics if they are fewer than the standard library's own
+/// detection promises, and names those of this architecture that are skipped.
+pub fn kernels() -> Vec<Kernel> {
+    let (run, skipped): (Vec<_>, Vec<_>) =
+        Kernel::ALL.iter().partition(|it: &&Kernel| it.is_supported());
+    #[cfg(target_arch = "x86_64")]
+    let vector = usize::from(is_x86_feature_detected!("avx2"))
+        + usize::from(is_x86_feature_detected!("avx512vbmi2"));
+    #[cfg(not(target_arch = "x86_64"))]
+    let vector = usize::from(cfg!(any(target_feature = "neon", target_feature = "simd128")));
+    assert!(run.len() > vector, "only {run:?} are tested");
+    if cfg!(target_arch = "x86_64") && vector < 2 {
+        let _ = writeln!(std::io::stderr(), "SKIPPED: this CPU lacks the kernels {skipped:?}");
     }
-    kernel.is_supported()
+    run
 }

@@ -2,7 +2,7 @@
 
 use bevy_ecs::prelude::*;
 use bevy_ecs::relationship::Relationship;
-use bevy_orrery_propagate::internals::{Tuning, check, tune};
+use bevy_orrery_propagate::testing::{Tuning, check, tune};
 use bevy_orrery_propagate::{Folders, Propagate, propagate_world};
 
 use crate::edits::{Global, Link, Local};

@@ -1,76 +1,108 @@
-//! The components of a stored scene: a map from each one's name to its nodes and their values.
-//!
-//! A name comes before its values, so formats that do not describe themselves can be read too.
+//! The components of a stored scene: for each one's name, its nodes and their values.
 
 use std::any::Any;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::marker::PhantomData;
 
-use bevy_ecs::entity::{EntityIndex, EntityIndexSet};
+use bevy_ecs::entity::{EntityHashMap, EntityIndex, EntityIndexSet};
 use bevy_ecs::prelude::*;
-use serde::de::{Error, MapAccess, Visitor};
-use serde::ser::SerializeMap;
-use serde::{Deserialize, Deserializer, Serialize, Serializer};
+use serde::{Deserialize, Serialize};
 
 use super::packing::Packing;
-use super::{ComponentList, Components};
+use super::parts::Part;
+use super::{ComponentList, Components, StoreError};
 
-/// Those of the components in `L` that some node has.
-pub(super) struct Columns<L>(ByName, PhantomData<fn() -> L>);
+/// Those of the components in `L` that some node has. The values of each are a `Vec`. An entity in one
+/// has its number in the scene for an index.
+pub(super) struct Columns<L>(pub ByName, PhantomData<fn() -> L>);
 
-/// The values of each are a `Vec` of its component. An entity in one has the number of its node for
-/// an index.
-type ByName = BTreeMap<&'static str, Column<Vec<u32>, Box<dyn Any + Send + Sync>>>;
+pub(super) type ByName = BTreeMap<&'static str, Column<Vec<u32>, Box<dyn Any + Send + Sync>>>;
 
 #[derive(Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
-struct Column<Nodes, Values> {
-    nodes: Nodes,
-    values: Values,
+pub(super) struct Column<Nodes, Values> {
+    pub nodes: Nodes,
+    pub values: Values,
 }
 
-fn column<'a, C: 'static>(columns: &'a ByName, name: &str) -> Option<(&'a [u32], &'a [C])> {
-    let Column { nodes, values } = columns.get(name)?;
-    Some((nodes, values.downcast_ref::<Vec<C>>()?))
+/// The values of the column `name`, if they could be unpacked and are one for each of `len` nodes.
+pub(super) fn fitted<V>(
+    name: &str,
+    len: usize,
+    values: Result<Vec<V>, String>,
+) -> Result<Vec<V>, String> {
+    let values = values
+        .and_then(|it| (it.len() == len).then_some(it).ok_or("they do not fit its nodes".into()));
+    values.map_err(|problem| format!("the values of {name} are damaged: {problem}"))
 }
 
-/// A copy of `value` in which each entity is what `map` makes of it, or else a placeholder.
-fn mapped<C: Component + Clone>(value: &C, map: impl FnMut(Entity) -> Option<Entity>) -> C {
+/// Gives each entity in `value` what `map` makes of it.
+fn map<T: Part>(value: &mut T::Value, map: impl FnMut(Entity) -> Entity) {
     struct Mapper<F>(F);
-
-    impl<F: FnMut(Entity) -> Option<Entity>> EntityMapper for Mapper<F> {
+    impl<F: FnMut(Entity) -> Entity> EntityMapper for Mapper<F> {
         fn get_mapped(&mut self, source: Entity) -> Entity {
-            self.0(source).unwrap_or(Entity::PLACEHOLDER)
+            self.0(source)
         }
 
         fn set_mapped(&mut self, _: Entity, _: Entity) {}
     }
+    T::map_entities(value, &mut Mapper(map));
+}
 
-    let mut value = value.clone();
-    C::map_entities(&mut value, &mut Mapper(map));
-    value
+impl<L> Default for Columns<L> {
+    fn default() -> Self {
+        Self(ByName::new(), PhantomData)
+    }
 }
 
 impl<L: Components> Columns<L> {
-    pub fn of(world: &World, nodes: &EntityIndexSet) -> Self {
+    /// Those of the first `len` of `entities`. Any other entity that they name is added to those.
+    pub fn of(
+        world: &World,
+        entities: &mut EntityIndexSet,
+        len: usize,
+    ) -> Result<Self, StoreError> {
+        let nodes = entities.iter().take(len).map(|&it| world.entity(it)).collect();
         let mut gather = Gather {
-            entities: nodes.iter().map(|&it| world.entity(it)).collect(),
+            world,
             nodes,
+            entities,
             columns: ByName::new(),
+            names: BTreeSet::new(),
+            twice: None,
         };
         L::list(&mut gather);
-        Self(gather.columns, PhantomData)
+        gather
+            .twice
+            .map_or(Ok(Self(gather.columns, PhantomData)), |name| Err(StoreError::SameName(name)))
     }
 
-    /// Calls `edit` with the number of each node in the column `name`, and its value.
-    pub fn edit<C: 'static>(&mut self, name: &str, mut edit: impl FnMut(usize, &mut C)) {
-        let Some(Column { nodes, values }) = self.0.get_mut(name) else { return };
-        let values = values.downcast_mut::<Vec<C>>().into_iter().flatten();
-        nodes.iter().zip(values).for_each(|(&node, value)| edit(node as usize, value));
+    /// The number of each node in the column `name`, with its value.
+    pub fn rows<V: 'static>(&self, name: &str) -> impl Iterator<Item = (u32, &V)> + use<'_, V, L> {
+        self.column(name).into_iter().flat_map(|(nodes, values)| nodes.iter().copied().zip(values))
     }
 
-    pub fn insert(&self, world: &mut World, nodes: &[Entity]) {
-        L::list(&mut Insert { columns: &self.0, world, nodes });
+    pub fn column<V: 'static>(&self, name: &str) -> Option<(&[u32], &[V])> {
+        let Column { nodes, values } = self.0.get(name)?;
+        Some((nodes, values.downcast_ref::<Vec<V>>()?))
+    }
+
+    pub fn set<V: Send + Sync + 'static>(&mut self, name: &'static str, rows: Vec<(u32, V)>) {
+        let (nodes, values): (Vec<_>, Vec<_>) = rows.into_iter().unzip();
+        if !nodes.is_empty() {
+            self.0.insert(name, Column { nodes, values: Box::new(values) });
+        }
+    }
+
+    /// Gives the first `len` of `entities` their components. Those that are not stored are removed if
+    /// it is done `in_place`.
+    pub fn insert(&self, world: &mut World, entities: &[Entity], len: usize, in_place: bool) {
+        L::list(&mut Insert { columns: self, world, entities, len, in_place });
+    }
+
+    /// Makes the listed components of all of `world` name the successors of despawned entities.
+    pub fn redirect(world: &mut World, successors: &EntityHashMap<Entity>) {
+        L::list(&mut Redirect { world, successors });
     }
 
     pub fn check(&self, len: usize) -> Result<(), String> {
@@ -78,133 +110,108 @@ impl<L: Components> Columns<L> {
             if let Some(node) = nodes.iter().find(|&&node| node as usize >= len) {
                 return Err(format!("a {name} is on node {node}, but there are {len}"));
             }
+            if !nodes.is_sorted_by(u32::lt) {
+                return Err(format!("the nodes of {name} are out of order"));
+            }
         }
         Ok(())
     }
 }
 
 struct Gather<'a> {
-    nodes: &'a EntityIndexSet,
-    entities: Vec<EntityRef<'a>>,
+    world: &'a World,
+    nodes: Vec<EntityRef<'a>>,
+    entities: &'a mut EntityIndexSet,
     columns: ByName,
+    names: BTreeSet<&'static str>,
+    twice: Option<&'static str>,
+}
+
+/// The number of `entity`, which is added to `entities` unless it is there or is despawned.
+pub(super) fn number_of(
+    world: &World,
+    entities: &mut EntityIndexSet,
+    entity: Entity,
+) -> Option<u32> {
+    world.get_entity(entity).is_ok().then(|| entities.insert_full(entity).0 as u32)
 }
 
 impl ComponentList for Gather<'_> {
-    fn add_packed<C: Component + Clone, P: Packing<C>>(&mut self, name: &'static str) {
-        let number = |entity| {
-            let index = EntityIndex::from_raw_u32(self.nodes.get_index_of(&entity)? as u32);
-            index.map(Entity::from_index)
+    fn add_part<T: Part, P: Packing<T::Value>>(&mut self, name: &'static str) {
+        let Self { world, nodes, entities, .. } = self;
+        let row = |(number, &node): (u32, &EntityRef)| {
+            let mut value = T::get(world, node)?;
+            map::<T>(&mut value, |entity| {
+                let index = number_of(world, entities, entity).and_then(EntityIndex::from_raw_u32);
+                index.map_or(Entity::PLACEHOLDER, Entity::from_index)
+            });
+            Some((number, value))
         };
-        let row =
-            |(node, entity): (u32, &EntityRef)| Some((node, mapped(entity.get::<C>()?, number)));
-        let (nodes, values): (Vec<_>, Vec<_>) = (0..).zip(&self.entities).filter_map(row).unzip();
+        let (nodes, values): (Vec<_>, Vec<_>) = (0..).zip(&*nodes).filter_map(row).unzip();
         if !nodes.is_empty() {
-            let other = self.columns.insert(name, Column { nodes, values: Box::new(values) });
-            // Like a query with conflicting access, this is a fault in the program's types.
-            assert!(other.is_none(), "two stored components have the name {name:?}");
+            self.columns.insert(name, Column { nodes, values: Box::new(values) });
         }
+        self.twice = self.twice.or((!self.names.insert(name)).then_some(name));
     }
 }
 
-struct Insert<'a> {
-    columns: &'a ByName,
+struct Insert<'a, L> {
+    columns: &'a Columns<L>,
     world: &'a mut World,
-    nodes: &'a [Entity],
+    entities: &'a [Entity],
+    len: usize,
+    in_place: bool,
 }
 
-impl ComponentList for Insert<'_> {
-    fn add_packed<C: Component + Clone, P: Packing<C>>(&mut self, name: &'static str) {
-        let Some((nodes, values)) = column::<C>(self.columns, name) else { return };
-        for (&node, value) in nodes.iter().zip(values) {
-            let mut is_whole = true;
-            let value = mapped(value, |number| {
-                is_whole &= (number.index_u32() as usize) < self.nodes.len();
-                self.nodes.get(number.index_u32() as usize).copied()
+impl<L: Components> ComponentList for Insert<'_, L> {
+    fn add_part<T: Part, P: Packing<T::Value>>(&mut self, name: &'static str) {
+        let Self { columns, ref mut world, entities, len, in_place } = *self;
+        let mut set = |node: u32, value| {
+            // An observer may have despawned it meanwhile.
+            if let Ok(mut node) = world.get_entity_mut(entities[node as usize]) {
+                T::set(&mut node, value);
+            }
+        };
+        let mut next = 0;
+        for (node, value) in columns.rows::<T::Value>(name) {
+            (std::mem::replace(&mut next, node + 1)..node)
+                .filter(|_| in_place)
+                .for_each(|it| set(it, None));
+            let (mut value, mut is_whole) = (value.clone(), true);
+            map::<T>(&mut value, |number| {
+                let entity = entities
+                    .get(number.index_u32() as usize)
+                    .copied()
+                    .unwrap_or(Entity::PLACEHOLDER);
+                is_whole &= entity != Entity::PLACEHOLDER && entity != entities[node as usize];
+                entity
             });
             // Bevy panics at a relationship with a placeholder.
-            if !is_whole && C::relationship_accessor().is_some() {
-                continue;
+            set(node, Some(value).filter(|_| is_whole || !T::is_relationship()));
+        }
+        (next..len as u32).filter(|_| in_place).for_each(|it| set(it, None));
+    }
+}
+
+struct Redirect<'a> {
+    world: &'a mut World,
+    successors: &'a EntityHashMap<Entity>,
+}
+
+impl ComponentList for Redirect<'_> {
+    fn add_part<T: Part, P: Packing<T::Value>>(&mut self, _: &'static str) {
+        let (world, successors) = (&*self.world, self.successors);
+        let edit = |entity: EntityRef| {
+            let (mut value, mut differs) = (T::get(world, entity)?, false);
+            map::<T>(&mut value, |old| {
+                successors.get(&old).inspect(|_| differs = true).copied().unwrap_or(old)
+            });
+            differs.then_some((entity.id(), value))
+        };
+        for (entity, value) in Vec::from_iter(world.iter_entities().filter_map(edit)) {
+            if let Ok(mut entity) = self.world.get_entity_mut(entity) {
+                T::set(&mut entity, Some(value));
             }
-            // An observer may have despawned it meanwhile.
-            if let Ok(mut node) = self.world.get_entity_mut(self.nodes[node as usize]) {
-                node.insert(value);
-            }
         }
-    }
-}
-
-impl<L: Components> Serialize for Columns<L> {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let map = serializer.serialize_map(Some(self.0.len()))?;
-        let mut write = Write { columns: &self.0, map, outcome: Ok(()) };
-        L::list(&mut write);
-        write.outcome.and_then(|()| write.map.end())
-    }
-}
-
-struct Write<'a, M: SerializeMap> {
-    columns: &'a ByName,
-    map: M,
-    outcome: Result<(), M::Error>,
-}
-
-impl<M: SerializeMap> ComponentList for Write<'_, M> {
-    fn add_packed<C: Component + Clone, P: Packing<C>>(&mut self, name: &'static str) {
-        if let Some((nodes, values)) = column(self.columns, name).filter(|_| self.outcome.is_ok()) {
-            self.outcome =
-                self.map.serialize_entry(name, &Column { nodes, values: P::pack(values) });
-        }
-    }
-}
-
-impl<'de, L: Components> Deserialize<'de> for Columns<L> {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        deserializer.deserialize_map(Self(ByName::new(), PhantomData))
-    }
-}
-
-impl<'de, L: Components> Visitor<'de> for Columns<L> {
-    type Value = Self;
-
-    fn expecting(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
-        f.write_str("a map from the names of components to their columns")
-    }
-
-    fn visit_map<M: MapAccess<'de>>(mut self, mut map: M) -> Result<Self, M::Error> {
-        while let Some(name) = map.next_key::<String>()? {
-            let mut read = Read { columns: &mut self.0, map: &mut map, name: &name, outcome: None };
-            L::list(&mut read);
-            read.outcome.unwrap_or_else(|| {
-                Err(Error::custom(format_args!(
-                    "the scene holds the component {name:?}, which this program does not know: \
-                     it needs a feature, a later release, or a place in the list of `Components`"
-                )))
-            })?;
-        }
-        Ok(self)
-    }
-}
-
-/// Reads the column of the component with this name.
-struct Read<'a, 'de, M: MapAccess<'de>> {
-    columns: &'a mut ByName,
-    map: &'a mut M,
-    name: &'a str,
-    outcome: Option<Result<(), M::Error>>,
-}
-
-impl<'de, M: MapAccess<'de>> ComponentList for Read<'_, 'de, M> {
-    fn add_packed<C: Component + Clone, P: Packing<C>>(&mut self, name: &'static str) {
-        if name != self.name || self.outcome.is_some() {
-            return;
-        }
-        let column = self.map.next_value::<Column<Vec<u32>, P>>();
-        self.outcome = Some(column.and_then(|Column { nodes, values }| {
-            let damaged =
-                || Error::custom(format_args!("the values of {name} do not fit its nodes"));
-            let values = Box::new(values.unpack(nodes.len()).ok_or_else(damaged)?);
-            let other = self.columns.insert(name, Column { nodes, values });
-            other.map_or(Ok(()), |_| Err(Error::duplicate_field(name)))
-        }));
     }
 }

@@ -1,24 +1,32 @@
 //! The stored forms of players and skins, whose clips and matrices are shared among many.
 
-use std::hash::Hash;
 use std::sync::Arc;
 
 use bevy_ecs::prelude::*;
-use bevy_orrery_animation::ClipPlayer;
-use bevy_orrery_animation::internals::PooledPlayers;
+use bevy_orrery_animation::internals::storing::PooledPlayers;
+use bevy_orrery_animation::{Clip, ClipPlayer, Track};
 use bevy_orrery_scene::deform::Skin;
 use glam::Affine3A;
 use serde::{Deserialize, Serialize};
 
-use super::packing::{Packing, Pool, Pooled};
+use super::library::{Library, Shelved};
+use super::packing::{Packing, Pool};
 
-impl Packing<ClipPlayer> for PooledPlayers {
-    fn pack(values: &[ClipPlayer]) -> Self {
-        Self(values.to_vec())
+pub(super) type Players = PooledPlayers<Shelved<Vec<Track>>>;
+
+pub(super) fn clip_of(tracks: Vec<Track>) -> Result<Clip, String> {
+    Clip::new("", tracks).map_err(|error| error.to_string())
+}
+
+impl Packing<ClipPlayer> for Players {
+    fn pack(values: &[ClipPlayer], library: &Library) -> Self {
+        Self::pack(values, |clip| {
+            library.clips.pack(clip.tracks_id() as u64, || clip.tracks().to_vec())
+        })
     }
 
-    fn unpack(self, len: usize) -> Option<Vec<ClipPlayer>> {
-        self.0.unpack(len)
+    fn unpack(self, _: usize, library: &Library) -> Result<Vec<ClipPlayer>, String> {
+        self.unpack(|tracks| library.clips.unpack(tracks, clip_of))
     }
 }
 
@@ -29,21 +37,21 @@ pub(super) struct Skins {
     inverse_binds: Pool<Arc<[Affine3A]>>,
 }
 
-impl Pooled for Arc<[Affine3A]> {
-    fn key(&self) -> Option<impl Eq + Hash> {
-        Some(self.as_ptr())
-    }
-}
-
 impl Packing<Skin> for Skins {
-    fn pack(values: &[Skin]) -> Self {
-        let inverse_binds: Vec<_> = values.iter().map(|it| it.inverse_binds().clone()).collect();
+    fn pack(values: &[Skin], _: &Library) -> Self {
         let joints = values.iter().map(|skin| skin.joints().to_vec()).collect();
-        Self { joints, inverse_binds: Pool::pack(&inverse_binds) }
+        let inverse_binds = Pool::new(
+            values,
+            |it| Some(it.inverse_binds().as_ptr()),
+            |it| it.inverse_binds().clone(),
+        );
+        Self { joints, inverse_binds }
     }
 
-    fn unpack(self, len: usize) -> Option<Vec<Skin>> {
-        let skins = self.joints.unpack(len)?.into_iter().zip(self.inverse_binds.unpack(len)?);
-        skins.map(|(joints, inverse_binds)| Skin::new(joints, inverse_binds).ok()).collect()
+    fn unpack(self, _: usize, _: &Library) -> Result<Vec<Skin>, String> {
+        let skins = self.joints.into_iter().zip(self.inverse_binds.expand(Ok)?);
+        skins
+            .map(|(joints, binds)| Skin::new(joints, binds).map_err(|error| error.to_string()))
+            .collect()
     }
 }

@@ -1,10 +1,6 @@
 //! A hierarchy as a program would store it with serde.
 
 use bevy_ecs::entity::EntityHashMap;
-use bevy_orrery::animation::{Aim, Alias, ClipPlayer, PlayedBy, Reach, RootMotion};
-use bevy_orrery::scene::deform::{DeformedBy, MorphWeights, Skin};
-use bevy_orrery::scene::switch::{Lod, Switch};
-use bevy_orrery::worlds::{AttachedTo, FloatingOrigin, Interpolated, Rider};
 use serde::{Deserialize, Deserializer, Serialize};
 
 use super::*;
@@ -31,7 +27,12 @@ macro_rules! record {
                 id: entity.id(),
                 $($field: entity.get::<$component>().map(|it| serde_json::to_value(it).unwrap()),)*
             };
-            let mut records: Vec<_> = named(world).map(record).collect();
+            let authored = |entity: EntityRef| Record {
+                transform: world.poses().authored_transform(entity.id()).ok().map(|it| serde_json::json!(it)),
+                weights: world.authored_weights(entity.id()).map(|it| serde_json::json!(it)),
+                ..record(entity)
+            };
+            let mut records: Vec<_> = named(world).map(authored).collect();
             records.sort_by_key(|record| record.id.index_u32());
             let lines: Vec<_> = records.iter().map(|it| serde_json::to_string(it).unwrap()).collect();
             lines.join("\n") + "\n"
@@ -67,7 +68,7 @@ record! {
     attached_to: AttachedTo, rider: Rider, origin: FloatingOrigin, interpolated: Interpolated
 }
 
-/// It takes serde_json's feature `float_roundtrip`, as the manual says.
+/// Our feature `serde` turns on serde_json's `float_roundtrip`.
 #[test]
 fn transforms_in_double_precision_come_back_to_the_bit() {
     for seed in 0..10_000 {

@@ -11,10 +11,8 @@ mod whole;
 
 use bevy_app::App;
 use bevy_ecs::prelude::*;
-use bevy_orrery::animation::OrreryAnimationPlugin;
 use bevy_orrery::prelude::*;
 use bevy_orrery::scene::SharedRoot;
-use bevy_orrery::worlds::OrreryOriginPlugin;
 
 fn app() -> App {
     let mut app = App::new();
@@ -182,7 +180,7 @@ fn contents(world: &World) -> impl Iterator<Item = (Affine3A, String)> {
             node.get::<Shape>().map(|shape| (shape.mesh().0.triangles().len(), shape.bounds()));
         let (light, camera) =
             (node.get::<Light>(), node.get::<Camera>().map(|it| (it.lens, it.aspect)));
-        let material = node.get::<Material>().copied().unwrap_or_default();
+        let material = node.get::<Material>().cloned().unwrap_or_default();
         let facts = format!("{shape:?} {light:?} {camera:?} {material:?} {}", occurrence.visible);
         (shape.is_some() || light.is_some() || camera.is_some())
             .then(|| (occurrence.transform.affine(), facts))

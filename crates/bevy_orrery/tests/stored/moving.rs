@@ -2,13 +2,6 @@
 
 use std::sync::Arc;
 
-use bevy_orrery::animation::prelude::*;
-use bevy_orrery::animation::{Alias, PlayedBy};
-use bevy_orrery::scene::VertexData;
-use bevy_orrery::scene::deform::{DeformedBy, ReadDeformed, Skin};
-use bevy_orrery::scene::switch::{Lod, Switch};
-use bevy_orrery::store::StoredScene;
-use bevy_orrery::worlds::prelude::*;
 use serde_json::Value;
 
 use super::whole::{copies, find};
@@ -158,19 +151,26 @@ fn its_components_open_whole_by_serde_and_by_reflection() {
 }
 
 #[test]
-fn it_is_exported_in_its_present_pose_with_its_clips() {
-    let voyage = voyage();
+fn a_baked_pose_is_exported_with_its_clips() {
+    let mut voyage = voyage();
+    let ship = find(voyage.world(), "ship");
+    voyage.world_mut().entity_mut(ship).bake_pose().unwrap();
     let export = Export::of_scene(voyage.world()).unwrap();
     let places = export.losses().iter().map(|loss| &*loss.place);
     assert_eq!(
         places.collect::<Vec<_>>().join("; "),
-        "Alias; AttachedTo or Rider; ClipPlayer; Lod; Reach, Aim or RootMotion; Switch; \
-         Transform64 or Transform2d; the clip \"walk\""
+        "Alias; AttachedTo; Lod; Reach, Aim or RootMotion; Switch; the clip \"walk\""
     );
     let fresh = export.to_glb().unwrap();
     keep("moving.glb", &fresh);
-    for bytes in [&fresh[..], include_bytes!("fixtures/moving-1.glb")] {
+    // The released file counts from the origin.
+    let origin = voyage.world().resource::<Origin>().position();
+    for (bytes, origin) in
+        [(&fresh[..], origin), (include_bytes!("fixtures/moving-1.glb"), DVec3::ZERO)]
+    {
         let (mut world, original) = (World::new(), voyage.world());
+        world.spawn((Transform64::from_translation(origin), FloatingOrigin::default()));
+        propagate_world::<Transform>(&mut world);
         let imported =
             Gltf::from_slice(bytes).unwrap().spawn(&mut world, &Import::default()).unwrap();
         let clips = world.get::<ClipPlayer>(imported.player.unwrap()).unwrap().clips();
@@ -180,10 +180,15 @@ fn it_is_exported_in_its_present_pose_with_its_clips() {
         let at = |world: &World, name| world.visit().named(name).next().unwrap().unwrap();
         for name in ["deck", "hand", "tool", "far", "red", "green"] {
             let [found, wanted] = [&world, original].map(|world| at(world, name));
-            assert!(
-                found.transform.affine().abs_diff_eq(wanted.transform.affine(), 1e-3),
-                "{name}"
-            );
+            let [shown, wanted] = [found.transform, wanted.transform].map(|it| it.affine());
+            // In the released file, it is aimed at where the hand was before its `Reach`.
+            let is_alike = match name {
+                "far" if origin == DVec3::ZERO => {
+                    shown.translation.abs_diff_eq(wanted.translation, 1e-3)
+                }
+                _ => shown.abs_diff_eq(wanted, 1e-3),
+            };
+            assert!(is_alike, "{name}");
             assert_eq!(found.visible, name != "red");
         }
         let [found, wanted] = [&world, original]
@@ -197,7 +202,7 @@ fn a_crowd_holds_each_clip_and_each_set_of_bind_matrices_once() {
     let (voyage, mut world) = (voyage(), World::new());
     let pilot = StoredScene::of_subtree(voyage.world(), find(voyage.world(), "pilot")).unwrap();
     (0..20).for_each(|_| _ = pilot.spawn(&mut world));
-    let text = serde_json::to_string(&StoredScene::of_scene(&world)).unwrap();
+    let text = serde_json::to_string(&StoredScene::of_scene(&world).unwrap()).unwrap();
     assert_eq!(text.matches("CubicSpline").count(), 1);
 
     let mut world = World::new();
@@ -215,7 +220,7 @@ fn clips_that_differ_only_by_their_events_still_share_their_tracks() {
         let player = ClipPlayer::new([walk.with_events([(time, "squeak")]).unwrap()]);
         world.spawn((Transform::IDENTITY, player));
     }
-    let text = serde_json::to_string(&StoredScene::of_scene(&world)).unwrap();
+    let text = serde_json::to_string(&StoredScene::of_scene(&world).unwrap()).unwrap();
     assert_eq!(text.matches("CubicSpline").count(), 1);
 
     let mut world = World::new();
@@ -235,7 +240,7 @@ fn a_node_that_is_attached_is_listed_whatever_it_inherits() {
     let hand = world.spawn(Transform::IDENTITY).id();
     world.spawn((Transform::IDENTITY, AttachedTo(hand), Inherit { scale: false, ..Inherit::ALL }));
     let export = Export::of_scene(&world).unwrap();
-    assert!(export.losses().iter().map(|loss| &*loss.place).eq(["AttachedTo or Rider"]));
+    assert!(export.losses().iter().map(|loss| &*loss.place).eq(["AttachedTo"]));
 }
 
 #[test]
@@ -283,9 +288,9 @@ fn places(value: &Value, place: String, all: &mut Vec<String>) {
 
 #[test]
 fn a_damaged_player_or_skin_is_refused_or_plays_without_a_panic() {
-    let sound = serde_json::to_value(StoredScene::of_scene(voyage().world())).unwrap();
+    let sound = serde_json::to_value(StoredScene::of_scene(voyage().world()).unwrap()).unwrap();
     let (mut all, mut opened) = (Vec::new(), 0);
-    for name in ["ClipPlayer", "Skin", "PlayedBy", "AttachedTo", "RootMotion"] {
+    for name in ["Players", "Bindings", "Skin", "PlayedBy", "AttachedTo", "RootMotion"] {
         places(&sound["components"][name], format!("/components/{name}"), &mut all);
     }
     for place in &all {

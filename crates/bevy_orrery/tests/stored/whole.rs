@@ -1,11 +1,8 @@
 //! A scene that is stored in one call each way.
 
 use bevy_ecs::entity_disabling::Disabled;
-use bevy_orrery::gltf::{Extras, MaterialLabel, MeshLabel};
-use bevy_orrery::scene::{
-    AlphaMode, Attribute, Image, StrokeKind, Strokes, Surface, Texture, VertexData,
-};
-use bevy_orrery::store::{ComponentList, Components, StoredScene};
+use bevy_orrery::gltf::MeshLabel;
+use bevy_orrery::store::{ComponentList, Components};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
@@ -39,7 +36,7 @@ fn richer_sample() -> App {
 
 /// The scene of `world`: as it is stored, as it is read from each format, and as it was released.
 pub fn copies(world: &World, name: &str, released: (&str, &[u8])) -> Vec<StoredScene<Game>> {
-    let stored = StoredScene::of_scene_with_extra(world);
+    let stored = StoredScene::of_scene_with_extra(world).unwrap();
     let (text, bytes) =
         (serde_json::to_string(&stored).unwrap(), postcard::to_allocvec(&stored).unwrap());
     keep(&format!("{name}.json"), text.as_bytes());
@@ -51,9 +48,9 @@ pub fn copies(world: &World, name: &str, released: (&str, &[u8])) -> Vec<StoredS
 }
 
 #[test]
-fn surfaces_strokes_attributes_and_labels_open_whole_and_shared() {
+fn materials_strokes_attributes_and_labels_open_whole_and_shared() {
     let [atlas, bumps] = [[1, 2, 3], [4, 5, 6]].map(|bytes| Image::new("image/png", bytes));
-    let mut leaves = Surface::default();
+    let mut leaves = Material::default();
     leaves.alpha_mode = AlphaMode::Mask { cutoff: 0.25 };
     leaves.color_texture = Some(Texture::new(atlas));
     let mut bark = leaves.clone();
@@ -66,7 +63,8 @@ fn surfaces_strokes_attributes_and_labels_open_whole_and_shared() {
         Strokes::new(StrokeKind::Lines, Vec3::AXES.into(), vec![0, 2], data.clone()).unwrap();
     let extras = Extras::from_json(r#"{"age": 90}"#).unwrap();
     let mesh_label = MeshLabel { name: Some("oak".into()), extras: Some(extras.clone()) };
-    let labels = (extras, mesh_label, MaterialLabel { name: Some("bark".into()), extras: None });
+    let labels = (extras, mesh_label);
+    bark.name = Some("bark".into());
     let mut world = World::new();
     world.spawn((Shape::Mesh(mesh.unwrap()), bark, labels.clone()));
     world.spawn_batch(vec![(twig, leaves); 2]);
@@ -79,17 +77,15 @@ fn surfaces_strokes_attributes_and_labels_open_whole_and_shared() {
         let mut world = World::new();
         let roots = stored.spawn(&mut world).roots;
         let [trunk, one, other] = [0, 1, 2].map(|at| world.entity(roots[at]));
-        assert_eq!(
-            (trunk.get(), trunk.get(), trunk.get()),
-            (Some(&labels.0), Some(&labels.1), Some(&labels.2))
-        );
+        assert_eq!((trunk.get(), trunk.get()), (Some(&labels.0), Some(&labels.1)));
         assert_eq!(trunk.get::<Shape>().unwrap().mesh().0.vertex_data(), &data);
         let twig = one.get::<Strokes>().unwrap();
         assert_eq!(
             (twig.indices(), twig.vertex_data(), Some(twig)),
             (&[0, 2][..], &data, other.get())
         );
-        let [bark, leaves] = [trunk, one].map(|it| it.get::<Surface>().unwrap());
+        let [bark, leaves] = [trunk, one].map(|it| it.get::<Material>().unwrap());
+        assert_eq!((bark.name.as_deref(), &leaves.name), (Some("bark"), &None));
         assert_eq!((&bark.color_texture, Some(leaves)), (&leaves.color_texture, other.get()));
         assert_eq!((bark.roughness, leaves.alpha_mode), (0.5, AlphaMode::Mask { cutoff: 0.25 }));
         let images = bark
@@ -138,10 +134,8 @@ fn a_subtree_brings_what_it_uses_and_can_be_spawned_again_and_again() {
     });
     assert!(sails[0] != sails[1] && world.get::<Shape>(sails[0]) == world.get(sails[1]));
     world.despawn(sails[0]);
-    assert_eq!(
-        StoredScene::of_subtree(world, sails[0]).unwrap_err(),
-        NodeError::Missing(sails[0]).into()
-    );
+    let refusal = StoredScene::of_subtree(world, sails[0]).unwrap_err();
+    assert!(matches!(refusal, StoreError::Node(NodeError::Missing(it)) if it == sails[0]));
 }
 
 #[test]
@@ -151,7 +145,7 @@ fn roots_keep_their_order_and_depth_needs_no_stack() {
     let roots: Vec<_> =
         names.iter().map(|name| world.spawn((name.clone(), Transform::IDENTITY)).id()).collect();
     (0..20_000).fold(roots[0], |parent, _| world.spawn(Parent(parent)).id());
-    let text = serde_json::to_string(&StoredScene::of_scene(&world)).unwrap();
+    let text = serde_json::to_string(&StoredScene::of_scene(&world).unwrap()).unwrap();
     roots.into_iter().for_each(|root| world.despawn_subtree(root).unwrap());
     serde_json::from_str::<StoredScene>(&text).unwrap().spawn(&mut world);
     let met: Vec<_> = world.visit().map(|it| it.unwrap().path.node()).collect();
@@ -160,16 +154,16 @@ fn roots_keep_their_order_and_depth_needs_no_stack() {
 
 #[test]
 fn a_damaged_scene_is_refused_with_its_cause() {
-    let sound = serde_json::to_value(StoredScene::of_scene(sample().world())).unwrap();
+    let sound = serde_json::to_value(StoredScene::of_scene(sample().world()).unwrap()).unwrap();
     for (place, value, cause) in [
-        ("/version", json!(2), "of version 2"),
+        ("/version", json!(3), "of version 3"),
         ("/structure/parents/1", json!(1), "the parent of node 1"),
         ("/structure/shared/0", json!(99), "node 99 is shared"),
         ("/structure/uses/0/0", json!(99), "node 99 is shared or a use"),
         ("/structure/uses/0/1", json!(1), "uses shared subtree 1"),
         ("/components/Light/nodes/0", json!(99), "a Light is on node 99"),
         ("/components/Light/values", json!([]), "the values of Light"),
-        ("/components/Shape/values/which/0", json!(99), "the values of Shape"),
+        ("/components/Shapes/values/which/0", json!(99), "the values of Shape"),
         ("/extra", json!({"Follows": {"nodes": [], "values": []}}), "\"Follows\", which"),
     ] {
         let mut damaged = sound.clone();

@@ -11,7 +11,7 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use compiled::Compiled;
 pub(crate) use path::Digest;
 pub use path::NamePath;
-pub(crate) use track::Part;
+pub(crate) use track::{MOST_WEIGHTS, Part, four};
 pub use track::{Track, Values};
 
 use crate::AnimationError;
@@ -79,6 +79,24 @@ impl Clip {
         Self::share(name, Vec::new(), self.0.compiled.clone())
     }
 
+    /// Another clip that shares these keys. `paths` take the places of the tracks' targets, each of which
+    /// counts once, in their order. They must all differ.
+    #[doc(hidden)]
+    pub fn with_paths(&self, name: &str, paths: Vec<NamePath>) -> Self {
+        Self::share(name, Vec::new(), self.0.compiled.with_paths(paths).into())
+    }
+
+    /// Equal for clips that differ only in their names and their events, while either is alive.
+    #[doc(hidden)]
+    pub fn tracks_id(&self) -> usize {
+        Arc::as_ptr(&self.0.compiled).addr()
+    }
+
+    /// How many [`tracks`](Self::tracks) it has.
+    pub fn track_count(&self) -> usize {
+        self.0.compiled.targets.len()
+    }
+
     fn share(name: &str, events: Vec<(f32, String)>, compiled: Arc<Compiled>) -> Self {
         static NEXT_ID: AtomicU64 = AtomicU64::new(0);
         let id = NEXT_ID.fetch_add(1, Relaxed);
@@ -102,7 +120,7 @@ impl Clip {
 
     /// The tracks, as they were given.
     pub fn tracks(&self) -> &[Track] {
-        &self.0.compiled.tracks
+        self.0.compiled.tracks()
     }
 
     /// The time and the name of each event, in order of time.
@@ -128,7 +146,7 @@ impl PartialEq for Clip {
 
 impl std::fmt::Debug for Clip {
     fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
-        write!(f, "Clip {:?}: {} tracks, {} s", self.name(), self.tracks().len(), self.duration())
+        write!(f, "Clip {:?}: {} tracks, {} s", self.name(), self.track_count(), self.duration())
     }
 }
 

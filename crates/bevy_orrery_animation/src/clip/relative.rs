@@ -5,11 +5,13 @@ use glam::{Quat, Vec4};
 
 use super::{Clip, Part, Track, Values};
 use crate::AnimationError;
+use crate::binding::NameTree;
 
 impl Clip {
     /// How this clip differs from `reference` at `time`, for an
     /// [additive layer](crate::Layer::set_additive). `clip.relative_to(&clip, 0.0)` is how it differs
-    /// from its own start. Tracks that `reference` lacks are left out.
+    /// from its own start. A path finds its track in `reference` as it finds its node in a rig, by
+    /// its end. Tracks that find none are left out.
     ///
     /// It fails only if a difference is too large for an `f32`.
     pub fn relative_to(&self, reference: &Clip, time: f32) -> Result<Clip, AnimationError> {
@@ -18,11 +20,14 @@ impl Clip {
         compiled.curves.sample(time, &Vec::from_iter(0..pose.len() as u32), &mut pose);
         let mut bases = HashMap::<_, Vec<(Part, Vec4)>>::new();
         for (&(path, part), value) in compiled.parts.iter().zip(pose) {
-            bases.entry(&compiled.paths[path]).or_default().push((part, value));
+            bases.entry(compiled.paths[path].digest()).or_default().push((part, value));
         }
+        let paths = &self.compiled().paths;
+        let fits = NameTree::of_paths(&compiled.paths).resolve(paths, |_| None);
+        let fits: HashMap<_, _> = paths.iter().zip(fits).collect();
         let tracks = self.tracks().iter();
         let tracks =
-            tracks.filter_map(|track| difference(track.clone(), bases.get(&track.target)?));
+            tracks.filter_map(|it| difference(it.clone(), bases.get(&fits[&it.target]?.node)?));
         let relative = Clip::new(self.name(), tracks)?;
         let events = self.events().map(|(time, name)| (time.min(relative.duration()), name));
         relative.with_events(events)

@@ -2,9 +2,11 @@
 
 use glam::{Quat, Vec3, Vec4};
 
-use crate::morph::{MOST_WEIGHTS, four};
 use crate::sampling::Kind;
 use crate::{Interpolation, NamePath, TrackError};
+
+/// How many weights a track may set. Real models have some hundreds at most.
+pub(crate) const MOST_WEIGHTS: usize = 1 << 16;
 
 /// The keys of one property of one node. [`Clip::new`](crate::Clip::new) checks it.
 #[derive(Clone, Debug, PartialEq)]
@@ -56,6 +58,23 @@ impl Part {
     pub fn kind(self) -> Kind {
         if self == Self::Rotation { Kind::Rotation } else { Kind::Vector }
     }
+
+    /// Its place among a translation, a rotation and a scale.
+    pub fn in_transform(self) -> Option<u32> {
+        [Self::Translation, Self::Rotation, Self::Scale]
+            .iter()
+            .position(|&it| it == self)
+            .map(|at| at as u32)
+    }
+
+    /// How many of a node's weights come up to its last.
+    pub fn end(self) -> usize {
+        if let Self::Weights { first, len } = self {
+            first as usize + usize::from(len.min(4))
+        } else {
+            0
+        }
+    }
 }
 
 impl Values {
@@ -93,6 +112,12 @@ impl Track {
     /// Says what [`Clip::new`](crate::Clip::new) would refuse in it.
     pub fn check(&self) -> Result<(), TrackError> {
         self.channels().map(drop)
+    }
+
+    /// Whether it sets one value at all times.
+    pub(crate) fn is_constant(&self) -> bool {
+        let mut channels = self.channels().into_iter().flatten();
+        channels.all(|(_, values)| super::compiled::constant(self.interpolation, &values).is_some())
     }
 
     /// Checks the track, and gives the values of each channel that it sets.
@@ -143,6 +168,11 @@ impl Track {
         }
         if values == wanted * width { Ok(width) } else { Err(TrackError::Counts { keys, values }) }
     }
+}
+
+/// The four weights from `first` on.
+pub(crate) fn four(weights: &[f32], first: usize) -> Vec4 {
+    Vec4::from_array(std::array::from_fn(|at| weights.get(first + at).copied().unwrap_or(0.0)))
 }
 
 /// The channel of the weights from `first` on, of `width` in all.

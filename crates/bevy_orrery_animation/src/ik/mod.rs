@@ -1,16 +1,39 @@
 //! Turns bones towards goals, after the clips have posed them.
 
-mod edits;
+mod apply;
+mod order;
+mod origin;
 mod solve;
 
+pub(crate) use apply::{constrain, unconstrain};
 use bevy_ecs::entity::{EntityMapper, MapEntities};
+use bevy_ecs::lifecycle::HookContext;
 use bevy_ecs::prelude::*;
 #[cfg(feature = "bevy_reflect")]
 use bevy_ecs::reflect::ReflectComponent;
-use bevy_orrery_transform::internals::clone_and_map_late;
-pub use edits::free_rotation;
-pub(crate) use edits::{constrain, release};
+use bevy_ecs::world::DeferredWorld;
+use bevy_orrery_transform::internals::tree::clone_and_map_late;
 use glam::Vec3;
+
+/// The first constraint brings it. It has the observer of the origin.
+#[derive(Resource)]
+struct InUse(Entity);
+
+/// The hook of the constraints.
+fn note_constraint(mut world: DeferredWorld, context: HookContext) {
+    crate::plugin::check_plugin(world.reborrow(), context);
+    let is_ready = |world: &World| {
+        world.get_resource::<InUse>().is_some_and(|it| world.get::<Observer>(it.0).is_some())
+    };
+    if !is_ready(&world) {
+        world.commands().queue(move |world: &mut World| {
+            if !is_ready(world) {
+                let observer = world.add_observer(origin::shift_goals).id();
+                world.insert_resource(InUse(observer));
+            }
+        });
+    }
+}
 
 /// A point in the world.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -22,10 +45,16 @@ use glam::Vec3;
 )]
 #[non_exhaustive]
 pub enum Goal {
-    /// This one.
+    /// This one. It counts from the floating origin, and is rewritten when that shifts, so it keeps its place.
     Point(Vec3),
     /// Wherever this node's origin is in that frame. While it is gone, nothing is turned.
     Node(Entity),
+}
+
+impl Goal {
+    fn node(self) -> Option<Entity> {
+        if let Self::Node(node) = self { Some(node) } else { None }
+    }
 }
 
 impl From<Vec3> for Goal {
@@ -51,7 +80,7 @@ impl MapEntities for Goal {
 /// Two-bone IK, on a foot or a hand: turns the node's parent and grandparent so that the node comes
 /// to a goal, or as near as the limb is long.
 #[derive(Component, Clone, Copy, Debug, PartialEq)]
-#[component(clone_behavior = Custom(clone_and_map_late::<Self>))]
+#[component(clone_behavior = Custom(clone_and_map_late::<Self>), on_add = note_constraint)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[cfg_attr(
     feature = "bevy_reflect",
@@ -86,9 +115,10 @@ impl Reach {
     }
 }
 
-/// Turns its node, such as a head, the shortest way towards a goal.
+/// Turns its node, such as a head or a turret, towards a goal. It yaws about its [`AimUp`] axis and then
+/// pitches, so its sides stay level.
 #[derive(Component, Clone, Copy, Debug, PartialEq)]
-#[component(clone_behavior = Custom(clone_and_map_late::<Self>))]
+#[component(clone_behavior = Custom(clone_and_map_late::<Self>), on_add = note_constraint)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[cfg_attr(
     feature = "bevy_reflect",
@@ -121,3 +151,17 @@ impl Aim {
         Self { limit, ..self }
     }
 }
+
+/// Beside an [`Aim`]: the node's up direction, in its own space.
+///
+/// A node without one gets it when it is first aimed. That is +Y, unless +Y is what is aimed, or lies level
+/// in the world while another axis stands upright. With a zero vector, the node turns the shortest way.
+#[derive(Component, Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(
+    feature = "bevy_reflect",
+    derive(bevy_reflect::Reflect),
+    reflect(Component, Clone),
+    type_path = "bevy_orrery::animation"
+)]
+pub struct AimUp(pub Vec3);

@@ -2,13 +2,13 @@
 
 use bevy_ecs::prelude::*;
 
-use super::ClipPlayer;
+use super::{ClipPlayer, Stride};
 use crate::Clip;
 
 /// Triggered on a player's entity each time it passes one of a clip's [events](Clip::with_events),
 /// forwards or backwards, once the poses are written.
 ///
-/// One step gives the events of at most 1,000 laps of a clip.
+/// One step gives the events of at most 1,000 laps of a clip, and of no more laps than have 16,384 events.
 #[derive(EntityEvent, Clone, Debug)]
 pub struct ClipEvent {
     /// The entity of the player.
@@ -48,36 +48,47 @@ pub struct ClipFinished {
 }
 
 pub(crate) enum Happening {
-    Event(ClipEvent),
+    /// All events of that clip which the stride passes. They are listed only as they are triggered.
+    Events(ClipEvent, Stride),
     Finished(ClipFinished),
 }
 
 impl Happening {
     pub fn trigger(self, world: &mut World) {
         match self {
-            Self::Event(event) => world.trigger(event),
+            Self::Events(first, stride) => {
+                passes(&first.clip, &stride, |index| {
+                    world.trigger(ClipEvent { index, ..first.clone() })
+                });
+            }
             Self::Finished(finished) => world.trigger(finished),
         }
     }
+}
+
+fn passes(clip: &Clip, stride: &Stride, pass: impl FnMut(usize)) {
+    let duration = f64::from(clip.duration()).max(f64::MIN_POSITIVE);
+    stride.passes(clip.events().len(), |index| f64::from(clip.event(index).0) / duration, pass);
 }
 
 impl ClipPlayer {
     /// Tells what happened in the last step, clip by clip.
     pub(crate) fn for_each_happening(&self, entity: Entity, mut tell: impl FnMut(Happening)) {
         for (state, layer) in self.layers.iter().zip(0..=u8::MAX) {
-            for voice in state.voices(&self.clips) {
-                let (clip, weight) = (voice.clip, voice.weight * state.weight);
-                let (Some(stride), count @ 1..) = (voice.playback.stride, clip.events().len())
+            for active in state.active_clips(&self.clips) {
+                let (clip, weight) = (active.clip, active.weight * state.weight);
+                let Some(stride) = active.playback.stride.filter(|_| clip.events().len() > 0)
                 else {
                     continue;
                 };
-                let duration = f64::from(clip.duration()).max(f64::MIN_POSITIVE);
-                let event = |index| ClipEvent { entity, clip: clip.clone(), layer, weight, index };
-                stride.passes(
-                    count,
-                    |index| f64::from(clip.event(index).0) / duration,
-                    |index| tell(Happening::Event(event(index))),
-                );
+                let mut first = None;
+                passes(clip, &stride, |index| _ = first.get_or_insert(index));
+                if let Some(index) = first {
+                    tell(Happening::Events(
+                        ClipEvent { entity, clip: clip.clone(), layer, weight, index },
+                        stride,
+                    ));
+                }
             }
             let ended = state.current().filter(|it| it.stride.is_some() && it.is_finished());
             let clips = ended.into_iter().flat_map(|it| it.clips());

@@ -7,7 +7,8 @@ use super::{Mask, Playback};
 use crate::error::checked;
 use crate::{AnimationError, Clip};
 
-/// One of a player's clips: a name, an index, or the clip itself, which is then added if it is new.
+/// One of a player's clips: a name, an index, or the clip itself. The player has one that is
+/// not its own for as long as it plays.
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub enum WhichClip<'a> {
@@ -85,7 +86,7 @@ impl Default for LayerState {
 }
 
 /// A clip that has a say in a layer's pose.
-pub(crate) struct Voice<'a> {
+pub(crate) struct ActiveClip<'a> {
     /// Its place among the player's clips.
     pub index: usize,
     pub clip: &'a Clip,
@@ -94,7 +95,7 @@ pub(crate) struct Voice<'a> {
     pub weight: f32,
 }
 
-impl Voice<'_> {
+impl ActiveClip<'_> {
     pub fn time(&self) -> f32 {
         self.time_at(self.playback.progress())
     }
@@ -114,11 +115,11 @@ impl LayerState {
         self.counted().iter().flat_map(Playback::members).map(|member| member.clip)
     }
 
-    pub fn voices<'a>(&'a self, clips: &'a [Clip]) -> impl Iterator<Item = Voice<'a>> {
+    pub fn active_clips<'a>(&'a self, clips: &'a [Clip]) -> impl Iterator<Item = ActiveClip<'a>> {
         self.counted().iter().flat_map(move |playback| {
             playback.members().filter_map(move |&Member { clip: index, share }| {
                 let (clip, weight) = (clips.get(index)?, share * playback.weight);
-                (weight > 0.0).then_some(Voice { index, clip, playback, weight })
+                (weight > 0.0).then_some(ActiveClip { index, clip, playback, weight })
             })
         })
     }
@@ -169,7 +170,7 @@ impl LayerState {
 /// One layer of a player, to edit.
 ///
 /// Each layer is laid over those with lower numbers. Where its clips have no track, and as far as
-/// its weight is below 1, they show through; and through layer 0, the rest pose.
+/// its weight is below 1, they show through; and through layer 0, the authored pose.
 #[derive(Debug)]
 pub struct Layer<'a> {
     pub(super) clips: &'a mut Vec<Clip>,

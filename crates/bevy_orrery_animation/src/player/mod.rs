@@ -10,27 +10,26 @@ mod pooled;
 mod stored;
 mod stride;
 
-use std::hash::{BuildHasher, Hash, Hasher};
-
 use bevy_ecs::prelude::*;
 #[cfg(feature = "bevy_reflect")]
 use bevy_ecs::reflect::ReflectComponent;
-use bevy_platform::hash::FixedHasher;
+
 #[cfg(feature = "bevy_reflect")]
 use bevy_reflect::std_traits::ReflectDefault;
 #[cfg(all(feature = "bevy_reflect", feature = "serde"))]
 use bevy_reflect::{ReflectDeserialize, ReflectSerialize};
 pub(crate) use event::Happening;
 pub use event::{ClipEvent, ClipFinished};
+pub(crate) use layer::{ActiveClip, LayerState};
 pub use layer::{Layer, WhichClip};
-pub(crate) use layer::{LayerState, Voice};
 pub use mask::Mask;
 pub use playback::{Playback, Repeat};
 #[cfg(feature = "serde")]
 pub use pooled::PooledPlayers;
 pub(crate) use stride::Stride;
 
-use crate::rig::Rig;
+use crate::binding::Binding;
+use crate::root_motion::Travel;
 use crate::{AnimationError, Clip};
 
 /// Plays clips on its node and those below it, down to the next `ClipPlayer`.
@@ -52,6 +51,8 @@ use crate::{AnimationError, Clip};
 /// # Ok::<(), AnimationError>(())
 /// ```
 #[derive(Component, Clone, Debug, Default)]
+#[require(Binding)]
+#[component(on_add = crate::plugin::check_plugin, on_remove = crate::binding::note_removal)]
 #[cfg_attr(
     feature = "serde",
     derive(serde::Serialize, serde::Deserialize),
@@ -65,19 +66,25 @@ use crate::{AnimationError, Clip};
 )]
 #[cfg_attr(all(feature = "bevy_reflect", feature = "serde"), reflect(Serialize, Deserialize))]
 pub struct ClipPlayer {
+    /// Its own, and then the *guests*, which it has only while they play.
     pub(crate) clips: Vec<Clip>,
+    own_clips: usize,
     pub(crate) layers: Vec<LayerState>,
     is_paused: bool,
-    pub(crate) rig: Rig,
+    pub(crate) travel: Option<Box<Travel>>,
+    #[cfg(feature = "serde")]
+    pub(crate) stored_bases: crate::binding::StoredBases,
 }
 
 impl ClipPlayer {
     /// A player that has these clips, and plays none yet.
     pub fn new(clips: impl IntoIterator<Item = Clip>) -> Self {
-        Self { clips: clips.into_iter().collect(), ..Self::default() }
+        let clips: Vec<_> = clips.into_iter().collect();
+        Self { own_clips: clips.len(), clips, ..Self::default() }
     }
 
-    /// The clips that it was made with, and then those that it has been given to play.
+    /// Its own clips, which it was made with or has had inserted. After those come any others that it
+    /// has been given to play, for as long as they do.
     pub fn clips(&self) -> &[Clip] {
         &self.clips
     }
@@ -86,11 +93,26 @@ impl ClipPlayer {
     /// is empty; also in mid-play.
     pub fn insert_clip(&mut self, clip: Clip) -> usize {
         let is_namesake = |old: &Clip| old.name() == clip.name() && !old.name().is_empty();
-        let index = self.clips.iter().position(is_namesake).unwrap_or(self.clips.len());
-        self.clips.splice(index..self.clips.len().min(index + 1), [clip]);
+        let own = self.clips[..self.own_clips].iter().position(is_namesake);
+        let is_it = |old: &Clip| is_namesake(old) || *old == clip;
+        let guest = || Some(self.own_clips + self.clips[self.own_clips..].iter().position(is_it)?);
+        let index = match own.or_else(guest) {
+            Some(index) if index < self.own_clips => index,
+            // A guest, or a new place at the end, moves to the end of the player's own.
+            guest => {
+                let (from, to) = (guest.unwrap_or(self.clips.len()), self.own_clips);
+                self.clips.resize(self.clips.len().max(from + 1), clip.clone());
+                self.clips[to..=from].rotate_right(1);
+                self.renumber(|it| {
+                    if it == from { to } else { it + usize::from((to..from).contains(&it)) }
+                });
+                self.own_clips += 1;
+                to
+            }
+        };
+        self.clips[index] = clip;
         let playbacks = self.layers.iter_mut().flat_map(|layer| &mut layer.playbacks);
         playbacks.for_each(|playback| playback.measure(&self.clips));
-        self.rig.forget_clip(index);
         index
     }
 
@@ -128,7 +150,6 @@ impl ClipPlayer {
 
     /// The same, to edit.
     pub fn playback_mut(&mut self, layer: u8) -> Option<&mut Playback> {
-        self.rig.is_edited = true;
         let layer = self.layers.get_mut(usize::from(layer)).filter(|layer| layer.has_current)?;
         layer.playbacks.last_mut()
     }
@@ -136,17 +157,16 @@ impl ClipPlayer {
     /// The layer with this number. [`play`](Self::play) and its kin act on layer 0.
     pub fn layer(&mut self, number: u8) -> Layer<'_> {
         let number = usize::from(number);
-        self.rig.is_edited = true;
         if self.layers.len() <= number {
             self.layers.resize_with(number + 1, LayerState::default);
         }
         Layer { clips: &mut self.clips, state: &mut self.layers[number] }
     }
 
-    /// Ends what plays on all layers. What that moved returns to rest.
+    /// Ends what plays on all layers. What that moved returns to its authored pose.
     pub fn stop(&mut self) {
-        self.rig.is_edited = true;
         self.layers.iter_mut().for_each(|layer| layer.fade_out(0.0));
+        self.drop_guests();
     }
 
     /// Holds all clips and fades where they are. An edit, such as a seek, still shows.
@@ -164,21 +184,42 @@ impl ClipPlayer {
         self.is_paused
     }
 
-    /// A hash of the times and weights that the pose depends on.
-    pub(crate) fn mixture(&self) -> u64 {
-        let mut hasher = FixedHasher.build_hasher();
-        for layer in &self.layers {
-            (layer.weight.to_bits(), layer.is_additive).hash(&mut hasher);
-            for Voice { index, playback, weight, .. } in layer.voices(&self.clips) {
-                (index, weight.to_bits(), playback.phase.to_bits()).hash(&mut hasher);
-            }
+    /// The layer, the index and the clip of each clip that plays, with any weight.
+    pub(crate) fn played(&self) -> impl Iterator<Item = (usize, usize, &Clip)> {
+        let layers = self.layers.iter().enumerate();
+        let indices = layers.flat_map(|(at, layer)| layer.clips().map(move |index| (at, index)));
+        indices.filter_map(|(layer, index)| Some((layer, index, self.clips.get(index)?)))
+    }
+
+    pub(crate) fn has_stored_bases(&self) -> bool {
+        cfg_select! {
+            feature = "serde" => !self.stored_bases.is_empty(),
+            _ => false,
         }
-        hasher.finish()
     }
 
     /// Returns whether the pose may be another.
     pub(crate) fn advance(&mut self, seconds: f32) -> bool {
-        let seconds = if self.is_paused { 0.0 } else { seconds };
-        self.layers.iter_mut().fold(false, |moved, layer| layer.advance(seconds) | moved)
+        let moved =
+            self.layers.iter_mut().fold(false, |moved, layer| layer.advance(seconds) | moved);
+        self.drop_guests();
+        moved
+    }
+
+    /// Lets go of the guests that play no more.
+    #[inline]
+    fn drop_guests(&mut self) {
+        for guest in (self.own_clips..self.clips.len()).rev() {
+            let playbacks = self.layers.iter().flat_map(|layer| &layer.playbacks);
+            if !playbacks.flat_map(Playback::members).any(|member| member.clip == guest) {
+                self.clips.remove(guest);
+                self.renumber(|index| index - usize::from(index > guest));
+            }
+        }
+    }
+
+    fn renumber(&mut self, new: impl Fn(usize) -> usize) {
+        let playbacks = self.layers.iter_mut().flat_map(|layer| &mut layer.playbacks);
+        playbacks.for_each(|playback| playback.renumber(&new));
     }
 }

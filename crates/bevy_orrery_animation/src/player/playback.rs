@@ -144,6 +144,17 @@ impl Playback {
         self.measure(clips);
     }
 
+    /// Gives its clips other indices, and keeps them in the order of those.
+    pub(super) fn renumber(&mut self, new: impl Fn(usize) -> usize) {
+        self.others.iter_mut().chain([&mut self.first]).for_each(|it| it.clip = new(it.clip));
+        if let Some(least) =
+            self.others.iter_mut().min_by_key(|it| it.clip).filter(|it| it.clip < self.first.clip)
+        {
+            std::mem::swap(least, &mut self.first);
+        }
+        self.others.sort_unstable_by_key(|member| member.clip);
+    }
+
     pub(super) fn measure(&mut self, clips: &[Clip]) {
         let lengths =
             self.members().filter_map(|it| Some((it.share, clips.get(it.clip)?.duration())));

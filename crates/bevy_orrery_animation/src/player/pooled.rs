@@ -5,20 +5,17 @@ use serde::{Deserialize, Serialize};
 
 use super::ClipPlayer;
 use super::stored::Stored;
-use crate::{AnimationError, Clip, Track};
+use crate::{AnimationError, Clip};
 
-/// Players whose clips, and the tracks of those, are shared again when they are read.
-#[derive(Clone, Serialize, Deserialize)]
-#[serde(into = "Pools", try_from = "Pools")]
-pub struct PooledPlayers(pub Vec<ClipPlayer>);
-
-#[derive(Default, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
-struct Pools {
+/// Players whose clips, and the tracks of those, are shared again when they are read. `T` stands for a
+/// list of tracks.
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields, rename = "Pools")]
+pub struct PooledPlayers<T> {
     /// Each has positions in `clips`.
     players: Vec<Stored<usize>>,
     clips: Vec<StoredClip>,
-    tracks: Vec<Vec<Track>>,
+    tracks: Vec<T>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -30,24 +27,16 @@ struct StoredClip {
     events: Vec<(f32, String)>,
 }
 
-#[derive(Debug, thiserror::Error)]
-enum Damage {
-    #[error("a player names clip {0}, which is not stored")]
-    NoClip(usize),
-    #[error("a clip names the list of tracks {0}, which is not stored")]
-    NoTracks(usize),
-    #[error(transparent)]
-    Invalid(#[from] AnimationError),
-}
-
-impl From<PooledPlayers> for Pools {
-    fn from(PooledPlayers(players): PooledPlayers) -> Self {
-        let (mut pools, mut clips, mut lists) = (Self::default(), HashMap::new(), HashMap::new());
-        for player in &players {
+impl<T> PooledPlayers<T> {
+    /// `tracks_of` is called once for each list of tracks.
+    pub fn pack(players: &[ClipPlayer], mut tracks_of: impl FnMut(&Clip) -> T) -> Self {
+        let mut pools = Self { players: Vec::new(), clips: Vec::new(), tracks: Vec::new() };
+        let (mut clips, mut lists) = (HashMap::new(), HashMap::new());
+        for player in players {
             let positions = player.clips.iter().map(|clip| {
                 *clips.entry(clip.id()).or_insert_with(|| {
-                    let tracks = *lists.entry(clip.tracks().as_ptr()).or_insert_with(|| {
-                        pools.tracks.push(clip.tracks().to_vec());
+                    let tracks = *lists.entry(clip.tracks_id()).or_insert_with(|| {
+                        pools.tracks.push(tracks_of(clip));
                         pools.tracks.len() - 1
                     });
                     let events = clip.events().map(|(time, name)| (time, name.into())).collect();
@@ -60,22 +49,34 @@ impl From<PooledPlayers> for Pools {
         }
         pools
     }
+
+    /// `clip_of` gives any clip with those tracks. An error says what is damaged.
+    pub fn unpack(
+        self,
+        clip_of: impl FnMut(T) -> Result<Clip, String>,
+    ) -> Result<Vec<ClipPlayer>, String> {
+        let lists = self.tracks.into_iter().map(clip_of).collect::<Result<Vec<_>, _>>()?;
+        let clip = |StoredClip { name, tracks, events }| {
+            let list = lists.get(tracks).ok_or_else(|| {
+                format!("a clip names the list of tracks {tracks}, which is not stored")
+            })?;
+            list.renamed(&name).with_events(events).map_err(|error| error.to_string())
+        };
+        let clips = self.clips.into_iter().map(clip).collect::<Result<Vec<_>, String>>()?;
+        let clip = |at: usize| clips.get(at).cloned().ok_or(AnimationError::NoSuchIndex(at));
+        self.players
+            .into_iter()
+            .map(|it| it.load(clip).map_err(|error| error.to_string()))
+            .collect()
+    }
 }
 
-impl TryFrom<Pools> for PooledPlayers {
-    type Error = Damage;
-
-    fn try_from(Pools { players, clips: stored, mut tracks }: Pools) -> Result<Self, Damage> {
-        // For each list of tracks, a clip with no events.
-        let (mut compiled, mut clips) = (HashMap::<_, Clip>::new(), Vec::new());
-        for StoredClip { name, tracks: at, events } in stored {
-            let list = tracks.get_mut(at).ok_or(Damage::NoTracks(at))?;
-            if !compiled.contains_key(&at) {
-                compiled.insert(at, Clip::new(&name, std::mem::take(list))?);
-            }
-            clips.push(compiled[&at].renamed(&name).with_events(events)?);
-        }
-        let clip = |at: usize| clips.get(at).cloned().ok_or(Damage::NoClip(at));
-        players.into_iter().map(|player| player.load(clip)).collect::<Result<_, _>>().map(Self)
+impl ClipPlayer {
+    /// How many channels and events one step of what it plays goes through.
+    #[doc(hidden)]
+    pub fn work(&self) -> u64 {
+        self.played()
+            .map(|(.., clip)| (clip.compiled().parts.len() + clip.events().len()) as u64)
+            .sum()
     }
 }

@@ -1,18 +1,31 @@
 //! The stored form of a player. It is apart from the player's own fields, so that those can change.
-//! The types that it takes as they are, such as `Rests`, `Mask` and `Repeat`, are part of the format.
+//! The types that it takes as they are, such as `Travel`, `Mask` and `Repeat`, are part of the format.
 
 use serde::{Deserialize, Serialize};
 
 use super::playback::Member;
 use super::{ClipPlayer, LayerState, Mask, Playback, Repeat};
+use crate::binding::StoredBases;
 use crate::error::checked;
-use crate::rig::Rests;
+use crate::root_motion::Travel;
 use crate::{AnimationError, Clip};
 
 /// `C` stands for a clip.
 #[derive(Serialize, Deserialize)]
 pub(super) enum Stored<C = Clip> {
-    V1 { clips: Vec<C>, layers: Vec<StoredLayer>, is_paused: bool, rests: Rests },
+    V1 {
+        clips: Vec<C>,
+        layers: Vec<StoredLayer>,
+        is_paused: bool,
+        rests: StoredBases,
+    },
+    V2 {
+        clips: Vec<C>,
+        own_clips: usize,
+        layers: Vec<StoredLayer>,
+        is_paused: bool,
+        travel: Option<Box<Travel>>,
+    },
 }
 
 #[derive(Serialize, Deserialize)]
@@ -39,24 +52,43 @@ struct StoredPlayback {
 }
 
 impl<C> Stored<C> {
-    pub(super) fn of(
-        ClipPlayer { layers, is_paused, rig, .. }: &ClipPlayer,
-        clips: Vec<C>,
-    ) -> Self {
-        let layers = layers.iter().map(StoredLayer::of).collect();
-        Self::V1 { clips, layers, is_paused: *is_paused, rests: rig.rests() }
+    pub(super) fn of(player: &ClipPlayer, clips: Vec<C>) -> Self {
+        let &ClipPlayer { own_clips, is_paused, .. } = player;
+        let layers = player.layers.iter().map(StoredLayer::of).collect();
+        match player.has_stored_bases() {
+            // It was loaded from that version, and has not met its nodes yet.
+            true => Self::V1 { clips, layers, is_paused, rests: player.stored_bases.clone() },
+            false => {
+                Self::V2 { clips, own_clips, layers, is_paused, travel: player.travel.clone() }
+            }
+        }
     }
 
-    pub(super) fn load<E: From<AnimationError>>(
+    pub(super) fn load(
         self,
-        clip: impl Fn(C) -> Result<Clip, E>,
-    ) -> Result<ClipPlayer, E> {
-        let Self::V1 { clips, layers, is_paused, rests } = self;
+        clip: impl Fn(C) -> Result<Clip, AnimationError>,
+    ) -> Result<ClipPlayer, AnimationError> {
+        let (clips, own_clips, layers, is_paused, travel, stored_bases) = match self {
+            Self::V1 { clips, layers, is_paused, rests } => {
+                (clips, usize::MAX, layers, is_paused, None, rests)
+            }
+            Self::V2 { clips, own_clips, layers, is_paused, travel } => {
+                (clips, own_clips, layers, is_paused, travel, StoredBases::default())
+            }
+        };
         let clips = clips.into_iter().map(clip).collect::<Result<Vec<_>, _>>()?;
         checked("the number of layers", layers.len() as f32, 0.0..=256.0)?;
         let layers = layers.into_iter().map(|it| it.load(clips.len())).collect::<Result<_, _>>()?;
-        rests.check()?;
-        Ok(ClipPlayer { clips, layers, is_paused, rig: rests.into() })
+        stored_bases.check()?;
+        travel.iter().try_for_each(|travel| travel.check())?;
+        Ok(ClipPlayer {
+            own_clips: own_clips.min(clips.len()),
+            clips,
+            layers,
+            is_paused,
+            travel,
+            stored_bases,
+        })
     }
 }
 

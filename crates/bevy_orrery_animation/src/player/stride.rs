@@ -4,6 +4,8 @@ use super::Repeat;
 
 /// The events of one step are those of at most this many laps.
 const MOST_LAPS: u64 = 1000;
+/// Fewer laps count if they would have more events than this. One always does.
+const MOST_EVENTS: u64 = 16_384;
 
 /// Phases are as a [`Playback`](super::Playback) has them.
 #[derive(Clone, Copy, Debug)]
@@ -47,7 +49,8 @@ impl Stride {
                 (0.0 < mark(index) && mark(index) < 1.0).then(|| (index, 2.0 - mark(index)))
             }
         };
-        let laps = self.laps.unsigned_abs().min(MOST_LAPS);
+        let laps =
+            self.laps.unsigned_abs().min((MOST_EVENTS / len.max(1) as u64).clamp(1, MOST_LAPS));
         let sign = if self.is_backwards { -1.0 } else { 1.0 };
         let (start, end) = ((0, sign * self.from), (laps, sign * self.to));
         for lap in 0..=laps {

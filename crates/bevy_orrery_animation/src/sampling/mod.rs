@@ -4,14 +4,14 @@
 //! morph weights. All arithmetic is glam's and Bevy's, in their order, with no fused multiply-add.
 //! So results are the same on every CPU, and equal bevy_animation's to the bit.
 
+mod baked;
+mod baked_rotations;
 mod blend;
 mod curves;
 mod quats;
-mod sheaf;
+mod ragged;
 mod slerps;
 mod spans;
-mod strand;
-mod turns;
 
 pub use blend::{add, mix};
 pub use curves::{Curve, Curves};

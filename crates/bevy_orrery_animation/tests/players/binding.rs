@@ -77,7 +77,7 @@ fn a_node_belongs_to_the_nearest_player() {
     let mut inner = ClipPlayer::new([hold("", &[("head", 7.0)])]);
     inner.play(0).unwrap();
     stage.world.entity_mut(stage.spine).insert(inner);
-    stage.step(0.1).shows([2.0, 3.0, 7.0]);
+    stage.step(0.1).shows([2.0, 1.0, 7.0]);
     stage.world.entity_mut(stage.spine).remove::<ClipPlayer>();
     stage.step(0.1).shows([2.0, 3.0, 4.0]);
     stage.world.entity_mut(stage.root).insert(ChildOf(stage.head));
@@ -85,7 +85,7 @@ fn a_node_belongs_to_the_nearest_player() {
 }
 
 #[test]
-fn a_copy_plays_its_own_bones_and_knows_their_rest() {
+fn a_copy_plays_its_own_bones_and_knows_their_authored_pose() {
     let mut stage = playing();
     let copy = stage.world.entity_mut(stage.root).clone_and_spawn_with_opt_out(|builder| {
         builder.linked_cloning(true);
@@ -97,12 +97,12 @@ fn a_copy_plays_its_own_bones_and_knows_their_rest() {
 }
 
 #[test]
-fn a_rest_pose_counts_above_what_a_bone_held() {
+fn a_fade_starts_from_the_authored_pose_and_not_from_the_rest_pose() {
     let mut stage = Stage::new([hold("", &[("hips", 10.0)])]);
     let rest = RestPose { transform: Transform::from_xyz(4.0, 0.0, 0.0), ..Default::default() };
     stage.world.entity_mut(stage.hips).insert(rest);
     stage.player().fade_to(0, 1.0).unwrap();
-    stage.step(0.5).shows([7.0, 1.0, 1.0]);
+    stage.step(0.5).shows([5.5, 1.0, 1.0]);
 }
 
 #[test]
@@ -141,7 +141,8 @@ fn a_player_may_be_edited_while_disabled_or_put_aside() {
     let (mut stage, other) = (playing(), hold("", &[("hips", 8.0)]));
     stage.world.entity_mut(stage.root).insert(Disabled);
     stage.player().play(&other).unwrap();
-    stage.step(0.1).shows([2.0, 3.0, 4.0]);
+    stage.step(0.1).shows([8.0, 1.0, 1.0]);
+    assert_eq!(stage.player().playback(0).unwrap().time(), 0.0);
     stage.world.entity_mut(stage.root).remove::<Disabled>();
     stage.step(0.1).shows([8.0, 1.0, 1.0]);
     let old = std::mem::take(stage.player());
@@ -165,16 +166,16 @@ fn a_bone_may_get_its_transform_late() {
 }
 
 #[test]
-fn a_paused_player_leaves_an_edit_alone_until_its_pose_is_another() {
+fn a_write_below_a_paused_player_is_authored_and_shows_once_that_stops() {
     let mut stage = playing();
     let head = stage.head;
     stage.player().pause();
     push(&mut stage, head, 9.0);
     stage.player().play(0).unwrap();
     bone(&mut stage.world, "hat", head);
-    stage.step(0.1).shows([2.0, 3.0, 9.0]);
-    stage.player().play(0).unwrap().seek(0.7).unwrap();
     stage.step(0.1).shows([2.0, 3.0, 4.0]);
+    stage.player().stop();
+    stage.step(0.1).shows([1.0, 1.0, 9.0]);
 }
 
 #[test]

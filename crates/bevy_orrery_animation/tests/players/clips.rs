@@ -34,7 +34,7 @@ fn tracks_are_sampled_as_gltf_defines() {
 #[test]
 #[cfg(target_arch = "x86_64")]
 fn blends_equal_those_of_glam_to_the_bit() {
-    use bevy_orrery_animation::internals::{Kind, add, mix};
+    use bevy_orrery_animation::internals::sampling::{Kind, add, mix};
     use glam::Vec4;
 
     use crate::plain::any_vector;

@@ -64,6 +64,7 @@ impl Stage {
 
     fn step(&mut self, seconds: f32) -> &mut Self {
         animate(&mut self.world, seconds);
+        bevy_orrery_propagate::propagate_world::<Transform>(&mut self.world);
         self
     }
 

@@ -1,4 +1,4 @@
-//! Random edits of rigs and players, against a plain recomputation that keeps nothing but rests.
+//! Random edits of rigs and players, against a plain recomputation that keeps nothing but authored values.
 
 use std::collections::HashMap;
 
@@ -32,8 +32,8 @@ struct Game {
     world: World,
     players: [(Entity, [Settings; LAYERS]); 2],
     bones: Vec<Entity>,
-    /// By node and property: the player that moves it, and its rest.
-    rests: HashMap<(Entity, usize), (Entity, DVec4)>,
+    /// By node and property: the player that moves it, and its authored value.
+    authored: HashMap<(Entity, usize), (Entity, DVec4)>,
 }
 
 impl Game {
@@ -50,7 +50,7 @@ impl Game {
         let players =
             [(); 2].map(|()| (world.spawn(ClipPlayer::new(clips.clone())).id(), settings));
         let bones = NAMES.iter().map(|name| bone(&mut world, name, players[0].0)).collect();
-        Self { world, players, bones, rests: HashMap::new() }
+        Self { world, players, bones, authored: HashMap::new() }
     }
 
     fn edit(&mut self, rng: &mut Rng) {
@@ -90,7 +90,10 @@ impl Game {
                 self.world.despawn(node);
                 self.bones[at] = bone(&mut self.world, NAMES[at], entity);
             }
-            _ => self.world.get_mut::<Transform>(node).unwrap().scale = any_vector(rng),
+            _ => {
+                self.world.get_mut::<Transform>(node).unwrap().scale = any_vector(rng);
+                self.authored.remove(&(node, 2));
+            }
         }
     }
 
@@ -102,7 +105,7 @@ impl Game {
         self.world.get(node).map(Name::as_str)
     }
 
-    /// The value that the players give a property with this rest, unless they leave it alone.
+    /// The value that the players give a property with this authored value, unless they leave it alone.
     fn posed(&self, node: Entity, property: usize, rest: DVec4) -> Option<DVec4> {
         let top = self.line(node).last();
         let (entity, settings) = self.players.iter().find(|it| Some(it.0) == top)?;
@@ -150,16 +153,35 @@ impl Game {
         posed
     }
 
+    /// Whether a clip that `player` plays has a track for the weights of `node`, or else for its transform.
+    fn is_bound(&self, player: Entity, node: Entity, are_weights: bool) -> bool {
+        let Some((_, settings)) = self.players.iter().find(|it| it.0 == player) else {
+            return false;
+        };
+        let player = self.world.get::<ClipPlayer>(player).unwrap();
+        let layers = (0..).zip(settings).filter(|(_, it)| it.weight > 0.0);
+        let clips =
+            layers.filter_map(|(layer, _)| player.playback(layer)).flat_map(|it| it.clips());
+        clips.flat_map(|(index, _)| player.clips()[index].tracks()).any(|track| {
+            matches!(track.values, Values::Weights(_)) == are_weights
+                && Some(&*track.target.names()[1]) == self.name(node)
+        })
+    }
+
     fn step_and_check(&mut self, seconds: f32) {
         let before: Vec<_> = self.bones.iter().map(|&node| read(&self.world, node)).collect();
         animate(&mut self.world, seconds);
+        bevy_orrery_propagate::propagate_world::<Transform>(&mut self.world);
         for (node, before) in self.bones.clone().into_iter().zip(before) {
             let top = self.line(node).last().unwrap();
             for (property, found) in read(&self.world, node).into_iter().enumerate() {
-                let kept = self.rests.remove(&(node, property)).filter(|&(by, _)| by == top);
+                // A bone that has left its rig keeps what it shows, unless another player takes it.
+                let kept = self.authored.remove(&(node, property));
+                let kept =
+                    kept.filter(|&(by, _)| by == top || self.is_bound(top, node, property == 3));
                 let rest = kept.map_or(before[property], |(_, rest)| rest);
                 let posed = self.posed(node, property, rest);
-                self.rests.extend(posed.map(|_| ((node, property), (top, rest))));
+                self.authored.extend(posed.map(|_| ((node, property), (top, rest))));
                 let wanted = posed.unwrap_or(rest);
                 assert!(distance(property == 1, found, wanted) < 2e-3, "{found} is not {wanted}");
             }

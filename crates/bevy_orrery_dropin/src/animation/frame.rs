@@ -8,13 +8,14 @@ use bevy_asset::Assets;
 use bevy_ecs::entity::Entities;
 use bevy_ecs::prelude::*;
 use bevy_mesh::morph::MorphWeights;
-use bevy_orrery_animation::internals::{Writer, in_parallel};
+use bevy_orrery_animation::internals::sampling::in_parallel;
+use bevy_orrery_ecs::Writer;
 use bevy_transform::components::Transform;
 
 use super::clips::Clips;
 use super::graphs::{Graph, GraphId, Graphs, Operation, Sources};
 use super::handover::{Cause, Handover};
-use super::mixer::{Mixer, Voice};
+use super::mixer::{ActiveClip, Mixer};
 use super::rigs::{Claims, Playing, Rig, Rigs, TargetQuery, Writers};
 use super::{AnimationReport, SlowReason};
 
@@ -26,7 +27,7 @@ pub struct Animator {
     rigs: Rigs,
     claims: Claims,
     /// Those of all rigs, in this frame.
-    voices: Vec<Voice>,
+    active: Vec<ActiveClip>,
     mixers: Vec<Mixer>,
     /// Whether a target lacked a component in the last frame.
     has_warned: bool,
@@ -60,8 +61,8 @@ impl Animator {
         sources: &Sources,
         assets: &mut Assets<AnimationClip>,
     ) -> usize {
-        let Self { clips, graphs, rigs, claims, voices, handover, .. } = self;
-        voices.clear();
+        let Self { clips, graphs, rigs, claims, active, handover, .. } = self;
+        active.clear();
         handover.clear();
         let mut work = 0;
         for rig in &mut rigs.all {
@@ -71,16 +72,16 @@ impl Animator {
             else {
                 continue;
             };
-            cast(graph, handle.id(), player, sources, clips, assets);
-            let first = voices.len();
-            list_voices(graph, player, voices, handover);
-            if voices.len() > first || graph.branches.is_none() {
-                voices[first..].sort_unstable_by_key(|voice| voice.branch);
-                let recipe = graph.recipe(voices[first..].iter().map(|voice| voice.branch));
-                rig.playing = Some(Playing { graph: index, recipe, voices: first..voices.len() });
+            compile_parts(graph, handle.id(), player, sources, clips, assets);
+            let first = active.len();
+            list_active_clips(graph, player, active, handover);
+            if active.len() > first || graph.branches.is_none() {
+                active[first..].sort_unstable_by_key(|clip| clip.branch);
+                let recipe = graph.recipe(active[first..].iter().map(|clip| clip.branch));
+                rig.playing = Some(Playing { graph: index, recipe, active: first..active.len() });
                 rig.bind(&graph.layout, claims);
                 handover.take_slots_from(rig, &graph.layout);
-                work += rig.bound().len() * (voices.len() - first);
+                work += rig.bound().len() * (active.len() - first);
             }
         }
         work
@@ -92,7 +93,7 @@ impl Animator {
         transforms: &mut Writer<Transform>,
         morphs: &mut Writer<MorphWeights>,
     ) {
-        let Self { graphs, rigs, claims, voices, mixers, has_warned, .. } = self;
+        let Self { graphs, rigs, claims, active, mixers, has_warned, .. } = self;
         let writers = Writers {
             transforms: transforms.share(&claims.transforms),
             morphs: morphs.share(&claims.morphs),
@@ -102,7 +103,7 @@ impl Animator {
             Rig::prefetch(next, &writers);
             let Some(playing) = &rig.playing else { return };
             let graph = graphs.get(playing.graph);
-            let pose = mixer.pose(graph, &playing.recipe, &voices[playing.voices.clone()]);
+            let pose = mixer.pose(graph, &playing.recipe, &active[playing.active.clone()]);
             rig.write(pose, &graph.layout, &writers);
         });
         // These are not for Bevy's system, whose stacks would grow with each one in each frame.
@@ -125,7 +126,7 @@ impl Animator {
 }
 
 /// Gives a part to each clip node that plays for the first time.
-fn cast(
+fn compile_parts(
     graph: &mut Graph,
     id: GraphId,
     player: &AnimationPlayer,
@@ -140,16 +141,16 @@ fn cast(
             && let Some(clip) = clips.get(clip, assets)
             && let Some((source, threaded)) = sources.get(id)
         {
-            graph.cast(index, clip, source, threaded);
+            graph.compile_part(index, clip, source, threaded);
         }
     }
 }
 
 /// Lists the clips that have a say, and the slots that they need Bevy for.
-fn list_voices(
+fn list_active_clips(
     graph: &Graph,
     player: &AnimationPlayer,
-    voices: &mut Vec<Voice>,
+    active: &mut Vec<ActiveClip>,
     handover: &mut Handover,
 ) {
     if graph.branches.is_none() {
@@ -163,7 +164,7 @@ fn list_voices(
             && !node.branches.is_empty()
         {
             let (time, weight) = (animation.seek_time(), animation.weight() * node.weight);
-            voices.extend(node.branches.iter().map(|&branch| Voice { branch, time, weight }));
+            active.extend(node.branches.iter().map(|&branch| ActiveClip { branch, time, weight }));
             handover.add_slots(
                 part.refused.iter().map(|&(slot, why)| (slot, Cause::Slow(why, Some(clip)))),
             );

@@ -1,13 +1,13 @@
 //! Follows a recipe, to make the pose of one rig.
 
-use bevy_orrery_animation::internals::{Kind, add, mix};
+use bevy_orrery_animation::internals::sampling::{Kind, add, mix};
 use glam::{Quat, Vec4};
 
 use super::graphs::{Graph, Recipe, Step, Weight};
 
 /// A clip that plays at one branch of a graph.
 #[derive(Clone, Copy)]
-pub struct Voice {
+pub struct ActiveClip {
     pub branch: usize,
     pub time: f32,
     pub weight: f32,
@@ -19,21 +19,21 @@ pub struct Mixer(Vec<Vec4>);
 
 impl Mixer {
     /// Only the channels that the recipe covers have a meaning.
-    pub fn pose(&mut self, graph: &Graph, recipe: &Recipe, voices: &[Voice]) -> &[Vec4] {
+    pub fn pose(&mut self, graph: &Graph, recipe: &Recipe, active: &[ActiveClip]) -> &[Vec4] {
         let length = graph.layout.channels();
         // One more, for a step to work in.
         self.0.resize(self.0.len().max((recipe.levels + 1) * length), Vec4::ZERO);
         let value = |weight: &Weight| match *weight {
             Weight::One => 1.0,
-            Weight::OfVoice(voice) => voices[voice].weight,
+            Weight::OfClip(clip) => active[clip].weight,
             Weight::OfNode(node) => graph.nodes[node].weight,
         };
         for (level, step) in &recipe.steps {
             let (pose, child) = self.0[level * length..].split_at_mut(length);
             match step {
-                &Step::Sample { voice, node } => {
-                    let part = graph.nodes[node].part.as_ref().expect("a voice has a part");
-                    part.curves.sample(voices[voice].time, &part.channels, pose);
+                &Step::Sample { clip, node } => {
+                    let part = graph.nodes[node].part.as_ref().expect("an active clip has a part");
+                    part.curves.sample(active[clip].time, &part.channels, pose);
                 }
                 Step::Copy(channels) => {
                     channels.iter().for_each(|&it| pose[it as usize] = child[it as usize]);

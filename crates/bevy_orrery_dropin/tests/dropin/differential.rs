@@ -4,11 +4,11 @@ use bevy_app::App;
 use bevy_ecs::prelude::*;
 use bevy_orrery_dropin::prelude::*;
 use bevy_orrery_propagate::Kernel;
-use bevy_orrery_propagate::internals::tune;
+use bevy_orrery_propagate::testing::tune;
 use bevy_transform::prelude::*;
 use bevy_transform::systems::StaticTransformOptimizations;
 use orrery_testkit::{
-    Edit, Editor, Subject, any_pose, can_run, for_all, play, script, tunings, wild_pose,
+    Edit, Editor, Subject, any_pose, for_all, kernels, play, script, tunings, wild_pose,
 };
 use proptest::prelude::any;
 
@@ -80,26 +80,12 @@ fn equals_stock_bevy(kernel: Kernel) {
     );
 }
 
-fn is_right_on(kernel: Kernel) {
-    if can_run(kernel) {
+#[test]
+fn each_kernel_equals_bevy_and_plain_recursion() {
+    for kernel in kernels() {
         equals_stock_bevy(kernel);
         for_all(60, (tunings(kernel), script(Edit::ALL)), |(tuning, script)| {
             play::<Poses<true>>(tuning, &script);
         });
     }
-}
-
-#[test]
-fn the_portable_kernel_equals_bevy_and_plain_recursion() {
-    is_right_on(Kernel::Portable);
-}
-
-#[test]
-fn the_avx2_kernel_equals_bevy_and_plain_recursion() {
-    is_right_on(Kernel::Avx2);
-}
-
-#[test]
-fn the_avx512_kernel_equals_bevy_and_plain_recursion() {
-    is_right_on(Kernel::Avx512);
 }

@@ -187,7 +187,7 @@ fn the_stock_plugin_beside_ours_is_reported_in_either_order() {
     last.add_plugins((OrreryTransformPlugin::default(), TransformPlugin));
     for mut app in [first, last] {
         let warnings = warnings_of(|| app.finish());
-        assert!(matches!(&warnings[..], [only] if only.contains("disable::<TransformPlugin>()")));
+        assert!(matches!(&warnings[..], [only] if only.contains("with_orrery()")));
         let top = app.world_mut().spawn(along(10.0)).id();
         let leaf = app.world_mut().spawn((along(1.0), ChildOf(top))).id();
         app.update();

@@ -12,9 +12,9 @@ use super::buffers::Buffers;
 use super::catalog::{Catalog, Layout, SIGNED_INT};
 use super::report::Notes;
 use crate::GltfError;
+use crate::budget::Budget;
 use crate::error::{invalid, item};
 use crate::list::{List, Place};
-use crate::options::Budget;
 use crate::schema::{NUMBER_TYPES, Sparse, meaning};
 
 /// What had to be made, and is kept for the next use.
@@ -30,8 +30,7 @@ pub struct Accessors<'a> {
     pub buffers: &'a Buffers,
     pub made: &'a mut Made,
     pub notes: &'a mut Notes,
-    /// How many more numbers may be made.
-    pub numbers: Budget,
+    pub budget: Budget,
 }
 
 /// One element of an attribute of unsigned integers.
@@ -95,7 +94,11 @@ impl Accessors<'_> {
             Some(view) => self.laid_out(Layout { view, offset, count, format }, place)?,
             None => {
                 let zeros = |len| Attribute::within(format, Bytes::from_static(&[0; 64]), 0, len);
-                count.try_into().ok().and_then(zeros).ok_or_else(|| self.numbers.exceeded(place))?
+                count
+                    .try_into()
+                    .ok()
+                    .and_then(zeros)
+                    .ok_or_else(|| self.budget.exceeded("numbers", place))?
             }
         };
         let Some(sparse) = &accessor.sparse else { return Ok(plain) };
@@ -111,7 +114,7 @@ impl Accessors<'_> {
     ) -> Result<Attribute, GltfError> {
         let (format, len, size) = (plain.format(), plain.len(), plain.format().size());
         let touched = (len as u64).saturating_add(sparse.count);
-        self.numbers.spend(touched.saturating_mul(format.width.into()), place)?;
+        self.budget.spend_numbers(touched.saturating_mul(format.width.into()), place)?;
         let place = &format!("{place}.sparse");
         let number = meaning(&NUMBER_TYPES, sparse.indices.component_type)
             .filter(|number| matches!(number, NumberType::U8 | NumberType::U16 | NumberType::U32))
@@ -172,7 +175,8 @@ impl Accessors<'_> {
                 meshopt.byte_offset,
                 meshopt.byte_length,
             )?;
-            self.numbers.spend(meshopt.count.saturating_mul(meshopt.byte_stride) / 4, place)?;
+            self.budget
+                .spend_numbers(meshopt.count.saturating_mul(meshopt.byte_stride) / 4, place)?;
             self.made.views.insert(view, super::meshopt::decode(meshopt, &packed).map(Bytes::from));
         }
         self.made.views[&view].clone().map_err(|problem| invalid(place, problem))

@@ -5,16 +5,19 @@ use bytes::Bytes;
 use super::report::{Notes, problem_at};
 use super::{File, container, uris};
 use crate::GltfError;
+use crate::budget::Budget;
 use crate::error::{invalid, item};
 use crate::list::List;
-use crate::options::Budget;
 use crate::schema::{Buffer, MESHOPT};
 
 /// Enough of a file to tell whether it stands in for another.
 const HEAD: u64 = 32;
 
 /// The buffers as the JSON describes them.
-pub struct Declared(Vec<Result<Buffer, GltfError>>);
+pub struct Declared(Vec<Result<(Buffer, Option<Located>), GltfError>>);
+
+/// A buffer's own file, and how many bytes of it count.
+type Located = Result<(uris::External, u64), GltfError>;
 
 /// The bytes of each buffer. One that could not be read is an error only where it is needed.
 pub struct Buffers {
@@ -24,29 +27,38 @@ pub struct Buffers {
 }
 
 impl Declared {
-    /// Counts all against `bytes` before any is read.
-    pub fn new(file: &File, bytes: &mut Budget, notes: &mut Notes) -> Result<Self, GltfError> {
+    /// Counts all against `budget` before any is read.
+    pub fn new(file: &File, budget: &mut Budget, notes: &mut Notes) -> Result<Self, GltfError> {
         let buffers: Vec<Result<Buffer, _>> = file.document.all(List::Buffers, notes).collect();
-        for (index, buffer) in buffers.iter().enumerate() {
-            // One with no URI is the binary chunk, or has no bytes.
-            let held = buffer
-                .as_ref()
-                .ok()
-                .filter(|it| it.uri.is_some() || index == 0 && file.binary.is_some());
-            bytes.spend(held.map_or(0, |buffer| buffer.byte_length), List::Buffers.at(index))?;
+        let mut declared = Vec::new();
+        for (index, buffer) in buffers.into_iter().enumerate() {
+            let (place, length) =
+                (List::Buffers.at(index), buffer.as_ref().map_or(0, |it| it.byte_length));
+            let uri = buffer.as_ref().ok().and_then(|it| it.uri.as_deref());
+            let located = uri.filter(|uri| !uris::is_embedded(uri)).map(|uri| {
+                let external = file.folders.resolve(uri, place, notes)?;
+                let size = external.size()?.min(length.max(HEAD));
+                Ok((external, size))
+            });
+            match &located {
+                Some(Ok((_, size))) => budget.read(*size, place)?,
+                _ => budget.spend(uri.map_or(0, str::len) as u64, "bytes", place)?,
+            }
+            declared.push(buffer.map(|buffer| (buffer, located)));
         }
-        Ok(Self(buffers))
+        Ok(Self(declared))
     }
 
     pub fn read(self, file: &File, notes: &mut Notes) -> Buffers {
         let mut buffers = Buffers { bytes: Vec::new(), is_placeholder: Vec::new() };
         for (index, buffer) in self.0.into_iter().enumerate() {
-            let may_be_absent = buffer.as_ref().is_ok_and(|buffer| {
+            let may_be_absent = buffer.as_ref().is_ok_and(|(buffer, _)| {
                 MESHOPT.iter().any(|name| buffer.extensions[name]["fallback"] == true)
                     || buffer.uri.is_none()
                         && file.document.extension_names("extensionsUsed").any(is_meshopt)
             });
-            let bytes = buffer.and_then(|buffer| fetch(file, index, &buffer, notes));
+            let bytes =
+                buffer.and_then(|(buffer, located)| fetch(file, index, &buffer, located, notes));
             if let Some(error) = bytes.as_ref().err().filter(|_| !may_be_absent) {
                 let place = List::Buffers.at(index);
                 notes.dropped(place, problem_at(place, error));
@@ -66,15 +78,15 @@ fn fetch(
     file: &File,
     index: usize,
     buffer: &Buffer,
+    located: Option<Located>,
     notes: &mut Notes,
 ) -> Result<Bytes, GltfError> {
     let (place, length) = (List::Buffers.at(index), buffer.byte_length);
     let bytes = match (&buffer.uri, &file.binary) {
-        (Some(uri), _) => match uris::embedded(uri, place) {
-            Some(embedded) => embedded?.0,
-            None => {
-                let path = file.folders.resolve(uri, place, notes)?;
-                let bytes = uris::read_file(&path, uris::file_size(&path)?.min(length.max(HEAD)))?;
+        (Some(uri), _) => match located.transpose()? {
+            None => uris::embedded(uri, place)?.0,
+            Some((external, size)) => {
+                let bytes = external.read(size)?;
                 if let Some(problem) = container::stand_in(&bytes).filter(|_| length > 0) {
                     return Err(invalid(place, format!("{uri:?}: {problem}")));
                 }

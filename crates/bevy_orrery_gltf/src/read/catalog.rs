@@ -3,20 +3,21 @@
 use std::collections::HashSet;
 use std::fmt::Display;
 
+use bevy_orrery_scene::internals::cost;
 use bevy_orrery_scene::{AttributeFormat, NumberType};
 use serde_json::Value;
 
 use super::File;
 use super::report::Notes;
 use super::tree::Link;
+use crate::GltfError;
+use crate::budget::Budget;
 use crate::error::{invalid, item};
 use crate::json::as_index;
 use crate::list::List;
-use crate::options::Budget;
 use crate::schema::{
     Accessor, INSTANCING, Mesh, NUMBER_TYPES, Node, Primitive, View, WIDTHS, meaning, mode,
 };
-use crate::{GltfError, MAX_VERTICES};
 
 /// An accessor with no data takes no room in the file, so it counts this many times.
 pub const UNBACKED_COST: u64 = 32;
@@ -106,21 +107,21 @@ impl Catalog {
         Err(invalid(place, problem))
     }
 
-    /// Counts the entities and numbers of a scene. Returns how many numbers may still be made.
-    pub fn admit(&self, file: &File, scene: &[Link]) -> Result<Budget, GltfError> {
-        let (mut entities, numbers) = (file.options.nodes, file.options.numbers);
-        let mut tally = Tally { catalog: self, numbers, counted: HashSet::new() };
+    /// Counts the entities and the numbers of a scene. Returns what is then left of `budget`.
+    pub fn admit(&self, file: &File, scene: &[Link], budget: Budget) -> Result<Budget, GltfError> {
+        let mut tally = Tally { catalog: self, budget, counted: HashSet::new() };
         let (mut meshes, mut primitives) = (HashSet::new(), HashSet::new());
         for &(at, _) in scene {
             let (node, place) = (&file.tree.nodes[at], file.tree.place(at));
-            entities.spend(1, place)?;
+            tally.budget.spend(cost::ENTITY, "entities", place)?;
             let Some(mesh) = node.mesh else { continue };
             let all = &item(&self.meshes, List::Meshes, mesh, place)?.primitives;
             let children = match instance_accessors(node).into_iter().flatten().next() {
                 Some((first, _)) => self.accessor(index(first, place)?, place)?.0.count,
                 None => u64::from(all.len() > 1),
             };
-            entities.spend(children.saturating_mul(all.len() as u64), place)?;
+            let bytes = children.saturating_mul(all.len() as u64 * cost::ENTITY);
+            tally.budget.spend(bytes, "instances and primitives", place)?;
             for (accessor, _) in instance_accessors(node).into_iter().flatten() {
                 tally.vectors(index(accessor, place)?, false, place)?;
             }
@@ -137,7 +138,7 @@ impl Catalog {
             }
             meshes.insert(mesh);
         }
-        Ok(tally.numbers)
+        Ok(tally.budget)
     }
 }
 
@@ -155,7 +156,7 @@ impl Primitive {
 
 struct Tally<'a> {
     catalog: &'a Catalog,
-    numbers: Budget,
+    budget: Budget,
     counted: HashSet<usize>,
 }
 
@@ -169,7 +170,9 @@ impl Tally<'_> {
         let (positions, is_compressed) =
             (index(positions, place)?, primitive.extensions.draco.is_some());
         let vertices = self.vectors(positions, is_compressed, place)?;
-        Budget::new(MAX_VERTICES as u64, "vertices").allows(vertices, place)?;
+        if vertices > u32::MAX.into() {
+            return Err(invalid(place, "it has more vertices than an index can name"));
+        }
         if let Some(normals) = primitive.attributes.get("NORMAL").and_then(as_index) {
             // Bad normals are left out later.
             if self.catalog.accessor(normals, place).is_ok_and(|(it, _)| it.count == vertices) {
@@ -185,7 +188,7 @@ impl Tally<'_> {
             Some(mode::LINE_STRIP | mode::LINE_LOOP) => 2,
             _ => 1,
         };
-        self.numbers.spend(indices.saturating_mul(uses_of_each), place)
+        self.budget.spend_numbers(indices.saturating_mul(uses_of_each), place)
     }
 
     /// Counts an accessor, once. Returns how many elements it has.
@@ -200,7 +203,7 @@ impl Tally<'_> {
             let cost =
                 if accessor.buffer_view.is_some() || is_compressed { 1 } else { UNBACKED_COST };
             let numbers = accessor.count.saturating_mul(u64::from(format.width) * cost);
-            self.numbers.spend(numbers, List::Accessors.at(index))?;
+            self.budget.spend_numbers(numbers, List::Accessors.at(index))?;
         }
         Ok(accessor.count)
     }

@@ -1,7 +1,5 @@
 //! Takes a file's bytes apart into its JSON text and its binary chunk.
 
-use std::borrow::Cow;
-
 use byteorder::{ByteOrder, LittleEndian};
 use bytes::Bytes;
 
@@ -11,21 +9,31 @@ use crate::error::invalid;
 
 pub const VERSION_1: &str = "this is glTF 1, and only 2 is read";
 
-pub fn split(file: &Bytes, notes: &mut Notes) -> Result<(String, Option<Bytes>), GltfError> {
-    let (json, binary) = if file.starts_with(b"glTF") { chunks(file)? } else { (&file[..], None) };
-    if let Some(problem) = other_content(json) {
+/// The parts of a file. One that is no `.glb` has only its text.
+pub struct Chunks {
+    pub text: String,
+    pub binary: Option<Bytes>,
+    /// Each with its header.
+    pub others: Vec<Bytes>,
+}
+
+pub fn split(file: &Bytes, notes: &mut Notes) -> Result<Chunks, GltfError> {
+    let mut others = Vec::new();
+    let (json, binary) =
+        if file.starts_with(b"glTF") { chunks(file, &mut others)? } else { (&file[..], None) };
+    if let Some(problem) = stand_in(json) {
         return Err(invalid("the file", problem));
     }
-    let text = String::from_utf8_lossy(json);
-    if matches!(text, Cow::Owned(_)) {
+    let (text, _, has_replaced) = encoding_rs::UTF_8.decode(json);
+    if has_replaced {
         notes.repaired("the JSON", "bytes that are not UTF-8 are replaced by \u{fffd}");
     }
     let unpadded = text.trim_end_matches(['\0', ' ', '\r', '\n']);
     if text[unpadded.len()..].contains('\0') {
         notes.repaired("the JSON", "the zero bytes after it are skipped");
     }
-    let json = unpadded.trim_start_matches('\u{feff}').to_owned();
-    Ok((json, binary.map(|binary| file.slice_ref(binary))))
+    let others = others.into_iter().map(|chunk| file.slice_ref(chunk)).collect();
+    Ok(Chunks { text: unpadded.to_owned(), binary: binary.map(|it| file.slice_ref(it)), others })
 }
 
 /// Why a file that stands in for another holds nothing.
@@ -39,19 +47,10 @@ pub fn stand_in(bytes: &[u8]) -> Option<&'static str> {
     }
 }
 
-/// What people commonly have in the place of JSON.
-fn other_content(json: &[u8]) -> Option<&'static str> {
-    match json {
-        [0xff, 0xfe, ..] | [0xfe, 0xff, ..] | [0, b'{', ..] | [b'{', 0, ..] => {
-            Some("its text is UTF-16, and glTF must be saved as UTF-8")
-        }
-        [0x1f, 0x8b, ..] | [b'P', b'K', 3, 4, ..] => Some("it is an archive, to be unpacked first"),
-        _ if json.trim_ascii_start().starts_with(b"<") => Some("it is a web page or XML, not glTF"),
-        _ => stand_in(json),
-    }
-}
-
-fn chunks(file: &[u8]) -> Result<(&[u8], Option<&[u8]>), GltfError> {
+fn chunks<'a>(
+    file: &'a [u8],
+    others: &mut Vec<&'a [u8]>,
+) -> Result<(&'a [u8], Option<&'a [u8]>), GltfError> {
     let bad = |problem: &str| invalid("the GLB container", problem);
     let word = |bytes: &[u8]| LittleEndian::read_u32(bytes) as usize;
     let header = file.get(..12).ok_or_else(|| bad("its header is cut short"))?;
@@ -73,7 +72,9 @@ fn chunks(file: &[u8]) -> Result<(&[u8], Option<&[u8]>), GltfError> {
         match &header[4..] {
             b"JSON" => json = json.or(Some(data)),
             b"BIN\0" => binary = binary.or(Some(data)),
-            _ => {}
+            // Zeros are padding too.
+            b"\0\0\0\0" => {}
+            _ => others.push(&rest[..8 + data.len()]),
         }
         // Some exporters pad a chunk, and leave the padding out of its length.
         let padding = data.len().wrapping_neg() % 4;

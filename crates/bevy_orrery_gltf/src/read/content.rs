@@ -3,7 +3,7 @@
 use std::fmt::Display;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use bevy_orrery_scene::{Attribute, Camera, Image, Light};
+use bevy_orrery_scene::{Attribute, Camera, Image, Light, Material};
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
@@ -11,11 +11,13 @@ use super::accessors::Accessors;
 use super::buffers::{Buffers, Declared};
 use super::catalog::{Catalog, index};
 use super::images::Located;
-use super::materials::{self, Look};
+use super::materials::{self, default_material};
 use super::meshes::Decoded;
 use super::report::{Notes, problem_at};
-use super::{File, fittings};
+use super::tree::Link;
+use super::{File, node_parts};
 use crate::GltfError;
+use crate::budget::Budget;
 use crate::error::no_item;
 use crate::list::{List, Place};
 
@@ -25,29 +27,46 @@ pub struct Content {
     pub catalog: Catalog,
     pub buffers: Buffers,
     pub images: Vec<Option<Image>>,
-    pub looks: Vec<Look>,
+    pub materials: Vec<Material>,
     /// That of a primitive with no material.
-    pub plain_look: Look,
+    pub default_material: Material,
     pub cameras: Vec<Option<Camera>>,
     pub lights: Vec<Option<Light>>,
+    /// What the files leave for each spawn.
+    pub budget: Budget,
     decoded: Mutex<Decoded>,
 }
 
 impl Content {
     /// Reads every buffer and image, so that no later step depends on the disk.
-    pub fn read(file: Arc<File>, catalog: Catalog, mut notes: Notes) -> Result<Self, GltfError> {
-        let mut bytes = file.options.bytes;
-        let buffers = Declared::new(&file, &mut bytes, &mut notes)?;
-        let images = Located::new(&file, &mut bytes, &mut notes)?;
+    ///
+    /// The `scene` that is to be spawned is held to the budget first.
+    pub fn read(file: Arc<File>, scene: &[Link]) -> Result<Self, GltfError> {
+        let (mut budget, mut notes) = (file.budget, Notes::default());
+        let catalog = Catalog::new(&file, &mut notes);
+        let buffers = Declared::new(&file, &mut budget, &mut notes)?;
+        let images = Located::new(&file, &mut budget, &mut notes)?;
+        catalog.admit(&file, scene, budget)?;
         let buffers = buffers.read(&file, &mut notes);
         let images = images.read(&catalog, &buffers, &mut notes);
-        let looks = materials::read(&file.document, &images, &mut notes)?;
-        let cameras = sound_ones(&file, List::Cameras, &mut notes, fittings::camera)?;
-        let lights = sound_ones(&file, List::Lights, &mut notes, fittings::light)?;
+        let materials = materials::read(&file.document, &images, &mut notes)?;
+        let cameras = sound_ones(&file, List::Cameras, &mut notes, node_parts::camera)?;
+        let lights = sound_ones(&file, List::Lights, &mut notes, node_parts::light)?;
         let mut decoded = Decoded::default();
         decoded.notes = notes;
-        let (plain_look, decoded) = (Look::of_nothing(), Mutex::new(decoded));
-        Ok(Self { file, catalog, buffers, images, looks, plain_look, cameras, lights, decoded })
+        let (default_material, decoded) = (default_material(), Mutex::new(decoded));
+        Ok(Self {
+            file,
+            catalog,
+            buffers,
+            images,
+            materials,
+            default_material,
+            cameras,
+            lights,
+            budget,
+            decoded,
+        })
     }
 
     pub fn decoded(&self) -> MutexGuard<'_, Decoded> {
@@ -56,13 +75,13 @@ impl Content {
 
     /// The elements of an accessor that no spawn needed.
     pub fn elements(&self, index: usize) -> Option<Attribute> {
-        let (catalog, buffers, numbers) = (&self.catalog, &self.buffers, self.file.options.numbers);
+        let (catalog, buffers, budget) = (&self.catalog, &self.buffers, self.budget);
         let (made, notes) = (&mut self.decoded().made, &mut Notes::default());
-        Accessors { catalog, buffers, made, notes, numbers }.vectors(index, None, "").ok()
+        Accessors { catalog, buffers, made, notes, budget }.vectors(index, None, "").ok()
     }
 
-    pub fn look(&self, material: Option<usize>) -> &Look {
-        material.map_or(&self.plain_look, |material| &self.looks[material])
+    pub fn material(&self, material: Option<usize>) -> &Material {
+        material.map_or(&self.default_material, |material| &self.materials[material])
     }
 
     /// The item that the member at `place` names, if it names one. The model can do without it.

@@ -1,6 +1,6 @@
 //! A file's JSON. The items of its lists stay text until they are asked for.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::collections::BTreeSet;
 use std::fmt;
 use std::ops::Range;
@@ -14,18 +14,19 @@ use serde_json::value::RawValue;
 
 use super::container::VERSION_1;
 use super::report::Notes;
-use super::surrogates;
+use crate::GltfError;
+use crate::budget::{Budget, MAX_BYTES};
 use crate::error::invalid;
 use crate::json::{self, DUPLICATE_KEY, Lenient, Object};
 use crate::list::{List, Lists};
-use crate::options::Budget;
-use crate::{GltfError, MAX_BYTES, MAX_NODES};
 
 /// How many characters an error quotes.
 const QUOTED: usize = 16;
+/// The bytes that an item of a list takes once it is parsed, however short its text is.
+const ITEM: u64 = 256;
 
 pub struct Document {
-    text: String,
+    pub text: String,
     /// Where each item of the root's own lists is in the text.
     spans: Lists<Vec<Range<u32>>>,
     /// All other members of the root.
@@ -33,45 +34,29 @@ pub struct Document {
 }
 
 impl Document {
-    pub fn parse(text: String, nodes: Budget, notes: &mut Notes) -> Result<Self, GltfError> {
-        Budget::new(MAX_BYTES, "bytes").allows(text.len() as u64, "the JSON")?;
-        Self::parse_as_it_is(text, nodes, notes).or_else(|(text, error)| {
-            let mended = surrogates::mended(&text).ok_or(error)?;
-            notes.repaired("the JSON", surrogates::REPAIR);
-            Self::parse_as_it_is(mended, nodes, notes).map_err(|(_, error)| error)
-        })
-    }
-
-    /// A failure gives the text back.
-    fn parse_as_it_is(
-        text: String,
-        nodes: Budget,
-        notes: &mut Notes,
-    ) -> Result<Self, (String, GltfError)> {
+    pub fn parse(text: String, budget: &mut Budget, notes: &mut Notes) -> Result<Self, GltfError> {
+        if text.len() as u64 > MAX_BYTES {
+            return Err(invalid("the JSON", "it is longer than 4 GiB"));
+        }
         let (repairs, refusal, objects) =
             (RefCell::new(BTreeSet::new()), RefCell::new(None), RefCell::default());
         let repaired = |repair| _ = repairs.borrow_mut().insert(repair);
         let mut parser = serde_json::Deserializer::from_str(&text);
-        let parsed = parser
+        let (root, spans) = parser
             .deserialize_map(Root {
                 text: &text,
-                nodes,
+                budget: Cell::from_mut(budget),
                 repaired: &repaired,
                 refusal: &refusal,
                 objects: &objects,
             })
             .and_then(|parsed| parser.end().map(|()| parsed))
-            .map_err(|error| refusal.take().unwrap_or_else(|| syntax_error(&text, &error)));
-        let document = match parsed {
-            Ok((root, spans)) => Self { text, spans, root: root.into() },
-            Err(error) => return Err((text, error)),
-        };
+            .map_err(|error| refusal.take().unwrap_or_else(|| syntax_error(&text, &error)))?;
+        let document = Self { text, spans, root: root.into() };
         repairs.take().into_iter().for_each(|repair| notes.repaired("the JSON", repair));
-        match document.check_objects(&objects.take(), notes).and_then(|()| document.check_version())
-        {
-            Ok(()) => Ok(document),
-            Err(error) => Err((document.text, error)),
-        }
+        document.check_objects(&objects.take(), notes)?;
+        document.check_version()?;
+        Ok(document)
     }
 
     /// Of the lists that are objects, as all were in glTF 1.
@@ -132,14 +117,8 @@ impl Document {
         let (notes, Range { start, end }) = (RefCell::new(notes), self.spans[list][index].clone());
         let repaired = |repair: &'static str| notes.borrow_mut().repaired(list.name(), repair);
         let (lenient, text) = (Lenient::new(&repaired), &self.text[start as usize..end as usize]);
-        // Only after a failure, so that `extras` otherwise keep their text.
-        let mend = |error| {
-            let mended = surrogates::mended(text).ok_or(error)?;
-            lenient.parse(&mended).inspect(|_| repaired(surrogates::REPAIR))
-        };
         lenient
             .parse(text)
-            .or_else(mend)
             .map_err(|error| invalid(list.at(index), format!("{error} of its own text")))
     }
 
@@ -174,7 +153,7 @@ fn syntax_error(text: &str, error: &serde_json::Error) -> GltfError {
 #[derive(Clone, Copy)]
 struct Root<'a> {
     text: &'a str,
-    nodes: Budget,
+    budget: &'a Cell<Budget>,
     repaired: &'a dyn Fn(&'static str),
     /// Why parsing was stopped, where the parser's own error cannot say it.
     refusal: &'a RefCell<Option<GltfError>>,
@@ -246,14 +225,14 @@ impl<'de> Visitor<'de> for Spans<'_> {
 
     fn visit_seq<A: SeqAccess<'de>>(self, mut items: A) -> Result<Self::Value, A::Error> {
         let Self(root, list) = self;
-        let mut budget =
-            if list == List::Nodes { root.nodes } else { Budget::new(MAX_NODES as u64, "items") };
+        let mut budget = root.budget.get();
         let mut spans = Vec::new();
         while let Some(item) = items.next_element::<&RawValue>()? {
-            budget.spend(1, list.name()).map_err(|error| root.refuse(error))?;
+            budget.spend(ITEM, "items", list.name()).map_err(|error| root.refuse(error))?;
             let start = item.get().as_ptr().addr() - root.text.as_ptr().addr();
             spans.push(start as u32..(start + item.get().len()) as u32);
         }
+        root.budget.set(budget);
         Ok(spans)
     }
 }

@@ -42,16 +42,16 @@ impl Accessors<'_> {
             .with_max_points(vertices)
             .with_max_faces(faces)
             .with_max_decoded_bytes(
-                vertices.saturating_mul(MOST_BYTES_OF_A_VERTEX).min(self.numbers.left() * 4),
+                vertices.saturating_mul(MOST_BYTES_OF_A_VERTEX).min(self.budget.left()),
             );
         let (packed, mut mesh) = (self.view(draco.buffer_view, place)?, Mesh::new());
         // Many primitives may name one stream, and each try costs time.
-        self.numbers.spend(packed.len() as u64 / 4, place)?;
+        self.budget.spend_numbers(packed.len() as u64 / 4, place)?;
         MeshDecoder::new()
             .decode(&mut DecoderBuffer::new(&packed).with_limits(limits), &mut mesh)
             .map_err(|error| match error.kind() {
-                draco_core::ErrorKind::LimitExceeded if self.numbers.left() < vertices * 16 => {
-                    self.numbers.exceeded(place)
+                draco_core::ErrorKind::LimitExceeded if self.budget.left() < vertices * 64 => {
+                    self.budget.exceeded("numbers", place)
                 }
                 _ => damaged(&error),
             })?;
@@ -60,7 +60,7 @@ impl Accessors<'_> {
         for (name, &id) in &draco.attributes {
             let values = mesh.attribute_by_unique_id(id);
             let width = values.map_or(0, PointAttribute::num_components);
-            self.numbers.spend(points as u64 * u64::from(width), place)?;
+            self.budget.spend_numbers(points as u64 * u64::from(width), place)?;
             let normalized = named(name).is_some_and(|accessor| accessor.normalized);
             let found = values.and_then(|values| of_each_point(values, points, normalized));
             let found =

@@ -94,7 +94,7 @@ impl Accessors<'_> {
 
         let kept = Kept { vertices, used: drop_unused(flat, vertices) };
         let positions = self.keep(positions, &kept, place)?;
-        self.numbers.spend(positions.len() as u64 * 3, place)?;
+        self.budget.spend_numbers(positions.len() as u64 * 3, place)?;
         let positions = positions.iter().map(Vec3::from_array).collect();
         let mut data = VertexData::default();
         let named = format!("{place}.attributes");
@@ -167,7 +167,8 @@ impl Accessors<'_> {
     ) -> Result<Attribute, GltfError> {
         kept.check(attribute.len() as u64, place)?;
         let Some(used) = &kept.used else { return Ok(attribute) };
-        self.numbers.spend(used.len() as u64 * u64::from(attribute.format().width), place)?;
+        self.budget
+            .spend_numbers(used.len() as u64 * u64::from(attribute.format().width), place)?;
         Ok(attribute.gather(used.iter().map(|&vertex| vertex as usize)))
     }
 

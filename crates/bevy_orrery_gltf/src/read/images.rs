@@ -1,7 +1,7 @@
 //! Fetches the bytes of images, and tells what kind they are.
 
 use std::collections::HashMap;
-use std::path::PathBuf;
+use std::collections::hash_map::Entry;
 
 use bevy_orrery_scene::Image;
 use bytes::Bytes;
@@ -11,9 +11,9 @@ use super::catalog::Catalog;
 use super::report::{Notes, problem_at};
 use super::{File, Omission, container, uris};
 use crate::GltfError;
+use crate::budget::Budget;
 use crate::error::{invalid, item};
 use crate::list::{List, Place};
-use crate::options::Budget;
 use crate::schema::{self, IMAGE_FORMATS};
 
 /// Where each image is, and the media type that the file claims for it.
@@ -22,24 +22,26 @@ pub struct Located(Vec<Result<(Location, Option<String>), GltfError>>);
 enum Location {
     Embedded(Bytes),
     /// With its size.
-    File(PathBuf, u64),
+    File(uris::External, u64),
     View(usize),
 }
 
 impl Located {
-    /// Counts all against `bytes` before any file is read.
-    pub fn new(file: &File, bytes: &mut Budget, notes: &mut Notes) -> Result<Self, GltfError> {
+    /// Counts all against `budget` before any file is read.
+    pub fn new(file: &File, budget: &mut Budget, notes: &mut Notes) -> Result<Self, GltfError> {
         let images: Vec<_> = file.document.all(List::Images, notes).collect();
         let (mut located, mut sizes) = (Vec::new(), HashMap::new());
         for (index, image) in images.into_iter().enumerate() {
             let place = List::Images.at(index);
             let found = image.and_then(|image| locate(file, image, place, notes));
             match &found {
-                Ok((Location::Embedded(data), _)) => bytes.spend(data.len() as u64, place)?,
-                Ok((Location::File(path, size), _))
-                    if sizes.insert(path.clone(), *size).is_none() =>
+                Ok((Location::Embedded(data), _)) => {
+                    budget.spend(data.len() as u64, "bytes", place)?
+                }
+                Ok((Location::File(external, size), _))
+                    if sizes.insert(external.key(), *size).is_none() =>
                 {
-                    bytes.spend(*size, place)?;
+                    budget.read(*size, place)?;
                 }
                 _ => {}
             }
@@ -55,16 +57,15 @@ impl Located {
         buffers: &Buffers,
         notes: &mut Notes,
     ) -> Vec<Option<Image>> {
-        let mut files: HashMap<PathBuf, Image> = HashMap::new();
+        let mut files = HashMap::<_, Image>::new();
         let mut read = |place, (location, claimed)| match location {
             Location::Embedded(bytes) => identify(bytes, claimed, place),
-            Location::File(path, size) => {
-                if !files.contains_key(&path) {
-                    let image = identify(uris::read_file(&path, size)?, claimed, place)?;
-                    files.insert(path.clone(), image);
+            Location::File(external, size) => Ok(match files.entry(external.key()) {
+                Entry::Occupied(known) => known.get().clone(),
+                Entry::Vacant(new) => {
+                    new.insert(identify(external.read(size)?, claimed, place)?).clone()
                 }
-                Ok(files[&path].clone())
-            }
+            }),
             Location::View(index) => {
                 let view = item(&catalog.views, List::BufferViews, index, place)?;
                 let bytes =
@@ -91,16 +92,15 @@ fn locate(
 ) -> Result<(Location, Option<String>), GltfError> {
     let location = match (image.buffer_view, &image.uri) {
         (Some(view), _) => Location::View(view),
-        (None, Some(uri)) => match uris::embedded(uri, place).transpose()? {
-            Some((bytes, kind)) => {
-                return Ok((Location::Embedded(bytes), image.mime_type.or(Some(kind))));
-            }
-            None => {
-                let path = file.folders.resolve(uri, place, notes)?;
-                let size = uris::file_size(&path)?;
-                Location::File(path, size)
-            }
-        },
+        (None, Some(uri)) if uris::is_embedded(uri) => {
+            let (bytes, kind) = uris::embedded(uri, place)?;
+            return Ok((Location::Embedded(bytes), image.mime_type.or(Some(kind))));
+        }
+        (None, Some(uri)) => {
+            let external = file.folders.resolve(uri, place, notes)?;
+            let size = external.size()?;
+            Location::File(external, size)
+        }
         (None, None) => return Err(invalid(place, "it has neither a URI nor a buffer view")),
     };
     Ok((location, image.mime_type))

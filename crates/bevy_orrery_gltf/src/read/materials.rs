@@ -1,62 +1,34 @@
 //! A file's materials, in our terms. A bad member costs that member alone.
 
-use std::hash::{Hash, Hasher};
-
-use bevy_orrery_scene::{AlphaMode, Image, Material, Sampler, Surface, Texture};
+use bevy_orrery_scene::{AlphaMode, Image, Material, Sampler, Texture};
 use glam::{Vec2, Vec3, Vec4};
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
 use super::document::Document;
 use super::report::Notes;
+use crate::GltfError;
 use crate::list::{List, Place};
 use crate::schema::sampling::{FILTERS, WRAPS};
-use crate::schema::{IMAGE_FORMATS, PBR, TEXTURE_SLOTS, TEXTURE_TRANSFORM, UNLIT, meaning};
-use crate::{Extras, GltfError, MaterialLabel};
+use crate::schema::{
+    EMISSIVE_STRENGTH, IMAGE_FORMATS, PBR, TEXTURE_SLOTS, TEXTURE_TRANSFORM, UNLIT, meaning,
+};
 
-/// The components that one material of a file becomes.
-#[derive(Clone)]
-pub struct Look {
-    pub material: Material,
-    pub surface: Surface,
-    pub label: MaterialLabel,
-}
-
-impl Look {
-    /// That of an empty material, and of a primitive with none.
-    pub fn of_nothing() -> Self {
-        let mut surface = Surface::default();
-        surface.metallic = 1.0;
-        Self { material: Material::default(), surface, label: MaterialLabel::default() }
-    }
-
-    fn key(&self) -> impl Eq + Hash {
-        (self.material.key(), &self.surface, &self.label)
-    }
-}
-
-impl PartialEq for Look {
-    fn eq(&self, other: &Self) -> bool {
-        self.key() == other.key()
-    }
-}
-
-impl Eq for Look {}
-
-impl Hash for Look {
-    fn hash<H: Hasher>(&self, state: &mut H) {
-        self.key().hash(state);
-    }
+/// That of a primitive with none, which an empty material is too.
+pub fn default_material() -> Material {
+    let mut material = Material::default();
+    material.metallic = 1.0;
+    material
 }
 
 pub fn read(
     document: &Document,
     images: &[Option<Image>],
     notes: &mut Notes,
-) -> Result<Vec<Look>, GltfError> {
+) -> Result<Vec<Material>, GltfError> {
     let samplers = each(document, List::Samplers, notes, sampler)?;
     let textures = each(document, List::Textures, notes, |it| texture(it, images, &samplers))?;
-    each(document, List::Materials, notes, |it| look(it, &textures))
+    each(document, List::Materials, notes, |it| material(it, &textures))
 }
 
 fn each<T>(
@@ -145,14 +117,17 @@ fn texture(json: &mut Members, images: &[Option<Image>], samplers: &[Sampler]) -
     Some(texture)
 }
 
-fn look(json: &mut Members, textures: &[Option<Texture>]) -> Look {
-    let mut surface = Surface::default();
-    surface.metallic = json.share(&[PBR, "metallicFactor"]);
-    surface.roughness = json.share(&[PBR, "roughnessFactor"]);
-    surface.emissive = json.color(&["emissiveFactor"]).map_or(Vec3::ZERO, Vec4::truncate);
-    surface.normal_scale = json.number(&["normalTexture", "scale"]).unwrap_or(1.0);
-    surface.occlusion_strength = json.share(&["occlusionTexture", "strength"]);
-    surface.unlit = json.has(&["extensions", UNLIT]).is_some();
+fn material(json: &mut Members, textures: &[Option<Texture>]) -> Material {
+    let mut material = Material::default();
+    material.metallic = json.share(&[PBR, "metallicFactor"]);
+    material.roughness = json.share(&[PBR, "roughnessFactor"]);
+    material.emissive = json.color(&["emissiveFactor"]).map_or(Vec3::ZERO, Vec4::truncate);
+    material.emissive *= json
+        .get(&EMISSIVE_STRENGTH, |it: f32| (it.is_finite() && it >= 0.0).then_some(it))
+        .unwrap_or(1.0);
+    material.normal_scale = json.number(&["normalTexture", "scale"]).unwrap_or(1.0);
+    material.occlusion_strength = json.share(&["occlusionTexture", "strength"]);
+    material.unlit = json.has(&["extensions", UNLIT]).is_some();
     let cutoff = json.number(&["alphaCutoff"]).map_or(0.5, |cutoff| cutoff.max(0.0));
     let modes = [
         ("OPAQUE", AlphaMode::Opaque),
@@ -160,22 +135,29 @@ fn look(json: &mut Members, textures: &[Option<Texture>]) -> Look {
         ("BLEND", AlphaMode::Blend),
     ];
     let mode = json.get(&["alphaMode"], |name: String| meaning(&modes, &*name.to_uppercase()));
-    surface.alpha_mode = mode.unwrap_or_default();
-    for (slot, path) in surface.textures_mut().into_iter().zip(TEXTURE_SLOTS) {
+    material.alpha_mode = mode.unwrap_or_default();
+    for (slot, path) in material.textures_mut().into_iter().zip(TEXTURE_SLOTS) {
         *slot = placed_texture(json, path, textures);
     }
 
-    let color = json.color(&[PBR, "baseColorFactor"]).unwrap_or(Vec4::ONE);
-    if let AlphaMode::Mask { .. } = surface.alpha_mode {
-        surface.mask_opacity = color.w;
+    // Its factor alone would make the whole surface glow.
+    if material.emissive_texture.is_none()
+        && json.has(&["emissiveTexture", "index"]).is_some()
+        && material.emissive != Vec3::ZERO
+    {
+        material.emissive = Vec3::ZERO;
+        let name =
+            json.value["name"].as_str().map(|name| format!(" ({name:?})")).unwrap_or_default();
+        json.notes.dropped(
+            format_args!("the glow of {}{name}", json.place),
+            "its emissive texture has no image",
+        );
     }
-    // A renderer that knows no surfaces blends whatever has an opacity below 1.
-    let alpha = if surface.alpha_mode == AlphaMode::Blend { color.w } else { 1.0 };
-    let material = Material::rgba(color.x, color.y, color.z, alpha)
-        .with_double_sided(json.get(&["doubleSided"], Some).unwrap_or(false));
-    let extras = Extras::of_member(json.value["extras"].as_str());
-    let name = json.get(&["name"], |name: String| Some(name.into()));
-    Look { material, surface, label: MaterialLabel { name, extras } }
+    material.color = json.color(&[PBR, "baseColorFactor"]).unwrap_or(Vec4::ONE);
+    material.double_sided = json.get(&["doubleSided"], Some).unwrap_or(false);
+    material.extras = json.value["extras"].as_str().map(Into::into);
+    material.name = json.get(&["name"], |name: String| Some(name.into()));
+    material
 }
 
 fn placed_texture(

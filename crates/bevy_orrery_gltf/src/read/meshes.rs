@@ -1,7 +1,7 @@
 //! Turns a file's meshes and instances into ours, each once.
 
-use std::collections::HashMap;
 use std::collections::hash_map::Entry;
+use std::collections::{BTreeMap, HashMap, btree_map};
 use std::fmt::Display;
 use std::sync::Arc;
 
@@ -15,9 +15,9 @@ use super::geometry::Geometry;
 use super::report::Notes;
 use super::rig::Rig;
 use super::tree::Link;
+use crate::budget::Budget;
 use crate::error::{invalid, item};
 use crate::list::List;
-use crate::options::Budget;
 use crate::schema::{Node, Primitive};
 use crate::{Extras, GltfError, MeshLabel};
 
@@ -48,7 +48,7 @@ pub struct Decoded {
     pub instances: HashMap<usize, Arc<[Transform]>>,
     geometry: HashMap<Primitive, Option<Geometry>>,
     /// By scene.
-    rigs: HashMap<Option<usize>, Arc<Rig>>,
+    pub rigs: BTreeMap<Option<usize>, Arc<Rig>>,
     pub made: Made,
     pub notes: Notes,
 }
@@ -59,13 +59,13 @@ impl Decoded {
         &mut self,
         content: &Content,
         node: usize,
-        numbers: &mut Budget,
+        budget: &mut Budget,
     ) -> Result<(), GltfError> {
         let (tree, Self { meshes, instances, geometry, made, notes, .. }) =
             (&content.file.tree, self);
         let (Some(mesh), place) = (tree.nodes[node].mesh, tree.place(node)) else { return Ok(()) };
         let (catalog, buffers) = (&content.catalog, &content.buffers);
-        let mut accessors = Accessors { catalog, buffers, made, notes, numbers: *numbers };
+        let mut accessors = Accessors { catalog, buffers, made, notes, budget: *budget };
         if let Entry::Vacant(new) = meshes.entry(mesh) {
             new.insert(Arc::new(accessors.parts(content, mesh, geometry, place)?));
         }
@@ -75,7 +75,7 @@ impl Decoded {
         {
             instances.insert(node, poses);
         }
-        *numbers = accessors.numbers;
+        *budget = accessors.budget;
         Ok(())
     }
 
@@ -85,13 +85,16 @@ impl Decoded {
         content: &Content,
         scene: Option<usize>,
         links: &[Link],
-        numbers: Budget,
-    ) -> Arc<Rig> {
+        budget: &mut Budget,
+    ) -> Result<Arc<Rig>, GltfError> {
         let Self { meshes, rigs, made, notes, .. } = self;
         let (catalog, buffers) = (&content.catalog, &content.buffers);
-        let accessors = &mut Accessors { catalog, buffers, made, notes, numbers };
-        let read = || Arc::new(Rig::read(content, links, meshes, accessors));
-        rigs.entry(scene).or_insert_with(read).clone()
+        let accessors = &mut Accessors { catalog, buffers, made, notes, budget: *budget };
+        if let btree_map::Entry::Vacant(new) = rigs.entry(scene) {
+            new.insert(Arc::new(Rig::read(content, links, meshes, accessors)?));
+        }
+        *budget = accessors.budget;
+        Ok(rigs[&scene].clone())
     }
 }
 

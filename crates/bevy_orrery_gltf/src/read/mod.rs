@@ -8,17 +8,16 @@ mod content;
 mod document;
 #[cfg(feature = "draco")]
 mod draco;
-mod fittings;
 mod geometry;
 mod images;
 mod materials;
 mod meshes;
 #[cfg(feature = "meshopt")]
 mod meshopt;
+mod node_parts;
 mod report;
 mod rig;
 mod spawn;
-mod surrogates;
 mod tree;
 mod uris;
 
@@ -27,25 +26,27 @@ use std::sync::{Arc, Mutex};
 
 use bevy_ecs::prelude::*;
 use bevy_orrery_animation::Clip;
-use bevy_orrery_scene::{SceneEdits, SceneError, Shared};
+use bevy_orrery_scene::{SceneEdits, Shared};
 use bevy_orrery_transform::{NodeError, Transform};
 use bytes::Bytes;
 
+use crate::budget::Budget;
 use crate::list::List;
 use crate::{GltfError, ReadOptions};
 pub(crate) use catalog::INSTANCE_POSE;
+pub(crate) use container::Chunks;
 pub(crate) use content::Content;
 use document::Document;
-pub(crate) use fittings::pose;
 pub(crate) use geometry::Geometry;
-pub(crate) use materials::Look;
+pub(crate) use materials::default_material;
 pub(crate) use meshes::Parts;
+pub(crate) use node_parts::{exact_pose, fits_f32, pose};
 pub(crate) use report::Notes;
 pub use report::Omission;
 pub(crate) use rig::Rig;
-use spawn::Blueprint;
+pub(crate) use spawn::Blueprint;
 use tree::Tree;
-use uris::Folders;
+pub(crate) use uris::{Folders, is_embedded};
 
 /// A parsed `.gltf` or `.glb` file, whose node tree is checked.
 ///
@@ -61,16 +62,19 @@ pub(crate) struct File {
     pub document: Document,
     pub tree: Tree,
     /// The binary chunk of a `.glb`.
-    binary: Option<Bytes>,
+    pub binary: Option<Bytes>,
+    /// Its chunks of other kinds, each with its header.
+    pub other_chunks: Vec<Bytes>,
     folders: Folders,
-    options: ReadOptions,
+    /// What is left once it is open.
+    budget: Budget,
     notes: Notes,
 }
 
 /// What to spawn of a file, and where. By default that is all of its default scene, as roots.
 #[derive(Clone, Debug, Default)]
 pub struct Import {
-    scene: Option<usize>,
+    pub(crate) scene: Option<usize>,
     parent: Option<Entity>,
     nodes_only: bool,
 }
@@ -119,10 +123,10 @@ impl Gltf {
         Self::open_with(path, &ReadOptions::default())
     }
 
-    /// Like [`open`](Self::open), with lower limits or a wider folder.
+    /// Like [`open`](Self::open), with another budget or a wider folder.
     pub fn open_with(path: impl AsRef<Path>, options: &ReadOptions) -> Result<Self, GltfError> {
         let (path, size) = (path.as_ref(), uris::file_size(path.as_ref())?);
-        options.bytes.allows(size, format_args!("{path:?}"))?;
+        Budget::new(options.budget).read(size, format_args!("{path:?}"))?;
         let folder = path.parent().map(|folder| Path::new(".").join(folder));
         Self::new(uris::read_file(path, size)?, folder, options)
     }
@@ -132,9 +136,9 @@ impl Gltf {
         Self::from_slice_with(bytes, &ReadOptions::default())
     }
 
-    /// Like [`from_slice`](Self::from_slice), with lower limits or a folder for its other files.
+    /// Like [`from_slice`](Self::from_slice), with another budget or a folder for its other files.
     pub fn from_slice_with(bytes: &[u8], options: &ReadOptions) -> Result<Self, GltfError> {
-        options.bytes.allows(bytes.len() as u64, "the file")?;
+        Budget::new(options.budget).read(bytes.len() as u64, "the file")?;
         Self::new(Bytes::copy_from_slice(bytes), None, options)
     }
 
@@ -144,12 +148,23 @@ impl Gltf {
         options: &ReadOptions,
     ) -> Result<Self, GltfError> {
         let mut notes = Notes::default();
-        let (text, binary) = container::split(&bytes, &mut notes)?;
+        let chunks = container::split(&bytes, &mut notes)?;
         drop(bytes);
-        let document = Document::parse(text, options.nodes, &mut notes)?;
+        let folders = Folders { own: folder, wider: options.within.clone(), ..Folders::default() };
+        Self::of_chunks(chunks, folders, Budget::new(options.budget), notes)
+    }
+
+    pub(crate) fn of_chunks(
+        Chunks { text, binary, others }: Chunks,
+        folders: Folders,
+        mut budget: Budget,
+        mut notes: Notes,
+    ) -> Result<Self, GltfError> {
+        let sizes = others.iter().chain(&binary).map(Bytes::len);
+        budget.read(sizes.fold(text.len(), |all, size| all + size) as u64, "the file")?;
+        let document = Document::parse(text, &mut budget, &mut notes)?;
         let tree = Tree::new(&document, &mut notes)?;
-        let folders = Folders { own: folder, wider: options.within.clone() };
-        let file = File { document, tree, binary, folders, options: options.clone(), notes };
+        let file = File { document, tree, binary, other_chunks: others, folders, budget, notes };
         Ok(Self { file: Arc::new(file), content: Mutex::default() })
     }
 
@@ -176,7 +191,7 @@ impl Gltf {
     /// Spawns a scene of the file. Each node's pose is its `RestPose` too.
     pub fn spawn(&self, world: &mut World, import: &Import) -> Result<Imported, GltfError> {
         if let Some(parent) = import.parent.filter(|&parent| world.get_entity(parent).is_err()) {
-            return Err(SceneError::from(NodeError::Missing(parent)).into());
+            return Err(NodeError::Missing(parent).into());
         }
         Ok(Blueprint::new(self, import)?.spawn(world, import.parent))
     }

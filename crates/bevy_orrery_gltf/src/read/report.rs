@@ -38,16 +38,10 @@ pub enum Omission {
     Skins(usize),
     /// This many scenes beside the one that was spawned.
     OtherScenes(usize),
-    /// Morph targets. No import lists this.
-    MorphTargets,
-    /// Colours of single vertices. No import lists this.
-    VertexColors,
-    /// Primitives that are points or lines. No import lists this.
-    PointsAndLines,
     /// Normals that are not finite. Their mesh has flat faces.
     BrokenNormals,
-    /// Materials.
-    MaterialDetails,
+    /// This many materials.
+    Materials(usize),
     /// The `extras` in which programs keep data of their own.
     Extras,
     /// An extension with this name.
@@ -87,11 +81,8 @@ impl fmt::Display for Omission {
             Self::Animations(count) => counted(*count, "animation"),
             Self::Skins(count) => counted(*count, "skin"),
             Self::OtherScenes(count) => counted(*count, "other scene"),
-            Self::MorphTargets => f.write_str("morph targets"),
-            Self::VertexColors => f.write_str("vertex colours"),
-            Self::PointsAndLines => f.write_str("points and lines"),
             Self::BrokenNormals => f.write_str("normals that are not finite"),
-            Self::MaterialDetails => f.write_str("metalness, roughness and glow"),
+            Self::Materials(count) => counted(*count, "material"),
             Self::Extras => f.write_str("custom properties"),
             Self::Extension(name) => write!(f, "the extension {name:?}"),
             Self::MissingImage { index, problem } => {
@@ -158,7 +149,7 @@ pub fn all_but_nodes(File { document, tree, .. }: &File) -> impl Iterator<Item =
         some(document.len(List::Animations)).map(Omission::Animations),
         some(document.len(List::Skins)).map(Omission::Skins),
         some(tree.scenes.len().saturating_sub(1)).map(Omission::OtherScenes),
-        some(document.len(List::Materials)).map(|_| Omission::MaterialDetails),
+        some(document.len(List::Materials)).map(Omission::Materials),
         tree.nodes.iter().any(|node| node.extras.is_some()).then_some(Omission::Extras),
     ]
     .into_iter()

@@ -4,39 +4,45 @@ use std::sync::{Arc, PoisonError};
 
 use bevy_ecs::prelude::*;
 use bevy_orrery_scene::deform::DeformedBy;
+use bevy_orrery_scene::internals::cost;
 use bevy_orrery_scene::{Camera, Light, Shape, Visibility};
+use bevy_orrery_transform::worlds::Rider;
 use bevy_orrery_transform::{RestPose, Shear, Transform};
 
-use super::catalog::Catalog;
 use super::geometry::Geometry;
 use super::meshes::{Part, Parts};
 use super::report::Notes;
 use super::tree::{Link, Tree};
-use super::{Content, Gltf, Import, Imported, Rig, fittings, report};
+use super::{Content, Gltf, Import, Imported, Rig, node_parts, report};
+use crate::budget::Budget;
 use crate::error::invalid;
 use crate::list::List;
 use crate::origin::{PartId, Spawn};
 use crate::schema::LIGHTS;
-use crate::{Extras, GltfError, GltfNode, GltfSource, MaterialLabel, MeshLabel};
+use crate::{Extras, GltfError, GltfNode, GltfSource, MeshLabel};
 
 pub struct Blueprint<'a> {
     tree: &'a Tree,
     spawn: Arc<Spawn>,
+    /// What is left after it.
+    #[cfg(feature = "serde")]
+    pub budget: Budget,
     /// Depth-first.
     nodes: Vec<(Link, RestPose)>,
     /// For those nodes that have anything. It is in their order.
-    fitted: Vec<Fitted>,
+    contents: Vec<NodeContent>,
     notes: Notes,
 }
 
 /// All that a scene has beyond its nodes.
 struct Decorations {
     content: Arc<Content>,
-    fitted: Vec<Fitted>,
+    contents: Vec<NodeContent>,
     rig: Arc<Rig>,
+    budget: Budget,
 }
 
-struct Fitted {
+struct NodeContent {
     /// The node's position in the blueprint.
     order: usize,
     camera: Option<Camera>,
@@ -51,29 +57,53 @@ impl<'a> Blueprint<'a> {
         let scene = tree.scene(import.scene)?;
         let links = tree.walk(scene, &mut notes)?;
         tree.check_whole(&file.document, scene, &links)?;
-        let (content, fitted, rig) = if import.nodes_only {
+        let (content, contents, rig, _budget) = if import.nodes_only {
             notes.0.extend(report::all_but_nodes(file));
-            (None, Vec::new(), Arc::default())
+            file.budget.clone().spend(
+                links.len() as u64 * cost::ENTITY,
+                "entities",
+                "the scene",
+            )?;
+            (None, Vec::new(), Arc::default(), file.budget)
         } else {
             report::check_required(&file.document)?;
-            let Decorations { content, fitted, rig } = fit(gltf, scene, &links, &mut notes)?;
-            (Some(content), fitted, rig)
+            let Decorations { content, contents, rig, budget } =
+                decode(gltf, scene, &links, &mut notes)?;
+            (Some(content), contents, rig, budget)
         };
-        let posed = |link: Link| match fittings::pose(&tree.nodes[link.0]) {
+        let posed = |link: Link| match node_parts::pose(&tree.nodes[link.0]) {
             Ok(pose) => Ok((link, pose)),
             Err(problem) => Err(invalid(tree.place(link.0), problem)),
         };
         let nodes = links.into_iter().map(posed).collect::<Result<_, _>>()?;
-        Ok(Self { tree, spawn: Spawn::new(content, rig, scene), nodes, fitted, notes })
+        Ok(Self {
+            tree,
+            spawn: Spawn::new(content, rig, scene),
+            nodes,
+            contents,
+            notes,
+            #[cfg(feature = "serde")]
+            budget: _budget,
+        })
     }
 
     pub fn rig(&self) -> &Rig {
         &self.spawn.rig
     }
 
+    /// An import of the scene whose nodes have no entities yet.
+    #[cfg(feature = "serde")]
+    pub fn into_bare_spawn(self) -> Arc<Spawn> {
+        let mut entities = vec![None; self.tree.nodes.len()];
+        self.nodes.iter().for_each(|((node, _), _)| entities[*node] = Some(Entity::PLACEHOLDER));
+        *self.spawn.entities_mut() = entities;
+        self.spawn
+    }
+
     pub fn spawn(self, world: &mut World, top: Option<Entity>) -> Imported {
         let (mut roots, mut entities) = (Vec::new(), vec![None; self.tree.nodes.len()]);
-        let (is_whole, mut fitted) = (self.spawn.content.is_some(), self.fitted.iter().peekable());
+        let (is_whole, mut contents) =
+            (self.spawn.content.is_some(), self.contents.iter().peekable());
         for (order, &((index, parent), pose)) in self.nodes.iter().enumerate() {
             let (json, own) = (&self.tree.nodes[index], (pose.transform, pose, GltfNode(index)));
             let mut node = match parent.map_or(top, |parent| entities[parent]) {
@@ -89,26 +119,53 @@ impl<'a> Blueprint<'a> {
                 add(&mut node, Extras::of_member(json.extras.as_deref()));
                 add(&mut node, json.is_hidden().then_some(Visibility::Hidden));
             }
-            if let Some(fitted) = fitted.next_if(|fitted| fitted.order == order) {
-                add(&mut node, fitted.camera);
-                add(&mut node, fitted.light);
-                let label = fitted.parts.as_ref().map(|parts| parts.label.clone());
+            if let Some(own) = contents.next_if(|it| it.order == order) {
+                add(&mut node, own.camera);
+                add(&mut node, own.light);
+                let label = own.parts.as_ref().map(|parts| parts.label.clone());
                 add(&mut node, label.filter(|label| *label != MeshLabel::default()));
             }
             entities[index] = Some(node.id());
             roots.extend(parent.is_none().then_some(node.id()));
         }
         // After the file's own children, so that those keep their positions.
-        for fitted in &self.fitted {
-            if let Some(node) = entities[self.nodes[fitted.order].0.0] {
-                self.show_mesh(world, node, fitted);
+        for contents in &self.contents {
+            if let Some(node) = entities[self.nodes[contents.order].0.0] {
+                self.show_mesh(world, node, contents);
             }
         }
+        self.keep_far_digits(world, &entities, if top.is_none() { &roots } else { &[] });
         let player = self.rig().insert(world, &entities);
         if is_whole {
-            self.spawn.entities.get_or_init(|| entities.clone());
+            *self.spawn.entities_mut() = entities.clone();
         }
         Imported { roots, nodes: entities, player, omissions: self.notes.0.into_iter().collect() }
+    }
+
+    /// Makes riders of the far nodes. If there are any, the `roots` stay put with them when the origin shifts.
+    fn keep_far_digits(
+        &self,
+        world: &mut World,
+        entities: &[Option<Entity>],
+        mut roots: &[Entity],
+    ) {
+        for &((index, _), _) in &self.nodes {
+            let Some((digits, node)) =
+                node_parts::far_digits(&self.tree.nodes[index]).zip(entities[index])
+            else {
+                continue;
+            };
+            for &root in std::mem::take(&mut roots) {
+                world.entity_mut(root).insert(Rider::default());
+            }
+            // Keys are in f32, and replace the whole translation.
+            let is_keyed = self.rig().translated.contains(&index);
+            world.entity_mut(node).insert(if is_keyed {
+                Rider::default()
+            } else {
+                Rider::from_offset(digits)
+            });
+        }
     }
 
     fn source(&self, order: usize) -> GltfSource {
@@ -116,20 +173,21 @@ impl<'a> Blueprint<'a> {
         GltfSource { spawn: self.spawn.clone(), node, order: order as u32, part: None }
     }
 
-    fn show_mesh(&self, world: &mut World, node: Entity, fitted: &Fitted) {
-        let Some((parts, content)) = fitted.parts.as_ref().zip(self.spawn.content.as_ref()) else {
+    fn show_mesh(&self, world: &mut World, node: Entity, contents: &NodeContent) {
+        let Some((parts, content)) = contents.parts.as_ref().zip(self.spawn.content.as_ref())
+        else {
             return;
         };
-        let own = parts.own.filter(|_| fitted.instances.is_none());
-        let poses = fitted.instances.as_deref().unwrap_or(&[Transform::IDENTITY]);
-        let is_deformed = self.rig().deformed.contains_key(&self.nodes[fitted.order].0.0);
+        let own = parts.own.filter(|_| contents.instances.is_none());
+        let poses = contents.instances.as_deref().unwrap_or(&[Transform::IDENTITY]);
+        let is_deformed = self.rig().deformed.contains_key(&self.nodes[contents.order].0.0);
         for (instance, &transform) in (0..).zip(poses) {
             for (number, part) in parts.parts.iter().enumerate() {
                 let mut entity = if own == Some(number) {
                     world.entity_mut(node)
                 } else {
                     let part = Some(PartId { part: number as u32, instance });
-                    let source = GltfSource { part, ..self.source(fitted.order) };
+                    let source = GltfSource { part, ..self.source(contents.order) };
                     let rest = RestPose { transform, shear: Shear::NONE };
                     let mut child = world.spawn((transform, rest, source, ChildOf(node)));
                     add(&mut child, is_deformed.then_some(DeformedBy(node)));
@@ -142,7 +200,7 @@ impl<'a> Blueprint<'a> {
 }
 
 /// Reads and decodes what the nodes of a scene need, unless an earlier spawn has.
-fn fit(
+fn decode(
     gltf: &Gltf,
     scene: Option<usize>,
     links: &[Link],
@@ -150,18 +208,15 @@ fn fit(
 ) -> Result<Decorations, GltfError> {
     let (file, mut kept) =
         (&gltf.file, gltf.content.lock().unwrap_or_else(PoisonError::into_inner));
-    let (mut numbers, content) = match kept.clone() {
-        Some(content) => (content.catalog.admit(file, links)?, content),
-        None => {
-            let mut notes = Notes::default();
-            let catalog = Catalog::new(file, &mut notes);
-            (catalog.admit(file, links)?, Arc::new(Content::read(file.clone(), catalog, notes)?))
-        }
+    let content = match kept.clone() {
+        Some(content) => content,
+        None => Arc::new(Content::read(file.clone(), links)?),
     };
-    let (mut decoded, mut fitted) = (content.decoded(), Vec::new());
+    let mut budget = content.catalog.admit(file, links, content.budget)?;
+    let (mut decoded, mut contents) = (content.decoded(), Vec::new());
     for (order, &(index, _)) in links.iter().enumerate() {
         let (node, place) = (&file.tree.nodes[index], file.tree.place(index));
-        decoded.add(&content, index, &mut numbers)?;
+        decoded.add(&content, index, &mut budget)?;
         let [camera, light] = [
             (List::Cameras, "camera", &node.rest.0),
             (List::Lights, "light", node.extension(LIGHTS)),
@@ -170,7 +225,7 @@ fn fit(
             content.link(list, &owner[key], format_args!("the {key} of {place}"), notes)
         });
         if node.mesh.or(camera).or(light).is_some() {
-            fitted.push(Fitted {
+            contents.push(NodeContent {
                 order,
                 camera: camera.and_then(|camera| content.cameras[camera]),
                 light: light.and_then(|light| content.lights[light]),
@@ -179,22 +234,20 @@ fn fit(
             });
         }
     }
-    let rig = decoded.rig(&content, scene, links, numbers);
+    let rig = decoded.rig(&content, scene, links, &mut budget)?;
     notes.0.extend(decoded.notes.0.iter().chain(&rig.notes.0).cloned());
     drop(decoded);
     // Not before, so that a spawn that lacked a file looks for it again.
     *kept = Some(content.clone());
-    Ok(Decorations { content, fitted, rig })
+    Ok(Decorations { content, contents, rig, budget })
 }
 
 fn show_part(entity: &mut EntityWorldMut, part: &Part, content: &Content) {
-    let look = content.look(part.material);
+    let material = content.material(part.material).clone();
     match &part.geometry {
-        Geometry::Mesh(mesh) => entity.insert((Shape::Mesh(mesh.clone()), look.surface.clone())),
-        Geometry::Strokes(strokes) => entity.insert((strokes.clone(), look.surface.clone())),
+        Geometry::Mesh(mesh) => entity.insert((Shape::Mesh(mesh.clone()), material)),
+        Geometry::Strokes(strokes) => entity.insert((strokes.clone(), material)),
     };
-    add(entity, part.material.map(|_| look.material));
-    add(entity, (look.label != MaterialLabel::default()).then(|| look.label.clone()));
 }
 
 fn add(node: &mut EntityWorldMut, component: Option<impl Component>) {

@@ -1,5 +1,6 @@
 //! Follows URIs: to embedded data, or to files within the allowed folders, and nowhere else.
 
+use std::collections::HashMap;
 use std::fmt::Display;
 use std::io::Read;
 use std::path::{Component, Path, PathBuf};
@@ -13,45 +14,75 @@ use crate::GltfError;
 use crate::error::invalid;
 
 /// Where a model's other files may be.
+#[derive(Default)]
 pub struct Folders {
     /// What its URIs are relative to.
     pub own: Option<PathBuf>,
     pub wider: Option<PathBuf>,
+    /// For a model that was stored with its files: those, by their URIs.
+    pub held: HashMap<String, Bytes>,
 }
 
-/// The bytes and the media type of a data URI. `None` if it is another kind.
-pub fn embedded(uri: &str, place: impl Display) -> Option<Result<(Bytes, String), GltfError>> {
-    uri.get(..5).filter(|scheme| scheme.eq_ignore_ascii_case("data:"))?;
-    let Ok(url) = DataUrl::process(uri.trim_end_matches('=')) else {
-        return Some(Err(invalid(place, "its data URI has no comma")));
-    };
+/// A file that a model names.
+
+#[derive(Clone)]
+pub enum External {
+    OnDisk(PathBuf),
+    Held(Bytes),
+}
+
+impl External {
+    /// Equal for the same file under two URIs.
+    pub fn key(&self) -> (Option<PathBuf>, usize) {
+        match self {
+            Self::OnDisk(path) => (Some(path.clone()), 0),
+            Self::Held(bytes) => (None, bytes.as_ptr().addr()),
+        }
+    }
+
+    pub fn size(&self) -> Result<u64, GltfError> {
+        match self {
+            Self::OnDisk(path) => file_size(path),
+            Self::Held(bytes) => Ok(bytes.len() as u64),
+        }
+    }
+
+    /// Up to `most` of its bytes, which is no more than its [`size`](Self::size).
+    pub fn read(&self, most: u64) -> Result<Bytes, GltfError> {
+        match self {
+            Self::OnDisk(path) => read_file(path, most),
+            Self::Held(bytes) => Ok(bytes.slice(..most as usize)),
+        }
+    }
+}
+
+pub fn is_embedded(uri: &str) -> bool {
+    uri.get(..5).is_some_and(|scheme| scheme.eq_ignore_ascii_case("data:"))
+}
+
+/// The bytes and the media type of a data URI.
+pub fn embedded(uri: &str, place: impl Display + Copy) -> Result<(Bytes, String), GltfError> {
+    let url = DataUrl::process(uri.trim_end_matches('='))
+        .map_err(|_| invalid(place, "its data URI has no comma"))?;
     let media_type = format!("{}/{}", url.mime_type().type_, url.mime_type().subtype);
     let bytes = url.decode_to_vec().map_err(|error| invalid(place, format!("bad base64: {error}")));
-    Some(bytes.map(|(bytes, _)| (bytes.into(), media_type)))
+    bytes.map(|(bytes, _)| (bytes.into(), media_type))
 }
 
 impl Folders {
-    /// The real path of the file that a URI names.
+    /// The file that a URI names.
     pub fn resolve(
         &self,
         uri: &str,
         place: impl Display,
         notes: &mut Notes,
-    ) -> Result<PathBuf, GltfError> {
-        let name = percent_decode_str(uri).decode_utf8_lossy();
-        let strict = self.find(&name, uri, &place);
-        if !matches!(strict, Err(GltfError::Io { .. })) {
-            return strict;
+    ) -> Result<External, GltfError> {
+        if let Some(bytes) = self.held.get(uri) {
+            return Ok(External::Held(bytes.clone()));
         }
-        // Some exporters write the path as their system has it.
-        let written = [name.replace('\\', "/"), uri.replace('\\', "/")];
-        let found = written.iter().find_map(|name| self.find(name, uri, &place).ok());
-        found
-            .inspect(|_| notes.repaired(place, "its URI is taken as a plain path"))
-            .map_or(strict, Ok)
-    }
-
-    fn find(&self, name: &str, uri: &str, place: impl Display) -> Result<PathBuf, GltfError> {
+        let name = percent_decode_str(uri).decode_utf8_lossy();
+        let is_repaired = name.contains('\\');
+        let name = &name.replace('\\', "/");
         let foreign = || GltfError::ForeignUri { place: place.to_string(), uri: uri.to_owned() };
         let real = |path: &Path| {
             path.canonicalize().map_err(|cause| GltfError::Io { path: path.into(), cause })
@@ -75,7 +106,11 @@ impl Folders {
         }
         // A symbolic link can lead out too.
         let path = is_allowed(&path).then(|| real(&path)).transpose()?;
-        path.filter(|path| is_allowed(path)).ok_or_else(foreign)
+        let path = path.filter(|path| is_allowed(path)).ok_or_else(foreign)?;
+        if is_repaired {
+            notes.repaired(&place, "the backslashes of its URI are taken as slashes");
+        }
+        Ok(External::OnDisk(path))
     }
 }
 

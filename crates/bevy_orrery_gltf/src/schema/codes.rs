@@ -3,6 +3,8 @@
 use bevy_orrery_scene::NumberType;
 
 pub const DRACO: &str = "KHR_draco_mesh_compression";
+pub const EMISSIVE_STRENGTH: [&str; 3] =
+    ["extensions", "KHR_materials_emissive_strength", "emissiveStrength"];
 pub const INSTANCING: &str = "EXT_mesh_gpu_instancing";
 pub const LIGHTS: &str = "KHR_lights_punctual";
 pub const MESHOPT: [&str; 2] = ["EXT_meshopt_compression", "KHR_meshopt_compression"];
@@ -27,7 +29,7 @@ pub const NUMBER_TYPES: [(u32, NumberType); 6] = [
 pub const WIDTHS: [(&str, u8); 7] =
     [("SCALAR", 1), ("VEC2", 2), ("VEC3", 3), ("VEC4", 4), ("MAT2", 4), ("MAT3", 9), ("MAT4", 16)];
 
-/// Where the five textures of a material are, in the order of `SurfaceData::textures`.
+/// Where the five textures of a material are, in the order of `MaterialDetails::textures`.
 pub const TEXTURE_SLOTS: [&[&str]; 5] = [
     &[PBR, "baseColorTexture"],
     &[PBR, "metallicRoughnessTexture"],

@@ -2,14 +2,13 @@
 //! subtree and a cloned subtree are all copies, with skins and animations of their own.
 
 use std::collections::{HashMap, HashSet};
+use std::ops::{Deref, DerefMut};
 use std::sync::Arc;
 
 use bevy_ecs::prelude::*;
 use bevy_orrery_scene::NodePath;
 
-use super::Builder;
-use super::deformed::Skinned;
-use super::draft::Parent;
+use super::sources::Source;
 use crate::GltfSource;
 use crate::origin::{PartId, Spawn};
 
@@ -66,11 +65,46 @@ impl FileCopy {
     }
 }
 
-impl Builder<'_> {
+/// The first copy of each source is at that source's position.
+#[derive(Default)]
+pub struct Copies {
+    all: Vec<FileCopy>,
+    /// The copies that are no clones, by their spawn's serial and the uses that lead to them.
+    originals: HashMap<(u64, Vec<Entity>), usize>,
+}
+
+impl Deref for Copies {
+    type Target = [FileCopy];
+
+    fn deref(&self) -> &[FileCopy] {
+        &self.all
+    }
+}
+
+impl DerefMut for Copies {
+    fn deref_mut(&mut self) -> &mut [FileCopy] {
+        &mut self.all
+    }
+}
+
+/// Whether a copy is the one that keeps its file's numbers, and holds the rest of that file.
+pub fn is_home(sources: &[Source], copy: usize) -> bool {
+    sources.get(copy).is_some_and(|source| source.is_whole)
+}
+
+impl Copies {
+    pub fn add_homes(&mut self, sources: &[Source]) {
+        for (index, Source { home, .. }) in sources.iter().enumerate() {
+            self.originals.insert((home.spawn.serial, home.uses.clone()), index);
+            self.all.push(FileCopy::new(index, home.spawn.clone(), home.uses.len(), None));
+        }
+    }
+
     /// Finds the copy of an occurrence. A clone joins that of its `parent`, or else that of its last
     /// cloned sibling, if there is room.
     pub fn tie(
         &mut self,
+        sources: &[Source],
         entity: EntityRef,
         uses: &[Entity],
         parent: Option<Tie>,
@@ -79,14 +113,14 @@ impl Builder<'_> {
         let &GltfSource { ref spawn, node, part, .. } = entity.get()?;
         let (content, node) = (spawn.content.as_ref()?, node as usize);
         let key = (spawn.serial, uses.to_vec());
-        let original = *self.originals.entry(key).or_insert(self.copies.len());
-        if original == self.copies.len() {
-            let source = self.sources.iter().position(|it| Arc::ptr_eq(&it.content, content))?;
-            self.copies.push(FileCopy::new(source, spawn.clone(), uses.len(), None));
+        let original = *self.originals.entry(key).or_insert(self.all.len());
+        if original == self.all.len() {
+            let source = sources.iter().position(|it| Arc::ptr_eq(&it.content, content))?;
+            self.all.push(FileCopy::new(source, spawn.clone(), uses.len(), None));
         }
-        let source = self.copies[original].source;
+        let source = self.all[original].source;
         let has_room = |&copy: &usize| {
-            let copy = &self.copies[copy];
+            let copy = &self.all[copy];
             copy.original == Some(original)
                 && copy.nesting == uses.len()
                 && (part.is_some() || !copy.nodes.contains_key(&node))
@@ -99,35 +133,10 @@ impl Builder<'_> {
         } else {
             *last_clone = parents_copy.or(last_clone.filter(has_room));
             *last_clone.get_or_insert_with(|| {
-                self.copies.push(FileCopy::new(source, spawn.clone(), uses.len(), Some(original)));
-                self.copies.len() - 1
+                self.all.push(FileCopy::new(source, spawn.clone(), uses.len(), Some(original)));
+                self.all.len() - 1
             })
         };
         Some(Tie { source, copy, node, part })
-    }
-
-    /// Whether a copy is the one that keeps its file's numbers, and holds the rest of that file.
-    pub fn is_home(&self, copy: usize) -> bool {
-        self.sources.get(copy).is_some_and(|source| source.is_whole)
-    }
-
-    /// Gives the nodes that were in no spawned scene their places.
-    pub fn add_unspawned_nodes(&mut self) {
-        for (index, source) in self.sources.iter().enumerate().filter(|(_, it)| it.is_whole) {
-            let (copy, first) = (&mut self.copies[index], source.offsets[crate::list::List::Nodes]);
-            let tree = &source.content.file.tree;
-            let is_unspawned = |node: &usize| copy.spawn.entity(*node).is_none();
-            for node in (0..tree.nodes.len()).filter(is_unspawned) {
-                let (mut json, children) = (source.node(node), tree.nodes[node].children.iter());
-                json.children =
-                    children.filter(|it| is_unspawned(it)).map(|it| first + it).collect();
-                let skinned = Skinned { node: first + node, copy: Some(index), in_world: None };
-                self.skinned.extend(json.rest.0.get("skin").map(|_| skinned));
-                self.draft.nodes[first + node] = json;
-                self.draft.parents[first + node] =
-                    tree.parents[node].map_or(Parent::Nothing, |it| Parent::Node(first + it));
-                copy.nodes.insert(node, first + node);
-            }
-        }
     }
 }

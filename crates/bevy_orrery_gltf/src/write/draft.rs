@@ -7,10 +7,10 @@ use bytes::Bytes;
 use indexmap::IndexSet;
 use serde_json::Value;
 
-use super::Loss;
 use crate::json::Object;
 use crate::list::{List, Lists};
 use crate::schema::Node;
+use crate::write::Loss;
 
 /// Until the file is laid out, the `buffer` of a buffer view is an index into `blobs`, and a `uri`
 /// of an image that is a number is an index into `pictures`.

@@ -4,13 +4,13 @@ use std::collections::BTreeMap;
 
 use serde_json::Value;
 
-use super::Loss;
-use super::draft::Draft;
 use crate::json;
 use crate::list::List;
 use crate::schema::{
     DRACO, IMAGE_FORMATS, INSTANCING, LIGHTS, MESHOPT, POINTER, TEXTURE_TRANSFORM, XMP,
 };
+use crate::write::Loss;
+use crate::write::draft::Draft;
 
 /// The extensions that objects have, each with whether it may hold an index that we do not know of.
 #[derive(Default)]

@@ -1,55 +1,40 @@
 //! Exports a scene. The files that it came from are the start, and the world's edits are patched in.
+//!
+//! Each folder is one stage, in this order: [`survey`], [`sources`], [`nodes`] with their [`meshes`],
+//! [`rigs`], [`scenes`] and [`file`]. All but the first write the [`Draft`].
 
-mod animations;
-mod census;
 mod copies;
-mod data;
-mod deformed;
 mod draft;
 mod extensions;
-mod fittings;
-mod geometry;
-mod instances;
-mod layout;
-mod materials;
+mod file;
 mod merged;
 mod meshes;
-mod new_clips;
-mod new_skins;
 mod nodes;
-mod packing;
-mod pieces;
-mod poses;
-mod present;
-mod prune;
 mod references;
-mod rests;
 mod rigs;
-mod save;
 mod scenes;
-mod skins;
 mod sources;
-mod textures;
+mod survey;
 
-use std::collections::HashMap;
 use std::fmt;
 use std::path::Path;
 
 use bevy_ecs::prelude::*;
-use bevy_orrery_scene::{NodePath, ReadScene, SceneError, Visit};
+use bevy_orrery_scene::{MemoryBudget, NodePath, ReadScene};
 
 use crate::{GltfError, json};
-use census::Census;
-use copies::FileCopy;
+use copies::Copies;
 use draft::Draft;
-use layout::Finished;
-use sources::Source;
+use file::{Finished, save};
+use nodes::NodeWriter;
+use rigs::RigWriter;
+use survey::Survey;
 
 /// A scene in the terms of glTF, ready to be written.
 ///
 /// It holds all that the files of its imported nodes had, with the world's edits. Uses are expanded,
 /// though their meshes are stored once. The simple shapes become meshes, and a node with shear
-/// becomes two. What a clip is moving goes out at rest; to export that pose, remove the `ClipPlayer`.
+/// becomes two. Nodes go out in their authored poses, without what clips and constraints do to them.
 pub struct Export {
     file: Finished,
     losses: Vec<Loss>,
@@ -65,65 +50,40 @@ pub struct Loss {
     pub problem: String,
 }
 
-/// An export in the making.
-struct Builder<'w> {
-    world: &'w World,
-    draft: Draft,
-    sources: Vec<Source>,
-    /// The first copy of each source is at that source's position.
-    copies: Vec<FileCopy>,
-    /// The copies that are no clones, by their spawn's serial and the uses that lead to them.
-    originals: HashMap<(u64, Vec<Entity>), usize>,
-    geometry: geometry::Encoded,
-    materials: materials::Known,
-    meshes: HashMap<pieces::MeshKey, usize>,
-    rigs: rigs::Rigs,
-    rests: rests::Rests,
-    skinned: Vec<deformed::Skinned<'w>>,
-}
-
 impl Export {
     /// All nodes of `world` that are in the scene, hidden ones too.
     pub fn of_scene(world: &World) -> Result<Self, GltfError> {
-        Self::of_visit(world, true, || Ok(world.visit()))
+        Self::with_budget(world, None, MemoryBudget::default())
     }
 
     /// One occurrence and all below it, with the poses that they have in the world.
     ///
     /// Of an import that lies in it only in part, it holds what those nodes need.
     pub fn of_subtree(world: &World, top: impl Into<NodePath>) -> Result<Self, GltfError> {
-        let top = top.into();
-        Self::of_visit(world, false, || world.visit_from(&top))
+        Self::with_budget(world, Some(&top.into()), MemoryBudget::default())
     }
 
-    fn of_visit<'w>(
-        world: &'w World,
-        is_scene: bool,
-        visit: impl Fn() -> Result<Visit<'w, World>, SceneError>,
+    /// Like [`of_subtree`](Self::of_subtree), or with no `top` like [`of_scene`](Self::of_scene), within
+    /// another budget than the default.
+    pub fn with_budget(
+        world: &World,
+        top: Option<&NodePath>,
+        budget: MemoryBudget,
     ) -> Result<Self, GltfError> {
-        let census = Census::take(world, visit()?)?;
+        let (visit, is_scene) =
+            (|| top.map_or_else(|| Ok(world.visit()), |top| world.visit_from(top)), top.is_none());
+        survey::cost::admit(world, visit()?, budget)?;
+        let Survey { homes, sizes, mut bindings } = Survey::take(world, visit()?)?;
         let mut draft = Draft::default();
-        let mut builder = Builder {
-            world,
-            rests: rests::Rests::new(world, census.baked, &mut draft),
-            draft,
-            sources: Vec::new(),
-            copies: Vec::new(),
-            originals: HashMap::new(),
-            geometry: geometry::Encoded::new(census.sizes),
-            materials: materials::Known::default(),
-            meshes: HashMap::new(),
-            rigs: census.rigs,
-            skinned: Vec::new(),
-        };
-        builder.add_sources(census.homes, is_scene);
-        builder.add_occurrences(visit()?)?;
-        builder.add_unspawned_nodes();
-        builder.add_skins();
-        builder.add_animations();
-        builder.add_new_clips();
-        builder.add_scenes();
-        Ok(builder.draft.finish())
+        let (sources, mut copies) = (&sources::add(&mut draft, homes, is_scene), Copies::default());
+        copies.add_homes(sources);
+        let skinned =
+            NodeWriter::new(world, &mut draft, sources, &mut copies, &mut bindings, sizes)
+                .write(visit()?)?;
+        RigWriter { world, draft: &mut draft, sources, copies: &mut copies, bindings: &bindings }
+            .write(skinned);
+        scenes::add(&mut draft, sources, &copies);
+        Ok(draft.finish())
     }
 
     /// Gives the file a copyright notice, in the place of those of the files that were imported.

@@ -37,7 +37,7 @@ fn each_fault_is_named_with_its_place() {
         (
             "/accessors/0",
             json!({ "componentType": 5126, "type": "VEC3", "count": 1e9 as u64 }),
-            "accessors[0]: over the limit",
+            "accessors[0]: its numbers go over the memory budget",
         ),
         ("/bufferViews/0/byteStride", json!(8), "a stride of 8"),
         ("/bufferViews/0/byteOffset", json!(u64::MAX), "bufferViews[0]"),
@@ -137,17 +137,18 @@ fn a_file_that_is_something_else_says_what_it_is() {
     let wide = |bytes: fn(u16) -> [u8; 2], mark: &str| {
         format!("{mark}{text}").encode_utf16().flat_map(bytes).collect::<Vec<_>>()
     };
+    for bytes in [u16::to_le_bytes, u16::to_be_bytes] {
+        Gltf::from_slice(&wide(bytes, "\u{feff}")).unwrap();
+    }
     let needy = with(triangle(), "/asset", json!({ "version": "2.9", "minVersion": "2.9" }));
     for (bytes, message) in [
-        (wide(u16::to_le_bytes, "\u{feff}"), "UTF-16"),
-        (wide(u16::to_be_bytes, "\u{feff}"), "UTF-16"),
-        (wide(u16::to_le_bytes, ""), "UTF-16"),
+        (wide(u16::to_le_bytes, ""), r#"where it has "\0"#),
         (LFS_POINTER.into(), "Git LFS pointer"),
         (br#"{"nodes": {"top": {}}, "asset": {"version": "1.0"}}"#.into(), "glTF 1"),
         (br#"{"asset": {"version": 1}}"#.into(), "glTF 1"),
         (b"glTF\x01\0\0\0\x0c\0\0\0".into(), "glTF 1"),
         (needy.to_string().into(), "it needs glTF 2.9"),
-        (b"\n<!DOCTYPE html>".into(), "web page"),
+        (b"\n<!DOCTYPE html>".into(), "<!DOCTYPE html>"),
         (br#"{"min": [NaN, 0]}"#.into(), r#"where it has "NaN, 0]}""#),
         (b"{}".into(), "not glTF 2"),
         (Vec::new(), "empty"),

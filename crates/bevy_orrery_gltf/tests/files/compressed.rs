@@ -1,7 +1,6 @@
 //! Compressed data. The streams are of the square below, from Google's Draco encoder 1.5.7 and from
 //! meshoptimizer 1.3.
 
-use bevy_orrery_gltf::ReadOptions;
 use bevy_orrery_scene::prelude::*;
 use bevy_orrery_transform::prelude::*;
 
@@ -187,18 +186,15 @@ fn plain_data_stands_in_for_damaged_draco_data() {
 }
 
 #[test]
-fn decoders_come_under_the_limit_of_numbers() {
+fn decoders_come_under_the_budget() {
     for file in [draco_file(&from_base64(DRACO[0])), meshopt_file(0, |_| {})] {
-        let with_limit = |limit| {
-            let options = ReadOptions::default().max_numbers(limit);
-            load_with(
-                Gltf::from_slice_with(file.to_string().as_bytes(), &options),
-                &Import::default(),
-            )
+        let text = file.to_string();
+        let refusal = |limit| {
+            load_with(Gltf::from_slice_with(text.as_bytes(), &within(limit)), &Import::default())
+                .err()
         };
-        // That is enough for the same square, if it is not compressed.
-        assert!(matches!(with_limit(36), Err(GltfError::TooLarge { limit: 36, .. })));
-        with_limit(300).unwrap();
+        let least = (0..20_000).step_by(8).find(|&limit| refusal(limit).is_none()).unwrap();
+        assert!(matches!(refusal(least - 8), Some(GltfError::TooLarge { what: "numbers", .. })));
     }
 }
 

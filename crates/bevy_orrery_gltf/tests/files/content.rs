@@ -1,8 +1,8 @@
 //! Attributes, materials, points and lines, names and extras: in, to a renderer, and out.
 
-use bevy_orrery_gltf::{Extras, GltfSource, MaterialLabel, MeshLabel};
+use bevy_orrery_gltf::{Extras, GltfSource, MeshLabel};
 use bevy_orrery_scene::prelude::*;
-use bevy_orrery_scene::{AlphaMode, DrawList, Filter, StrokeKind, Strokes, Surface, Wrap};
+use bevy_orrery_scene::{AlphaMode, DrawList, Filter, StrokeKind, Strokes, Wrap};
 use bevy_orrery_transform::prelude::*;
 
 use crate::*;
@@ -89,9 +89,8 @@ fn a_batch_tells_its_renderer_the_whole_material() {
     for mut world in worlds(&file, "material") {
         let list = draw_list(&mut world);
         let [batch] = &list.batches[..] else { panic!("{list:?}") };
-        let surface = &batch.surface;
-        assert_eq!(batch.material, Material::rgb(1.0, 0.5, 0.0).with_double_sided(true));
-        assert_eq!(surface.mask_opacity, 0.75);
+        let surface = &batch.material;
+        assert_eq!((surface.color.to_array(), surface.double_sided), ([1.0, 0.5, 0.0, 0.75], true));
         assert_eq!(
             [surface.metallic, surface.roughness, surface.occlusion_strength],
             [0.25, 0.5, 0.5]
@@ -125,14 +124,11 @@ fn a_normal_texture_keeps_its_scale_and_may_be_an_extension_s() {
     file["images"][1]["uri"] = data_uri(b"RIFF\0\0\0\0WEBP").into();
     let (mut world, _) = world_of(&file);
     let part = world.get::<Children>(named(&world, "body")).unwrap()[0];
-    world
-        .entity_mut(part)
-        .remove::<GltfSource>()
-        .insert(Name::new("part"))
-        .remove::<MaterialLabel>();
-    world.get_mut::<Surface>(part).unwrap().normal_scale *= 2.0;
+    world.entity_mut(part).remove::<GltfSource>().insert(Name::new("part"));
+    world.get_mut::<Material>(part).unwrap().name = None;
+    world.get_mut::<Material>(part).unwrap().normal_scale *= 2.0;
     let (again, _) = world_of(&exported(&world));
-    let surface = again.get::<Surface>(named(&again, "part")).unwrap();
+    let surface = again.get::<Material>(named(&again, "part")).unwrap();
     assert_eq!(
         (surface.normal_texture.as_ref().unwrap().image.media_type(), surface.normal_scale),
         ("image/webp", 4.0)
@@ -149,22 +145,24 @@ fn a_mask_whose_colour_is_below_its_cutoff_draws_nothing() {
     );
     for mut world in worlds(&file, "mask") {
         let node = named(&world, "tri");
-        assert_eq!(world.get::<Surface>(node).unwrap().alpha_mode, AlphaMode::Mask { cutoff: 0.5 });
+        assert_eq!(
+            world.get::<Material>(node).unwrap().alpha_mode,
+            AlphaMode::Mask { cutoff: 0.5 }
+        );
         assert_eq!(draw_list(&mut world).batches, []);
-        assert_eq!(world.get(node), Some(&Material::rgb(1.0, 0.0, 0.0)));
         let factor = |world: &World| {
             exported(world)["materials"][0]["pbrMetallicRoughness"]["baseColorFactor"].clone()
         };
         world.get_mut::<Material>(node).unwrap().color.y = 1.0;
         assert_eq!(factor(&world), json!([1, 1, 0, 0.2]));
-        world.get_mut::<Surface>(node).unwrap().mask_opacity = 0.5;
+        world.get_mut::<Material>(node).unwrap().color.w = 0.5;
         assert_eq!(factor(&world), json!([1, 1, 0, 0.5]));
         assert_eq!(draw_list(&mut world).batches.len(), 1);
     }
 }
 
 #[test]
-fn points_and_lines_are_drawn_apart_and_have_no_bounds_or_picks() {
+fn points_and_lines_are_drawn_apart_and_have_bounds_but_no_picks() {
     for (mode, kind, indices) in [
         (0, StrokeKind::Points, &[0, 1, 2][..]),
         (1, StrokeKind::Lines, &[0, 1]),
@@ -178,7 +176,8 @@ fn points_and_lines_are_drawn_apart_and_have_no_bounds_or_picks() {
             assert_eq!((batch.strokes.kind(), batch.strokes.indices()), (kind, indices));
             assert_eq!(world.get::<Strokes>(node), Some(&batch.strokes));
             let index = world.resource::<SceneIndex>();
-            assert_eq!((index.bounds(), world.exact_bounds(None)), (None, Ok(None)));
+            let exact = world.exact_bounds(None).unwrap().unwrap();
+            assert!(exact.size().x == 1.0 && index.bounds().unwrap().contains(&exact));
             assert_eq!(index.pick(Ray::new(Vec3::Z, Vec3::NEG_Z)), Ok(None));
             world.entity_mut(node).insert(Transform::from_xyz(500.0, 0.0, 0.0));
             assert_eq!(draw_list(&mut world).strokes, []);
@@ -209,19 +208,19 @@ fn names_and_extras_are_read_and_written() {
         json!({ "stiff": true })
     );
     let (mesh, material) =
-        (world.get::<MeshLabel>(node).unwrap(), world.get::<MaterialLabel>(node).unwrap());
+        (world.get::<MeshLabel>(node).unwrap(), world.get::<Material>(node).unwrap());
     assert_eq!(
         (mesh.name.as_deref(), mesh.extras.as_ref().unwrap().as_json()),
         (Some("box"), r#"{"mass":9}"#)
     );
     assert_eq!(material.name.as_deref(), Some("wood"));
-    assert_eq!(material.extras.as_ref().unwrap().as_json(), r#"{"sound":"thud"}"#);
+    assert_eq!(material.extras.as_deref(), Some(r#"{"sound":"thud"}"#));
 
     let odd = r#"{"z": null, "a": [[], 1.0, 123456789012345678901234567890], "extras": "\"\n"}"#;
     world.entity_mut(knee).remove::<Extras>();
     world.entity_mut(hip).insert(Extras::from_json(odd).unwrap());
     world.get_mut::<MeshLabel>(node).unwrap().name = Some("chest".into());
-    world.get_mut::<MaterialLabel>(node).unwrap().extras = Some(Extras::new(&[1, 2]).unwrap());
+    world.get_mut::<Material>(node).unwrap().extras = Some("[1, 2]".into());
     let text = Export::of_scene(&world).unwrap().to_gltf();
     let out: Value = serde_json::from_str(&text).unwrap();
     assert_eq!(by_name(&out, "nodes", "knee").get("extras"), None);

@@ -1,8 +1,6 @@
 //! An export holds all that its file had, with the world's edits.
 
-use bevy_orrery_gltf::MaterialLabel;
 use bevy_orrery_scene::prelude::*;
-use bevy_orrery_scene::{Surface, UseEdits};
 use bevy_orrery_transform::prelude::*;
 
 use crate::*;
@@ -179,7 +177,8 @@ fn an_edited_material_keeps_its_extensions_and_its_number() {
     let (out, _) = edited(&stage(), "recoloured", |world| {
         let node = named(world, "crate");
         world.get_mut::<Material>(node).unwrap().color = glam::Vec4::new(0.0, 0.0, 1.0, 0.5);
-        world.get_mut::<Surface>(node).unwrap().roughness = 0.1;
+        world.get_mut::<Material>(node).unwrap().roughness = 0.1;
+        world.get_mut::<Material>(node).unwrap().alpha_mode = AlphaMode::Blend;
     });
     assert_same_but(&stage(), &out, &["materials"]);
     let pbr = json!({ "baseColorFactor": [0, 0, 1, 0.5], "roughnessFactor": 0.1 });
@@ -205,7 +204,7 @@ fn a_material_that_others_use_too_is_copied_for_an_edit() {
 fn a_material_of_the_file_can_be_given_to_another_part() {
     let (out, _) = edited(&stage(), "material moved", |world| {
         let (giver, taker) = (named(world, "crate"), part(world, "body", 1));
-        world.entity_mut(giver).clone_components::<(Material, Surface, MaterialLabel)>(taker);
+        world.entity_mut(giver).clone_components::<Material>(taker);
     });
     assert_same_but(&stage(), &out, &["meshes"]);
     assert_eq!(out["meshes"][0]["primitives"][1]["material"], 1);
@@ -219,8 +218,8 @@ fn a_use_s_material_is_exported_as_its_copy_s_is() {
     let used = world.spawn((Use::new(&shared), Material::rgb(0.0, 1.0, 0.0))).id();
     for _ in 0..2 {
         let (mut again, _) = world_of(&exported(&world));
-        let colors: Vec<_> = again.query::<&Material>().iter(&again).copied().collect();
-        assert_eq!(colors, [Material::rgb(0.0, 1.0, 0.0); 9]);
+        let colors: Vec<_> = again.query::<&Material>().iter(&again).cloned().collect();
+        assert_eq!(colors, vec![Material::rgb(0.0, 1.0, 0.0); 9]);
         let _ = world.unshare(used);
     }
 }
@@ -324,5 +323,5 @@ fn a_new_mesh_loses_the_textures_that_it_has_no_coordinates_for() {
         material["extensions"],
         json!({ "KHR_materials_clearcoat": { "clearcoatFactor": 1 } })
     );
-    assert_eq!(losses, ["Surface", r#"the extension "KHR_materials_variants""#]);
+    assert_eq!(losses, ["Material", r#"the extension "KHR_materials_variants""#]);
 }

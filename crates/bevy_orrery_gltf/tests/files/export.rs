@@ -3,7 +3,7 @@
 use bevy_ecs::prelude::*;
 use bevy_orrery_gltf::{Export, Gltf, GltfError, GltfNode, Import};
 use bevy_orrery_scene::prelude::*;
-use bevy_orrery_scene::{Attribute, Image, Surface, Texture, VertexData};
+use bevy_orrery_scene::{Attribute, Image, Texture, VertexData};
 use bevy_orrery_transform::prelude::*;
 use orrery_testkit::any_pose;
 
@@ -66,7 +66,7 @@ fn described(world: &World, top: Option<Entity>) -> Vec<(String, Affine3A)> {
     let describe = |at: bevy_orrery_scene::Occurrence| {
         let node = world.entity(at.path.node());
         let surface = node.get::<Shape>().map(|shape| {
-            (shape.mesh().0.triangles().len(), node.get::<Material>().copied().unwrap_or_default())
+            (shape.mesh().0.triangles().len(), node.get::<Material>().cloned().unwrap_or_default())
         });
         let facts =
             (node.get::<Name>()?, at.visible, surface, node.get::<Camera>(), node.get::<Light>());
@@ -183,24 +183,18 @@ fn roots_keep_the_order_in_which_they_were_imported() {
 #[test]
 fn what_gltf_has_no_place_for_is_listed() {
     let mut world = World::new();
-    let mut painted = Surface::default();
+    let mut painted = Material::default();
     painted.color_texture = Some(Texture::new(Image::new("image/png", png())));
     world.spawn((Shape::Sphere { radius: 1.0 }, painted));
     world.spawn(Camera::perspective(1.0).with_viewport(Vec2::ZERO, Vec2::ONE));
-    world.spawn((Transform::IDENTITY, children![Transform64::IDENTITY]));
+    world.spawn((Transform::IDENTITY, children![Transform64::IDENTITY, Transform2d::IDENTITY]));
     world.spawn(children![GltfNode(0)]);
     let odd = VertexData::default().with("heat", Attribute::new(&[[0.0]; 3]));
     let mesh = Mesh::new(Vec3::AXES.into(), vec![[0, 1, 2]]).unwrap();
     world.spawn(Shape::Mesh(mesh.with_vertex_data(odd).unwrap()));
     let export = Export::of_scene(&world).unwrap();
     let places: Vec<_> = export.losses().iter().map(|loss| loss.place.as_str()).collect();
-    let wanted = [
-        "GltfSource",
-        "Surface",
-        "Transform64 or Transform2d",
-        "Viewport",
-        r#"the attribute "heat""#,
-    ];
+    let wanted = ["GltfSource", "Material", "Transform2d", "Viewport", r#"the attribute "heat""#];
     assert_eq!(places, wanted);
     kept(&export, "losses");
 }

@@ -1,7 +1,6 @@
 //! No change to a file causes a panic, and what loads can be exported and loaded again.
 
 use bevy_orrery_animation::{ClipPlayer, animate};
-use bevy_orrery_gltf::ReadOptions;
 use bevy_orrery_scene::prelude::*;
 use bevy_orrery_transform::prelude::*;
 use fastrand::Rng;
@@ -45,7 +44,7 @@ fn damage(bytes: &mut [u8], rng: &mut Rng) {
 
 /// Returns whether it loaded.
 fn exercise(bytes: &[u8], rng: &mut Rng) -> bool {
-    let file = Gltf::from_slice_with(bytes, &ReadOptions::default().max_numbers(1 << 20));
+    let file = Gltf::from_slice_with(bytes, &within(1 << 24));
     let import = if rng.u8(..4) == 0 { Import::default().scene(1) } else { Import::default() };
     let Ok((mut world, imported)) = load_with(file, &import) else { return false };
     if let Some(mut player) = imported.player.and_then(|player| world.get_mut::<ClipPlayer>(player))

@@ -29,12 +29,8 @@ fn nodes_keep_their_order_names_mirror_and_shear() {
     let pose = world.poses().current_global_transform(leaning).unwrap();
     assert!(pose.transform_point(Vec3::Y).abs_diff_eq(Vec3::new(11.0, 101.0, 5.0), 1e-4));
     assert_eq!(world.query::<&Shape>().iter(&world).count(), 0);
-    let left_out = [
-        Omission::Textures(1),
-        Omission::OtherScenes(2),
-        Omission::MaterialDetails,
-        Omission::Extras,
-    ];
+    let left_out =
+        [Omission::Textures(1), Omission::OtherScenes(2), Omission::Materials(1), Omission::Extras];
     assert_eq!(imported.omissions, left_out);
 }
 
@@ -43,7 +39,9 @@ fn meshes_materials_cameras_lights_and_visibility_come_along() {
     let (world, imported) = load(&sample(), &Import::default()).unwrap();
     let [mesh, others] = [1, 2].map(|node| world.entity(imported.nodes[node].unwrap()));
     assert_eq!(mesh.get::<Shape>().unwrap().mesh().0.triangles(), [[0, 1, 2], [1, 3, 2]]);
-    assert_eq!(mesh.get(), Some(&Material::rgb(1.0, 0.5, 0.0).with_double_sided(true)));
+    let mut opaque = Material::rgba(1.0, 0.5, 0.0, 0.5).with_double_sided(true);
+    opaque.alpha_mode = AlphaMode::Opaque;
+    assert_eq!(mesh.get(), Some(&opaque));
     let spot =
         Light::new(LightKind::Spot { inner_angle: 0.0, outer_angle: 0.5 }, 1.0).with_range(9.0);
     assert_eq!(

@@ -2,8 +2,6 @@
 
 use std::path::Path;
 
-use bevy_orrery_gltf::{MAX_NODES, ReadOptions};
-
 use crate::*;
 
 const MEGABYTE: u64 = 1 << 20;
@@ -31,7 +29,7 @@ fn assert_refused(mut file: Value, options: &ReadOptions, message: &str) {
     let bytes = peak(|| {
         let error = load_with(Gltf::open_with(&path, options), &Import::default()).unwrap_err();
         assert!(matches!(error, GltfError::TooLarge { .. }), "{error}");
-        assert!(error.to_string().ends_with(message), "{error}");
+        assert!(error.to_string().contains(message), "{error}");
     });
     assert!(bytes < 16 * MEGABYTE, "{bytes} bytes");
 }
@@ -55,22 +53,7 @@ fn a_hundred_million_instances_are_refused() {
     assert_refused(
         file,
         &ReadOptions::default(),
-        r#"nodes[0] ("tri"): over the limit of 16777216 nodes"#,
-    );
-}
-
-#[test]
-#[cfg_attr(target_family = "wasm", ignore = "needs files")]
-fn a_primitive_of_seventy_million_vertices_is_refused() {
-    let file = with(
-        with_long_accessors(70_000_000, 5126, 1),
-        "/meshes/0/primitives/0/attributes/POSITION",
-        json!(1),
-    );
-    assert_refused(
-        file,
-        &ReadOptions::default(),
-        "primitives[0]: over the limit of 67108864 vertices",
+        r#"nodes[0] ("tri"): its instances and primitives go over"#,
     );
 }
 
@@ -80,31 +63,27 @@ fn a_thousand_large_primitives_on_one_view_are_refused() {
     let primitives: Value =
         (1..=1000).map(|it| json!({ "attributes": { "POSITION": it } })).collect();
     let file = with(with_long_accessors(1_000_000, 5126, 1000), "/meshes/0/primitives", primitives);
-    assert_refused(file, &ReadOptions::default(), "over the limit of 536870912 numbers");
+    assert_refused(file, &ReadOptions::default(), "its numbers go over");
 }
 
 #[test]
 #[cfg_attr(target_family = "wasm", ignore = "needs files")]
 fn two_buffers_that_are_too_large_together_are_refused() {
     let buffers = json!([{ "byteLength": 2253 * MEGABYTE }, { "byteLength": 2253 * MEGABYTE }]);
-    let message = "buffers[1]: over the limit of 4294967295 bytes";
-    assert_refused(with(triangle(), "/buffers", buffers), &ReadOptions::default(), message);
+    let message = "buffers[1]: its bytes go over the memory budget of 4294967296 bytes";
+    assert_refused(with(triangle(), "/buffers", buffers), &within(1 << 32), message);
 }
 
 #[test]
 #[cfg_attr(target_family = "wasm", ignore = "needs files")]
-fn a_caller_can_lower_each_limit() {
-    let mut file = with(triangle(), "/nodes", vec![json!({ "mesh": 0 }); 4000].into());
-    file["scenes"][0]["nodes"] = (0..4000).collect();
-    file["meshes"][0]["primitives"] = vec![json!({ "attributes": { "POSITION": 0 } }); 4000].into();
-    let options = ReadOptions::default;
-    assert_refused(file, &options().max_nodes(1_000_000), "over the limit of 1000000 nodes");
-    assert_refused(
-        triangle(),
-        &options().max_numbers(8),
-        "accessors[0]: over the limit of 8 numbers",
-    );
-    assert_refused(triangle(), &options().max_bytes(100), "over the limit of 100 bytes");
+fn a_caller_can_lower_the_budget_and_raise_it() {
+    let mut file = with(triangle(), "/nodes", vec![json!({ "mesh": 0 }); 100].into());
+    file["scenes"][0]["nodes"] = (0..100).collect();
+    file["meshes"][0]["primitives"] = vec![json!({ "attributes": { "POSITION": 0 } }); 100].into();
+    assert_refused(file.clone(), &within(8 * MEGABYTE), "its instances and primitives go over");
+    assert_refused(triangle(), &within(100), "its bytes go over the memory budget of 100 bytes");
+    let file = Gltf::from_slice_with(file.to_string().as_bytes(), &within(16 * MEGABYTE));
+    assert!(peak(|| _ = load_with(file, &Import::default()).unwrap()) < 16 * MEGABYTE);
 }
 
 #[test]
@@ -115,23 +94,25 @@ fn images_count_against_the_limit_of_bytes_each_file_once() {
     let import = |second: &str| {
         let text =
             with(triangle(), "/images", json!([{ "uri": "a.png" }, { "uri": second }])).to_string();
-        let options = ReadOptions::default().within(folder.path()).max_bytes(3 * MEGABYTE);
+        let options = within(3 * MEGABYTE).within(folder.path());
         load_with(Gltf::from_slice_with(text.as_bytes(), &options), &Import::default())
     };
     assert_eq!(import("./a.png").unwrap().1.omissions, []);
     let refuse = || {
-        assert!(import("b.png").unwrap_err().to_string().starts_with("images[1]: over the limit"))
+        assert!(
+            import("b.png").unwrap_err().to_string().starts_with("images[1]: its bytes go over")
+        )
     };
     assert!(peak(refuse) < MEGABYTE);
 }
 
 #[test]
-fn one_node_too_many_is_refused_before_any_is_read() {
+fn too_many_nodes_are_refused_before_any_is_read() {
     let text =
-        format!(r#"{{"asset":{{"version":"2.0"}},"nodes":[{}{{}}]}}"#, "{},".repeat(MAX_NODES));
+        format!(r#"{{"asset":{{"version":"2.0"}},"nodes":[{}{{}}]}}"#, "{},".repeat(1 << 20));
     let bytes = peak(|| {
-        let error = Gltf::from_slice(text.as_bytes()).unwrap_err();
-        assert_eq!(error.to_string(), "nodes: over the limit of 16777216 nodes");
+        let error = Gltf::from_slice_with(text.as_bytes(), &within(64 * MEGABYTE)).unwrap_err();
+        assert!(error.to_string().starts_with("nodes: its items go over"), "{error}");
     });
     assert!(bytes < 6 * text.len() as u64, "{bytes} bytes");
 }

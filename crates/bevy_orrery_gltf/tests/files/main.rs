@@ -23,7 +23,7 @@ mod saving;
 mod slips;
 
 use bevy_ecs::prelude::*;
-use bevy_orrery_gltf::{Export, Gltf, GltfError, Import, Imported};
+use bevy_orrery_gltf::{Export, Gltf, GltfError, Import, Imported, ReadOptions};
 use serde_json::{Value, json};
 
 use models::*;
@@ -150,4 +150,8 @@ fn by_name<'a>(file: &'a Value, items: &str, name: &str) -> &'a Value {
 
 fn texts(all: &[impl ToString]) -> Vec<String> {
     all.iter().map(ToString::to_string).collect()
+}
+
+fn within(bytes: u64) -> ReadOptions {
+    ReadOptions::default().budget(bevy_orrery_scene::MemoryBudget::of_bytes(bytes))
 }

@@ -1,8 +1,8 @@
 //! Whatever is done to some imports, their export shows what the world shows.
 
 use bevy_orrery_gltf::Extras;
+use bevy_orrery_scene::Strokes;
 use bevy_orrery_scene::prelude::*;
-use bevy_orrery_scene::{Strokes, Surface};
 use bevy_orrery_transform::prelude::*;
 use fastrand::Rng;
 
@@ -37,7 +37,7 @@ fn edit(world: &mut World, files: &[Gltf], rng: &mut Rng) {
         }
         8 => _ = world.entity_mut(node).insert(Shear { xy: number.into(), ..Shear::NONE }),
         9 => _ = world.entity_mut(node).insert(Material::rgb(number, 0.0, 1.0)),
-        10 => world.get_mut::<Surface>(node).into_iter().for_each(|mut it| it.metallic = number),
+        10 => world.get_mut::<Material>(node).into_iter().for_each(|mut it| it.metallic = number),
         11 => _ = world.entity_mut(node).insert(Visibility::Hidden),
         12 => {
             _ = world
@@ -58,8 +58,8 @@ fn shown(world: &World) -> Vec<(String, Vec<Vec3>)> {
     let mut all = Vec::new();
     for at in world.visit().map(Result::unwrap) {
         let (node, look) = (world.entity(at.path.node()), world.entity(at.material_node));
-        let color = look.get::<Material>().copied().unwrap_or_default().color;
-        let look = format!("{color} {}", look.get::<Surface>().map_or(0.0, |it| it.metallic));
+        let color = look.get::<Material>().cloned().unwrap_or_default().color;
+        let look = format!("{color} {}", look.get::<Material>().map_or(0.0, |it| it.metallic));
         let mut add = |what: String, points: &[Vec3], size: Vec3| {
             let points = points.iter().map(|&point| at.transform.transform_point(point * size));
             all.push((format!("{what} {}", at.visible), points.collect()));

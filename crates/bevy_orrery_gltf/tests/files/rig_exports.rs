@@ -4,7 +4,7 @@ use bevy_orrery_animation::{
     Alias, Clip, ClipPlayer, Interpolation, PlayedBy, Repeat, Track, Values, animate,
 };
 use bevy_orrery_gltf::GltfSource;
-use bevy_orrery_scene::deform::{DeformedBy, MorphWeights, ReadDeformed, Skin};
+use bevy_orrery_scene::deform::{DeformedBy, MorphWeights, Skin};
 use bevy_orrery_scene::prelude::*;
 use bevy_orrery_scene::switch::{Lod, Switch};
 use bevy_orrery_scene::{Attribute, VertexData};
@@ -167,7 +167,7 @@ fn what_gltf_cannot_hold_of_a_rig_is_listed_or_refused() {
 }
 
 #[test]
-fn playing_leaves_no_trace_in_an_export_unless_the_player_is_removed() {
+fn playing_leaves_no_trace_in_an_export_unless_the_pose_is_baked() {
     let (mut world, imported) = world_of(&stage());
     let (player, knee) = (imported.player.unwrap(), named(&world, "knee"));
     let exports = |world: &World| {
@@ -179,7 +179,9 @@ fn playing_leaves_no_trace_in_an_export_unless_the_player_is_removed() {
     seek(&mut world, player, 0, 0.75);
     assert_eq!((exports(&world), before.2), (before, 0));
 
-    world.entity_mut(player).remove::<ClipPlayer>();
+    for &root in &imported.roots {
+        world.entity_mut(root).bake_pose().unwrap();
+    }
     let out = kept(&Export::of_scene(&world).unwrap(), "still");
     assert_alike(&world, &world_of(&out).0, "a still");
     assert_eq!(out["animations"], stage()["animations"]);

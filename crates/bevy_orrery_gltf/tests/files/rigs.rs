@@ -1,8 +1,8 @@
 //! Clips, skins and morph weights come in with a model.
 
 use bevy_orrery_animation::{Alias, Clip, ClipPlayer, MorphWeights, PlayedBy, Repeat, animate};
-use bevy_orrery_gltf::ReadOptions;
-use bevy_orrery_scene::deform::{ReadDeformed, Skin};
+use bevy_orrery_scene::ReadScene;
+use bevy_orrery_scene::deform::Skin;
 use bevy_orrery_transform::prelude::*;
 
 use crate::*;
@@ -192,8 +192,8 @@ fn keys_that_take_no_room_in_the_file_and_the_padding_of_weights_count_against_t
         "samplers": [{ "input": keys, "output": keys }],
     }]);
     // A time and four weights for each key, 32 times.
-    for (limit, fits) in [(160_000, false), (170_000, true)] {
-        let options = ReadOptions::default().max_numbers(limit);
+    for (limit, fits) in [(1_280_000, false), (1_400_000, true)] {
+        let options = within(limit);
         let file = Gltf::from_slice_with(file.to_string().as_bytes(), &options).unwrap();
         assert_eq!(file.clips(&Import::default()).is_ok(), fits, "{limit}");
     }
@@ -264,7 +264,7 @@ fn a_bad_skin_is_listed_and_its_mesh_is_rigid() {
         ),
         ("/skins/0/joints", json!([2, 70]), "there is no nodes[70]"),
         ("/skins/0/joints", json!([2, 9]), r#"nodes[9] ("spare") is not in the scene"#),
-        ("/skins/0/joints", json!([2, 3, 4]), "2 inverse bind matrices for 3 joints"),
+        ("/skins/0/joints", json!([2, 3, 4]), "2 inverse bind matrices, but 3"),
         ("/skins/0/inverseBindMatrices", json!(0), "must have 16 components"),
         ("/nodes/0/skin", json!(1), "there is no skins[1]"),
     ] {
@@ -302,26 +302,11 @@ fn an_animation_past_the_limit_is_left_out_before_it_is_read() {
     let chain: Vec<_> =
         (1..10_000).map(|child| json!({ "children": [child] })).chain([json!({})]).collect();
     let deep = moving(chain.into(), &Vec::from_iter(0..10_000));
-    for (file, limit) in [(endless, usize::MAX), (deep, 1 << 20)] {
-        let options = ReadOptions::default().max_numbers(limit);
+    for (file, limit) in [(endless, 1 << 32), (deep, 1 << 25)] {
+        let options = within(limit);
         let file = Gltf::from_slice_with(file.to_string().as_bytes(), &options).unwrap();
         assert!(matches!(file.clips(&Import::default()), Err(GltfError::TooLarge { .. })));
-        let omissions = texts(&load_with(Ok(file), &Import::default()).unwrap().1.omissions);
-        assert!(omissions[0].starts_with("animations[0] is left out: over the limit"));
+        let error = load_with(Ok(file), &Import::default()).unwrap_err().to_string();
+        assert!(error.starts_with("animations[0]: its numbers go over"), "{error}");
     }
-}
-
-#[test]
-fn a_mesh_with_more_influences_than_the_limit_allows_opens_rigid() {
-    let mut file = stage();
-    let attributes = &mut file["meshes"][0]["primitives"][0]["attributes"];
-    for (set, name) in (1..100).flat_map(|set| [(set, "JOINTS"), (set, "WEIGHTS")]) {
-        attributes[format!("{name}_{set}")] = attributes[format!("{name}_0")].clone();
-    }
-    let options = ReadOptions::default().max_numbers(2000);
-    let file = Gltf::from_slice_with(file.to_string().as_bytes(), &options);
-    let (world, imported) = load_with(file, &Import::default()).unwrap();
-    let omission = "all that deforms meshes[0] is left out: over the limit of 2000 numbers";
-    assert_eq!(imported.omissions[0].to_string(), omission);
-    assert_eq!(world.get::<Skin>(named(&world, "body")), None);
 }

@@ -1,7 +1,7 @@
 //! Files as exporters write them. What has one plain meaning loads, and the repair is listed.
 
 use bevy_orrery_scene::prelude::*;
-use bevy_orrery_scene::{Surface, SurfaceData};
+use bevy_orrery_scene::{Material, MaterialDetails};
 use bevy_orrery_transform::prelude::*;
 
 use crate::*;
@@ -125,7 +125,7 @@ fn a_string_cut_within_a_character_costs_that_character_alone() {
         let open = || Gltf::from_slice(text.as_bytes());
         assert!(assert_triangle(open()).contains("half of a surrogate pair"));
         let (world, imported) = load_with(open(), &Import::default()).unwrap();
-        assert_eq!(imported.roots, [named(&world, "\u{1f600}\\ud83d r\u{fffd}")]);
+        assert_eq!(imported.roots, [named(&world, "\u{1f600}\\ud83d r\u{fffd}\u{fffd}\u{fffd}")]);
     }
 }
 
@@ -163,7 +163,7 @@ fn a_path_that_was_not_made_a_uri_is_followed() {
     let folder = tempfile::tempdir().unwrap();
     std::fs::create_dir(folder.path().join("my data")).unwrap();
     let data: Vec<_> = CORNERS.iter().flat_map(|number| number.to_le_bytes()).collect();
-    for (name, uri) in [("my data/a.bin", "my data\\a.bin"), ("50%25.bin", "50%25.bin")] {
+    for (name, uri) in [("my data/a.bin", "my data\\a.bin"), ("50% off.bin", "50% off.bin")] {
         std::fs::write(folder.path().join(name), &data).unwrap();
         let text = with(triangle(), "/buffers/0/uri", json!(uri)).to_string();
         std::fs::write(folder.path().join("a.gltf"), text).unwrap();
@@ -190,8 +190,11 @@ fn a_bad_member_of_a_material_leaves_the_others() {
     let file = with(triangle(), "/materials", json!([material]));
     let (world, imported) = world_of(&with(file, "/meshes/0/primitives/0/material", json!(0)));
     let node = world.entity(imported.roots[0]);
-    let SurfaceData { metallic, roughness, .. } = **node.get::<Surface>().unwrap();
-    assert_eq!((node.get(), metallic, roughness), (Some(&Material::rgb(1.0, 0.0, 0.0)), 1.0, 0.5));
+    let MaterialDetails { metallic, roughness, .. } = **node.get::<Material>().unwrap();
+    assert_eq!(
+        (node.get::<Material>().unwrap().color.to_array(), metallic, roughness),
+        ([1.0, 0.0, 0.0, 1.0], 1.0, 0.5)
+    );
     assert_eq!(imported.omissions.len(), 2);
 }
 

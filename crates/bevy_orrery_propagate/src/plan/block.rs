@@ -4,7 +4,7 @@ use super::mask::{BLOCK, Mask, WORDS};
 use super::place::BlockId;
 use super::runs::Runs;
 use super::slot::{Slot, Source};
-use crate::prefetch::{LINE, prefetch};
+use bevy_orrery_ecs::prefetch::{LINE, prefetch};
 
 /// The nodes in slots `first..=last` of `block` are children of the node in slot `from`.
 #[derive(Clone, Copy)]

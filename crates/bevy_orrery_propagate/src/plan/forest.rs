@@ -3,7 +3,7 @@
 use bevy_ecs::entity::EntityIndex;
 
 use crate::lists::{bytes_of, reserve_tightly};
-use crate::prefetch::prefetch_value;
+use bevy_orrery_ecs::prefetch::prefetch_value;
 
 /// What an entity's components make of it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

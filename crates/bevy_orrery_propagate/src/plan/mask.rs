@@ -1,5 +1,7 @@
 //! A set of the slots of one block.
 
+use bevy_orrery_ecs::Ones;
+
 /// Slots in a block. A slot's number within its block is a `u8`.
 pub(crate) const BLOCK: usize = 256;
 pub(crate) const WORDS: usize = BLOCK / 64;
@@ -72,19 +74,5 @@ impl Mask {
     /// The slots in rising order.
     pub fn iter(self) -> impl Iterator<Item = u8> {
         (0..WORDS).flat_map(move |word| Ones(self.0[word]).map(move |bit| (word * 64 + bit) as u8))
-    }
-}
-
-/// The positions of a word's set bits, in rising order.
-pub(crate) struct Ones(pub u64);
-
-impl Iterator for Ones {
-    type Item = usize;
-
-    #[inline(always)]
-    fn next(&mut self) -> Option<usize> {
-        let word = self.0;
-        self.0 &= word.wrapping_sub(1);
-        (word != 0).then(|| word.trailing_zeros() as usize)
     }
 }

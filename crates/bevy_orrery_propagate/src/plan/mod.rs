@@ -26,7 +26,7 @@ mod tidy;
 pub(crate) use block::{Block, Dirty};
 pub(crate) use forest::{Forest, Kind};
 pub(crate) use marks::{Marks, Touched};
-pub(crate) use mask::{BLOCK, Mask, Ones};
+pub(crate) use mask::{BLOCK, Mask};
 pub(crate) use place::{BlockId, INDEX_LIMIT, Packed, Place, Places, SlotId};
 pub(crate) use slot::{Recipe, SOURCES, Slot, Source};
 

@@ -3,7 +3,7 @@
 use bevy_ecs::entity::EntityIndex;
 
 use crate::lists::{bytes_of, reserve_tightly};
-use crate::prefetch::prefetch;
+use bevy_orrery_ecs::prefetch::prefetch;
 
 /// Entity indices must stay below this, to leave room for the tag of a packed [`Place`].
 pub(crate) const INDEX_LIMIT: u32 = (1 << 31) - 8;

@@ -7,7 +7,9 @@ use bevy_ecs::change_detection::Tick;
 use bevy_ecs::component::ComponentId;
 use bevy_ecs::entity::Entities;
 use bevy_ecs::query::FilteredAccess;
-use bevy_ecs::system::{SystemAccess, SystemMeta, SystemParam, SystemParamValidationError};
+use bevy_ecs::system::{
+    BoxedSystem, SystemAccess, SystemMeta, SystemParam, SystemParamValidationError,
+};
 use bevy_ecs::world::World;
 use bevy_ecs::world::unsafe_world_cell::UnsafeWorldCell;
 
@@ -66,14 +68,28 @@ impl<'w, P> Access<'w, P> {
 pub struct Pass<'w, 's, P: Propagate> {
     world: UnsafeWorldCell<'w>,
     ids: &'s Ids,
-    this_run: Tick,
+    preparations: &'s mut [BoxedSystem],
     rule: Invariant<P>,
+}
+
+/// What a [`Pass`] keeps from run to run.
+pub struct State {
+    ids: Ids,
+    engine: ComponentId,
+    preparations: Vec<BoxedSystem>,
+    /// That of the preparations.
+    access: SystemAccess,
 }
 
 impl<P: Propagate> Pass<'_, '_, P> {
     pub(crate) fn run(self) {
-        let Self { world, ids, this_run, rule } = self;
-        let access = Access { world, ids, this_run, rule };
+        let Self { world, ids, preparations, rule } = self;
+        for system in preparations {
+            // SAFETY: a `Pass` has the access of each, and is on the thread that they need.
+            // One whose parameters are not there has nothing to do.
+            let _ = unsafe { system.run_unsafe((), world) };
+        }
+        let access = Access { world, ids, this_run: world.increment_change_tick(), rule };
         // SAFETY: a `Pass` has write access to this resource.
         match unsafe { world.get_resource_mut::<Engine<P>>() } {
             Some(mut engine) if engine.world == world.id() => engine.run(access),
@@ -87,31 +103,33 @@ impl<P: Propagate> Pass<'_, '_, P> {
         else {
             return;
         };
-        let (ids, this_run) = (&engine.ids.clone(), world.increment_change_tick());
+        let ids = &engine.ids.clone();
         let world = world.as_unsafe_world_cell();
-        Pass::<P> { world, ids, this_run, rule: PhantomData }.run();
+        Pass::<P> { world, ids, preparations: &mut [], rule: PhantomData }.run();
     }
 }
 
 // SAFETY: `init_access` declares all that `Pass::run` touches, with no filter, and panics on a
 // conflict with another parameter of the same system.
 unsafe impl<P: Propagate> SystemParam for Pass<'_, '_, P> {
-    type State = (Ids, ComponentId);
+    type State = State;
     type Item<'w, 's> = Pass<'w, 's, P>;
 
     fn init_state(world: &mut World) -> Self::State {
         watch::install::<P>(world);
         let engine = world.register_component::<Engine<P>>();
-        (Ids::register::<P>(world), engine)
+        let (mut preparations, mut access) = (P::preparations(), SystemAccess::None);
+        preparations.iter_mut().for_each(|system| access.extend(system.initialize(world)));
+        State { ids: Ids::register::<P>(world), engine, preparations, access }
     }
 
     fn init_access(
-        (ids, engine): &Self::State,
+        State { ids, engine, preparations, access: prepared }: &State,
         meta: &mut SystemMeta,
         system: &mut SystemAccess,
         _: &mut World,
     ) {
-        if P::STARTS_IN_PLACE {
+        if P::STARTS_IN_PLACE || preparations.iter().any(|system| !system.is_send()) {
             meta.set_non_send();
         }
         let mut access = FilteredAccess::matches_everything();
@@ -119,23 +137,25 @@ unsafe impl<P: Propagate> SystemParam for Pass<'_, '_, P> {
         access.access_mut().add_write(ids.global);
         access.access_mut().add_write(*engine);
         assert!(
-            system.try_add(access).is_ok(),
+            system.is_compatible(prepared) && system.try_add(access).is_ok(),
             "the pass conflicts with another parameter of {}",
             meta.name()
         );
+        system.extend(prepared.clone());
     }
 
     // The system is not flagged as deferred, so this adds no sync point: it runs at the next one.
-    fn apply(_: &mut Self::State, _: &SystemMeta, world: &mut World) {
+    fn apply(state: &mut State, _: &SystemMeta, world: &mut World) {
+        state.preparations.iter_mut().for_each(|system| system.apply_deferred(world));
         watch::after_pass::<P>(world);
     }
 
     unsafe fn get_param<'w, 's>(
-        (ids, _): &'s mut Self::State,
+        State { ids, preparations, .. }: &'s mut State,
         _: &SystemMeta,
         world: UnsafeWorldCell<'w>,
-        this_run: Tick,
+        _: Tick,
     ) -> Result<Pass<'w, 's, P>, SystemParamValidationError> {
-        Ok(Pass { world, ids, this_run, rule: PhantomData })
+        Ok(Pass { world, ids, preparations, rule: PhantomData })
     }
 }

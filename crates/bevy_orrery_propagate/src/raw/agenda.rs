@@ -2,9 +2,11 @@
 
 use arrayvec::ArrayVec;
 
+use bevy_orrery_ecs::Ones;
+
 use super::sweep::LONGEST_JOB;
-use crate::plan::{BLOCK, Block, BlockId, Dirty, Mask, Ones, Plan, Slot, SlotId, Source};
-use crate::prefetch::prefetch;
+use crate::plan::{BLOCK, Block, BlockId, Dirty, Mask, Plan, Slot, SlotId, Source};
+use bevy_orrery_ecs::prefetch::prefetch;
 
 /// The nodes and the parents on an agenda. Asking ahead stalls once for each agenda, and a longer
 /// one would crowd the rows out of the nearest cache.

@@ -1,38 +1,28 @@
 //! Where the columns of each table are during one pass.
 
 use std::cell::UnsafeCell;
-use std::panic::Location;
-use std::ptr::{null, null_mut};
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::ptr::null;
 
-use bevy_ecs::change_detection::{AtomicTick, MaybeLocation, Tick};
-use bevy_ecs::entity::Entity;
+use bevy_ecs::change_detection::Tick;
 use bevy_ecs::storage::{Table, TableId};
 use bevy_ecs::world::WorldId;
 
 use super::Access;
 use crate::lists::bytes_of;
 use crate::plan::Kind;
-use crate::prefetch::{prefetch, prefetch_start, prefetch_value};
 use crate::rule::{Ids, Propagate};
+use bevy_orrery_ecs::Column;
+use bevy_orrery_ecs::prefetch::{prefetch, prefetch_start, prefetch_value};
 
-/// The columns of one table, in one cache line. Unless its nodes [are written](Kind::is_written),
-/// `len` is 0 and the pointers are null.
-#[repr(align(64))]
+/// The columns of one table. What a sweep reads is in the first cache line. Unless its nodes
+/// [are written](Kind::is_written), it has no rows and the pointers are null.
+#[repr(C, align(64))]
 pub(super) struct Columns<P: Propagate> {
-    len: u32,
-    pub entities: *const Entity,
-    /// Null if the table has no links, or they are in a sparse set.
-    pub links: *const P::Link,
+    pub globals: Column<P::Global>,
     pub locals: *const P::Local,
     pub local_ticks: *const Tick,
-    pub globals: *mut P::Global,
-    pub ticks: *mut Tick,
-    /// Null if the table keeps no summary tick of the globals.
-    summary: *const AtomicTick,
-    /// Whether this pass has set that tick. Bevy's way to set one is a call that is never inlined.
-    is_summarized: AtomicBool,
-    pub changed_by: MaybeLocation<*mut &'static Location<'static>>,
+    /// Null if the table has no links, or they are in a sparse set.
+    pub links: *const P::Link,
     pub kind: Kind,
     pub has_overriding_link: bool,
 }
@@ -46,16 +36,10 @@ unsafe impl<P: Propagate> Sync for Columns<P> {}
 impl<P: Propagate> Columns<P> {
     fn without_rows(kind: Kind, has_overriding_link: bool) -> Self {
         Self {
-            len: 0,
-            entities: null(),
-            links: null(),
+            globals: Column::default(),
             locals: null(),
             local_ticks: null(),
-            globals: null_mut(),
-            ticks: null_mut(),
-            summary: null(),
-            is_summarized: false.into(),
-            changed_by: MaybeLocation::new(null_mut()),
+            links: null(),
             kind,
             has_overriding_link,
         }
@@ -70,20 +54,15 @@ impl<P: Propagate> Columns<P> {
             (
                 table.get_data_slice_for::<P::Link>(ids.link),
                 table.get_data_slice_for::<P::Local>(ids.local)?,
-                table.get_data_slice_for::<P::Global>(ids.global)?,
+                Column::of(table, ids.global)?,
             )
         };
         Some(Self {
-            len: table.entity_count(),
-            entities: table.entities().as_ptr(),
+            globals,
             links: links.map_or(null(), |links| start(links)),
             locals: start(locals),
             local_ticks: start(table.get_changed_ticks_slice_for(ids.local)?),
-            globals: start(globals),
-            ticks: start(table.get_changed_ticks_slice_for(ids.global)?),
-            summary: table.get_summary_tick(ids.global).map_or(null(), std::ptr::from_ref),
-            is_summarized: false.into(),
-            changed_by: table.get_changed_by_slice_for(ids.global).transpose()?.map(start),
+
             kind: self.kind,
             has_overriding_link: self.has_overriding_link,
         })
@@ -91,18 +70,7 @@ impl<P: Propagate> Columns<P> {
 
     #[inline(always)]
     pub fn len(&self) -> usize {
-        self.len as usize
-    }
-
-    /// Says in the summary tick of the globals that one has changed.
-    #[inline(always)]
-    pub fn summarize(&self, now: Tick) {
-        if !self.is_summarized.load(Relaxed) {
-            std::hint::cold_path();
-            // SAFETY: the tick belongs to the globals, and is atomic.
-            unsafe { self.summary.as_ref() }.inspect(|summary| summary.set(now));
-            self.is_summarized.store(true, Relaxed);
-        }
+        self.globals.rows()
     }
 
     /// Asks for all that recomputing the node in `row` touches.
@@ -110,29 +78,29 @@ impl<P: Propagate> Columns<P> {
     pub fn prefetch_node(&self, row: usize) {
         self.prefetch_parent(row);
         prefetch_value(self.locals.wrapping_add(row));
-        prefetch(self.ticks.wrapping_add(row));
+        prefetch(self.globals.tick(row));
     }
 
     /// Like [`prefetch_node`](Self::prefetch_node), if the same is done for the rows around it.
     #[inline(always)]
     pub fn prefetch_in_run(&self, row: usize) {
-        prefetch(self.entities.wrapping_add(row));
+        prefetch(self.globals.entity(row));
         prefetch_start(self.locals.wrapping_add(row));
-        prefetch_start(self.globals.wrapping_add(row));
-        prefetch(self.ticks.wrapping_add(row));
+        prefetch_start(self.globals.value(row));
+        prefetch(self.globals.tick(row));
     }
 
     /// Asks for what it takes to build on the node in `row`.
     #[inline(always)]
     pub fn prefetch_parent(&self, row: usize) {
-        prefetch(self.entities.wrapping_add(row));
-        prefetch_value(self.globals.wrapping_add(row));
+        prefetch(self.globals.entity(row));
+        prefetch_value(self.globals.value(row));
     }
 
     /// Asks for what it takes to tell whether the node in `row` changed.
     #[inline(always)]
     pub fn prefetch_tick(&self, row: usize) {
-        prefetch(self.entities.wrapping_add(row));
+        prefetch(self.globals.entity(row));
         prefetch(self.local_ticks.wrapping_add(row));
     }
 }

@@ -8,8 +8,8 @@ use arrayvec::ArrayVec;
 use super::frame::hinted;
 use super::sweep::{LONGEST_JOB, Sweep};
 use crate::plan::{Block, BlockId, Dirty, Mask, Slot, Touched};
-use crate::prefetch::prefetch;
 use crate::rule::Propagate;
+use bevy_orrery_ecs::prefetch::prefetch;
 
 /// A block that a sweep takes up.
 #[derive(Clone, Copy)]

@@ -8,11 +8,11 @@ use bevy_ecs::storage::{Table, TableId};
 
 use super::columns::Columns;
 use super::row::Row;
-use super::window::Window;
 use super::{Access, Tables};
 use crate::patch::Facts;
 use crate::plan::{Kind, Slot};
 use crate::rule::Propagate;
+use bevy_orrery_ecs::Window;
 
 pub(crate) struct Frame<'w, P: Propagate> {
     pub(super) access: Access<'w, P>,

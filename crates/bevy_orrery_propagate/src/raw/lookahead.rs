@@ -11,8 +11,8 @@ use super::frame::hinted;
 use super::row::Row;
 use super::sweep::LONGEST_JOB;
 use crate::plan::{BLOCK, Dirty, Mask, Plan, Slot};
-use crate::prefetch::CAN_PREFETCH;
 use crate::rule::Propagate;
+use bevy_orrery_ecs::prefetch::CAN_PREFETCH;
 
 /// How many nodes ahead rows are asked for: enough to cover the latency of memory.
 const AHEAD: usize = 16;

@@ -1,7 +1,6 @@
 //! One row of a table, and all that a pass does there.
 
-use bevy_ecs::change_detection::{MaybeLocation, Tick};
-use bevy_ecs::component::Component;
+use bevy_ecs::change_detection::Tick;
 use bevy_ecs::entity::EntityIndex;
 
 use super::columns::Columns;
@@ -29,7 +28,7 @@ impl<'a, P: Propagate> Row<'a, P> {
     #[inline(always)]
     pub fn entity(&self) -> EntityIndex {
         // SAFETY: the row is in bounds, and entity lists do not change during a pass.
-        unsafe { (*self.columns.entities.add(self.index)).index() }
+        unsafe { (*self.columns.globals.entity(self.index)).index() }
     }
 
     /// When the local last changed.
@@ -49,7 +48,7 @@ impl<'a, P: Propagate> Row<'a, P> {
 
     #[inline(always)]
     pub fn global(&self) -> *const P::Global {
-        self.columns.globals.wrapping_add(self.index)
+        self.columns.globals.value(self.index)
     }
 
     /// Recomputes the node with `update(parent, local, global)`. If that says that the value
@@ -66,17 +65,16 @@ impl<'a, P: Propagate> Row<'a, P> {
         now: Tick,
         update: impl FnOnce(Option<&P::Global>, &P::Local, &mut P::Global) -> bool,
     ) {
-        let (&Columns { locals, globals, ticks, changed_by, .. }, row) = self.position();
+        let (&Columns { locals, ref globals, .. }, row) = self.position();
         // SAFETY: the row is in bounds. Nothing writes locals during a pass, and the caller gives
-        // us the global, to which the tick and the location belong.
+        // us the global.
         unsafe {
-            if update(parent.as_ref(), &*locals.add(row), &mut *globals.add(row)) {
-                *ticks.add(row) = now;
-                changed_by.zip(MaybeLocation::caller()).map(|(by, us)| *by.add(row) = us);
-                if P::Global::HAS_SUMMARY_TICK {
-                    self.columns.summarize(now);
-                }
-            }
+            globals.edit(
+                row,
+                now,
+                #[inline(always)]
+                |global| update(parent.as_ref(), &*locals.add(row), global),
+            );
         }
     }
 }

@@ -8,17 +8,18 @@ use bevy_ecs::component::ComponentId;
 use bevy_ecs::entity::{Entity, EntityIndex};
 use bevy_ecs::storage::TableId;
 
+use bevy_orrery_ecs::Ones;
+
 use super::Frame;
 use crate::kernel::{Job, Update};
-use crate::plan::{Kind, Ones, Packed, Place, Plan};
-use crate::prefetch::{LINE, prefetch, prefetch_start};
+use crate::plan::{Kind, Packed, Place, Plan};
 use crate::rule::{Propagate, update_portable};
+use bevy_orrery_ecs::prefetch::{prefetch_64, prefetch_start};
 
 /// How many ticks are scanned, and how many slots marked, in the time that a node is recomputed.
 const TICKS_PER_NODE: usize = 96;
 const MARKS_PER_NODE: usize = 3;
 /// The CPU's own prefetching stops at the end of each page, so these reach half a page or more on.
-const TICKS_AHEAD: usize = 1024;
 const ENTITIES_AHEAD: usize = 256;
 const ROWS_AHEAD: usize = 48;
 /// The ticks that an estimate reads. It tells a half from a tenth, which is all that it is for.
@@ -129,14 +130,13 @@ impl<P: Propagate> Job<P> for Scan<'_, P> {
         let may_be_lone = span.input == frame.access.ids.local && !frame.can_be_probed(&span);
         let (mut marked, mut computed) = (0, 0);
         for (chunk, (ticks, entities)) in ticks.chunks(64).zip(entities.chunks(64)).enumerate() {
-            prefetch_chunk(ticks.as_ptr().wrapping_add(TICKS_AHEAD));
             let (changed, mut lone) = (window.bits(ticks), 0_u64);
             if changed == 0 {
                 continue;
             }
             // With more changes than it has cache lines, most lines of a later chunk are needed.
             if changed.count_ones() > 8 {
-                prefetch_chunk(entities.as_ptr().wrapping_add(ENTITIES_AHEAD));
+                prefetch_64(entities.as_ptr().wrapping_add(ENTITIES_AHEAD));
             }
             let place = |entity: &Entity| places.get(entity.index_u32() as usize).copied();
             if may_be_lone
@@ -181,7 +181,7 @@ impl<P: Propagate> Scan<'_, P> {
         for index in offsets.map(|offset| first + offset) {
             let row = columns.row(index).expect("a row of the span");
             prefetch_start(columns.locals.wrapping_add(index + ROWS_AHEAD));
-            prefetch_start(columns.globals.wrapping_add(index + ROWS_AHEAD));
+            prefetch_start(columns.globals.value(index + ROWS_AHEAD));
             // SAFETY: the spans of the local column do not overlap, and a scan touches no other
             // global. There is no parent.
             unsafe {
@@ -194,10 +194,4 @@ impl<P: Propagate> Scan<'_, P> {
             }
         }
     }
-}
-
-/// Asks for 64 values.
-#[inline(always)]
-fn prefetch_chunk<T>(first: *const T) {
-    (0..64 * size_of::<T>() / LINE).for_each(|line| prefetch(first.wrapping_byte_add(line * LINE)));
 }

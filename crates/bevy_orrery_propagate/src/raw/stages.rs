@@ -3,7 +3,6 @@
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 
 use super::Frame;
-use super::crew::{self, Stage, Stages};
 use super::dirty::Awake;
 use super::scan::{Scan, Span};
 use super::sweep::{LONGEST_JOB, Sweep};
@@ -11,6 +10,7 @@ use crate::lists::bytes_of;
 use crate::plan::{BLOCK, Plan, Touched};
 use crate::rule::Propagate;
 use crate::tuning::Tuning;
+use bevy_orrery_ecs::jobs::crew::{self, Stage, Stages};
 
 /// With this many jobs for each thread, the last to finish keeps the others waiting little.
 const JOBS_PER_THREAD: usize = 8;
@@ -88,7 +88,7 @@ impl<P: Propagate> Frame<'_, P> {
             any_marked: AtomicBool::new(patched),
             carried: AtomicUsize::new(0),
         };
-        crew::run(tuning, &mut run);
+        crew::run(&tuning.limits(), &mut run);
         let now = History { carried: run.carried.into_inner(), ..run.now };
         let History { sweep_work, blocks, carried, .. } =
             if now.blocks > 0 { now } else { *history };
@@ -121,7 +121,7 @@ impl<P: Propagate> Run<'_, P> {
         }
 
         let rows: usize = columns.iter().map(|column| column.end).sum();
-        let step = (rows / crew::threads(self.tuning) / JOBS_PER_THREAD)
+        let step = (rows / crew::threads(&self.tuning.limits()) / JOBS_PER_THREAD)
             .clamp(least, least * LONGEST_SPAN);
         for column in columns {
             let span = |start| Span { start, end: column.end.min(start + step), ..*column };
@@ -141,7 +141,7 @@ impl<P: Propagate> Run<'_, P> {
 
         // Long jobs keep the prefetching going, but there must be enough of them to share.
         let per_block = self.before.sweep_work.checked_div(self.before.blocks).unwrap_or(BLOCK);
-        let (work, threads) = (awake.len() * per_block, crew::threads(self.tuning));
+        let (work, threads) = (awake.len() * per_block, crew::threads(&self.tuning.limits()));
         let work_after = self.before.sweep_work.saturating_sub(self.now.sweep_work + work);
         let blocks_per_job = if threads > 1 && work + work_after >= self.tuning.parallel_work {
             let least = self.tuning.work_per_job.div_ceil(per_block.max(1)).clamp(1, LONGEST_JOB);

@@ -3,12 +3,14 @@
 use std::ptr::null;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
+use bevy_orrery_ecs::Ones;
+
 use super::Frame;
 use super::agenda::{Agenda, Entry, Parent};
 use super::dirty::Awake;
 use super::lookahead::{Lookahead, run_starts};
 use crate::kernel::{Job, Update};
-use crate::plan::{BLOCK, Dirty, Ones, Plan, SOURCES};
+use crate::plan::{BLOCK, Dirty, Plan, SOURCES};
 use crate::rule::Propagate;
 
 /// The most blocks in one job. More would overlap no more cache misses.

@@ -2,8 +2,8 @@
 
 use bevy_ecs::change_detection::{CHECK_TICK_THRESHOLD, MAX_CHANGE_AGE};
 use bevy_ecs::prelude::*;
-use bevy_orrery_propagate::internals::stats;
 use bevy_orrery_propagate::propagate;
+use bevy_orrery_propagate::testing::stats;
 use orrery_testkit::warnings_of;
 
 use crate::route::{Boss, Route, Routing, Stop, chain, pass, route, set};

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use bevy_ecs::change_detection::CheckChangeTicks;
 use bevy_ecs::prelude::*;
-use bevy_orrery_propagate::internals::{Tuning, check, stats, tune};
+use bevy_orrery_propagate::testing::{Tuning, check, stats, tune};
 use bevy_orrery_propagate::{Propagate, propagate_world};
 use orrery_testkit::start_threads;
 
@@ -198,6 +198,7 @@ fn the_observers_are_harmless_after_the_world_is_cleared() {
 #[test]
 fn a_new_engine_takes_over_from_the_observers_of_the_old() {
     let mut world = World::new();
+    world.spawn(Step);
     let counts = [(); 3].map(|()| {
         propagate_world::<Step>(&mut world);
         world.clear_resources();
@@ -216,8 +217,8 @@ fn an_observer_that_is_carried_to_another_world_ignores_its_events() {
     let (mut home, mut abroad) = (World::new(), World::new());
     let key = home.register_event_key::<CheckChangeTicks>();
     assert_eq!(abroad.register_event_key::<Score>(), key);
-    let [node] = chain(&mut abroad, [1]);
-    assert_eq!([pass(&mut home), pass(&mut abroad)], [0, 1]);
+    let ([node], _) = (chain(&mut abroad, [1]), chain(&mut home, [1]));
+    assert_eq!([pass(&mut home), pass(&mut abroad)], [1, 1]);
 
     let mut observers = home.query::<&mut Observer>();
     let ours = observers.iter_mut(&mut home).find(|one| one.descriptor().event_keys() == [key]);

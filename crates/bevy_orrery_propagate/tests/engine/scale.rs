@@ -1,7 +1,7 @@
 //! Worlds that are very deep, or edited for very long.
 
 use bevy_ecs::prelude::*;
-use bevy_orrery_propagate::internals::{check, stats};
+use bevy_orrery_propagate::testing::{check, stats};
 use bevy_tasks::ComputeTaskPool;
 use orrery_testkit::start_threads;
 

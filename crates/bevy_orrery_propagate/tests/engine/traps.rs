@@ -6,8 +6,8 @@ use bevy_ecs::relationship::RelationshipHookMode;
 use bevy_ecs::resource::IsResource;
 use bevy_ecs::schedule::{LogLevel, ScheduleBuildSettings};
 use bevy_ecs::system::ScheduleSystem;
-use bevy_orrery_propagate::internals::check;
 use bevy_orrery_propagate::propagate;
+use bevy_orrery_propagate::testing::check;
 use orrery_testkit::Hidden;
 
 use crate::route::{Boss, Detour, Route, Routing, Stop, chain, pass, route, set};

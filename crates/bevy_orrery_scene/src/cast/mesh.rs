@@ -5,9 +5,9 @@ use std::sync::{Arc, OnceLock};
 use bevy_orrery_transform::Ray;
 use glam::{DAffine3, DVec3, Vec3A};
 
-use super::triangle::Aim;
-use super::{Contact, Wanted};
-use crate::spatial::{Below, Sight, Tree, neighbours_together};
+use super::triangle::ShearedRay;
+use super::{Contact, HitLimits};
+use crate::spatial::{Below, SlabRay, Tree, neighbours_together};
 use crate::{Aabb, Mesh};
 
 /// The tree of one mesh. It is made at the first query that reaches the mesh.
@@ -37,22 +37,22 @@ pub(crate) fn tree_of(mesh: &Mesh) -> &Tree {
 }
 
 /// `ray` is in the mesh's space.
-pub(super) fn cast(mesh: &Mesh, ray: &Ray<DVec3>, mut wanted: Wanted) -> Option<Contact> {
+pub(super) fn cast(mesh: &Mesh, ray: &Ray<DVec3>, mut limits: HitLimits) -> Option<Contact> {
     let tree = tree_of(mesh);
-    let (sight, aim) = (Sight::new(ray, wanted.near, &tree.bounds()?), Aim::new(ray));
+    let (slabs, sheared) = (SlabRay::new(ray, limits.near, &tree.bounds()?), ShearedRay::new(ray));
     let (mut waiting, mut nearest) = (Vec::with_capacity(64), None);
     waiting.push((Below::Branch(tree.top()?), 0.0));
     while let Some((next, rank)) = waiting.pop() {
         match next {
-            _ if sight.distance(rank) > wanted.far => {}
-            Below::Branch(branch) => sight
+            _ if slabs.distance(rank) > limits.far => {}
+            Below::Branch(branch) => slabs
                 .choose(tree.boxes(branch))
                 .push_onto(&mut waiting, |lane| tree.below(branch, lane)),
             Below::Entry(triangle) => {
                 if let Some(hit) =
-                    aim.meet(triangle, mesh.corners(triangle).map(DVec3::from), wanted)
+                    sheared.meet(triangle, mesh.corners(triangle).map(DVec3::from), limits)
                 {
-                    wanted.far = hit.distance;
+                    limits.far = hit.distance;
                     nearest = Some(hit);
                 }
             }
@@ -66,12 +66,12 @@ pub(super) fn cast_flattened(
     mesh: &Mesh,
     pose: &DAffine3,
     ray: &Ray<DVec3>,
-    wanted: Wanted,
+    limits: HitLimits,
 ) -> Option<Contact> {
-    let aim = Aim::new(ray);
+    let sheared = ShearedRay::new(ray);
     let contacts = (0..mesh.triangles().len() as u32).filter_map(|triangle| {
         let corners = mesh.corners(triangle).map(|corner| pose.transform_point3(corner.into()));
-        aim.meet(triangle, corners, wanted)
+        sheared.meet(triangle, corners, limits)
     });
     contacts.min_by(|a, b| a.distance.total_cmp(&b.distance))
 }

@@ -4,7 +4,7 @@ mod mesh;
 mod solid;
 mod triangle;
 
-use bevy_orrery_transform::internals::inverse;
+use bevy_orrery_transform::internals::reads::inverse;
 use bevy_orrery_transform::{Conversion, Ray, Transform};
 use glam::{DAffine3, DVec3, Vec3};
 
@@ -19,14 +19,14 @@ const SLACK: f64 = 1e-14;
 
 /// Which contacts count.
 #[derive(Clone, Copy)]
-pub(crate) struct Wanted {
+pub(crate) struct HitLimits {
     /// The least and the greatest distance, in units of the ray's direction.
     pub near: f64,
     pub far: f64,
     pub back_faces: bool,
 }
 
-impl Wanted {
+impl HitLimits {
     fn accepts(&self, distance: f64, is_front: bool) -> bool {
         (self.near..=self.far).contains(&distance) && (is_front || self.back_faces)
     }
@@ -46,7 +46,7 @@ pub(crate) fn cast(
     shape: &Shape,
     pose: &DAffine3,
     ray: &Ray<DVec3>,
-    wanted: Wanted,
+    limits: HitLimits,
 ) -> Option<Contact> {
     // The simple shapes are solved in the space in which they fill the box from -1 to 1.
     let pose = match shape {
@@ -54,10 +54,10 @@ pub(crate) fn cast(
         _ => *pose * DAffine3::from_scale(shape.bounds().max.into()),
     };
     let contact = match (shape, ray_within(ray, &pose)) {
-        (Shape::Mesh(mesh), Some(local)) => mesh::cast(mesh, &local, wanted)?,
-        (Shape::Mesh(mesh), None) => return mesh::cast_flattened(mesh, &pose, ray, wanted),
-        (_, Some(local)) => solid::cast(shape, &local, wanted)?,
-        (_, None) => return solid::cast_flattened(shape, &pose, ray, wanted),
+        (Shape::Mesh(mesh), Some(local)) => mesh::cast(mesh, &local, limits)?,
+        (Shape::Mesh(mesh), None) => return mesh::cast_flattened(mesh, &pose, ray, limits),
+        (_, Some(local)) => solid::cast(shape, &local, limits)?,
+        (_, None) => return solid::cast_flattened(shape, &pose, ray, limits),
     };
     let normal = Conversion::<Transform>::from_affine(pose).normal(contact.normal);
     Some(Contact { normal, ..contact })

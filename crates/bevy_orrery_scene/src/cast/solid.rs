@@ -5,7 +5,7 @@
 use bevy_orrery_transform::Ray;
 use glam::{DAffine3, DVec3};
 
-use super::{Contact, SLACK, Wanted, ray_within};
+use super::{Contact, HitLimits, SLACK, ray_within};
 use crate::Shape;
 
 /// Where a line crosses a surface, and the outward normal there, of any length.
@@ -23,9 +23,9 @@ const WHOLE_LINE: Span = [
     Crossing { distance: f64::INFINITY, normal: DVec3::ZERO },
 ];
 
-pub(super) fn cast(shape: &Shape, ray: &Ray<DVec3>, wanted: Wanted) -> Option<Contact> {
+pub(super) fn cast(shape: &Shape, ray: &Ray<DVec3>, limits: HitLimits) -> Option<Contact> {
     let crossings = span(shape, ray)?.into_iter().zip([true, false]);
-    let mut crossings = crossings.filter(|&(at, is_front)| wanted.accepts(at.distance, is_front));
+    let mut crossings = crossings.filter(|&(at, is_front)| limits.accepts(at.distance, is_front));
     let (Crossing { distance, normal }, _) = crossings.next()?;
     // Only the tip of a cone has no normal.
     Some(Contact { distance, normal: normal.normalize_or(DVec3::Y).as_vec3(), triangle: None })
@@ -36,7 +36,7 @@ pub(super) fn cast_flattened(
     shape: &Shape,
     pose: &DAffine3,
     ray: &Ray<DVec3>,
-    wanted: Wanted,
+    limits: HitLimits,
 ) -> Option<Contact> {
     // Two of the axes span the plane. With its normal in place of the third, the pose has an inverse.
     let across =
@@ -51,7 +51,7 @@ pub(super) fn cast_flattened(
     along[lost] = 1.0;
     span(shape, &Ray::new(local.origin + local.direction * distance, along))?;
     let normal = (normal * -normal.dot(ray.direction).signum()).as_vec3();
-    (distance.is_finite() && wanted.accepts(distance, true)).then_some(Contact {
+    (distance.is_finite() && limits.accepts(distance, true)).then_some(Contact {
         distance,
         normal,
         triangle: None,

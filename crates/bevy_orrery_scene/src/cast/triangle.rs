@@ -6,9 +6,9 @@
 use bevy_orrery_transform::Ray;
 use glam::{DVec2, DVec3, Vec3Swizzles};
 
-use super::{Contact, SLACK, Wanted};
+use super::{Contact, HitLimits, SLACK};
 
-pub(super) struct Aim {
+pub(super) struct ShearedRay {
     ray: Ray<DVec3>,
     /// The axes, with the one that the ray runs most along last.
     axes: [usize; 3],
@@ -16,7 +16,7 @@ pub(super) struct Aim {
     slope: DVec2,
 }
 
-impl Aim {
+impl ShearedRay {
     pub fn new(ray: &Ray<DVec3>) -> Self {
         let (direction, last) = (ray.direction, ray.direction.abs().max_position());
         let axes = [(last + 1) % 3, (last + 2) % 3, last];
@@ -24,7 +24,7 @@ impl Aim {
         Self { ray: *ray, axes, slope }
     }
 
-    pub fn meet(&self, triangle: u32, corners: [DVec3; 3], wanted: Wanted) -> Option<Contact> {
+    pub fn meet(&self, triangle: u32, corners: [DVec3; 3], limits: HitLimits) -> Option<Contact> {
         let [a, b, c] = corners.map(|corner| {
             let from_origin = corner - self.ray.origin;
             let turned = DVec3::from(self.axes.map(|axis| from_origin[axis]));
@@ -48,6 +48,6 @@ impl Aim {
             weights.dot(depths) / weights.element_sum() / self.ray.direction[self.axes[2]];
         let normal = (corners[1] - corners[0]).cross(corners[2] - corners[0]).try_normalize()?;
         let contact = Contact { distance, normal: normal.as_vec3(), triangle: Some(triangle) };
-        wanted.accepts(distance, normal.dot(self.ray.direction) < 0.0).then_some(contact)
+        limits.accepts(distance, normal.dot(self.ray.direction) < 0.0).then_some(contact)
     }
 }

@@ -25,7 +25,7 @@ pub(crate) struct Beam {
 
 /// A point within a [`Beam`].
 #[derive(Clone, Copy)]
-pub(crate) struct Sighting {
+pub(crate) struct Projected {
     pub point: DVec3,
     pub depth: f64,
     /// From the middle of the beam.
@@ -79,10 +79,10 @@ impl Beam {
         self.point(seen.truncate() / self.pixel_at(seen.z), self.depths[0])
     }
 
-    pub fn sighting(&self, point: DVec3) -> Sighting {
+    pub fn project(&self, point: DVec3) -> Projected {
         let seen = self.seen(point);
         let pixels = (seen.truncate() / self.pixel_at(seen.z)).distance(self.center);
-        Sighting { point, depth: seen.z, pixels }
+        Projected { point, depth: seen.z, pixels }
     }
 
     /// Its sides. Those of a round one are the square's around it.
@@ -109,7 +109,7 @@ impl Beam {
     }
 
     /// The point of a solid that is nearest to the middle on screen, if that is within the circle.
-    pub fn outline_of(&self, solid: &Solid) -> Option<Sighting> {
+    pub fn outline_of(&self, solid: &Solid) -> Option<Projected> {
         let (mut point, mut radii) = (self.meet(solid)?, [0.0, self.half.x]);
         for _ in 0..HALVINGS {
             let radius = (radii[0] + radii[1]) / 2.0;
@@ -118,12 +118,12 @@ impl Beam {
                 None => radii[0] = radius,
             }
         }
-        Some(Sighting { pixels: radii[1], ..self.sighting(point) })
+        Some(Projected { pixels: radii[1], ..self.project(point) })
     }
 
     /// The same for a line, whose ends may coincide.
     #[inline]
-    pub fn sighting_of(&self, ends: [DVec3; 2]) -> Option<Sighting> {
+    pub fn project_line(&self, ends: [DVec3; 2]) -> Option<Projected> {
         let ([a, b], [near, far]) = (ends.map(|end| self.seen(end)), self.depths);
         let (a, b) = if a.z <= b.z { (a, b) } else { (b, a) };
         if b.z < near || a.z > far || near > far {
@@ -139,7 +139,7 @@ impl Beam {
         (pixels <= self.half.x).then(|| {
             // In perspective, the nearer part of a line takes more of the screen.
             let seen = a.lerp(b, share * size_a / (share * size_a + (1.0 - share) * size_b));
-            Sighting { point: self.eye + self.axes * seen, depth: seen.z, pixels }
+            Projected { point: self.eye + self.axes * seen, depth: seen.z, pixels }
         })
     }
 }

@@ -4,7 +4,7 @@ use glam::{DAffine3, DMat4, DVec3, DVec4};
 
 use super::{Convex, Extent, Gap, Planes, Solid, gap, planes_around};
 use crate::cast::tree_of;
-use crate::spatial::{Below, Boxes, Chosen, Gauge};
+use crate::spatial::{Below, Boxes, Chosen, PointDistance};
 use crate::{Mesh, Shape};
 
 #[derive(Clone, Copy)]
@@ -82,23 +82,25 @@ impl<'a> Body<'a> {
         })
     }
 
-    /// Its nearest point to `point`, if that is within `reach`.
+    /// Its nearest point to `point`, if that is within `max_distance`.
     #[inline]
-    pub fn nearest(&self, point: DVec3, mut reach: f64) -> Option<Gap> {
-        let Self::Mesh { mesh, pose, .. } = self else { return self.hull().nearest(point, reach) };
-        let (gauge, mut nearest) = (Gauge::new(point, pose), None);
-        let most = gauge.rank_at(reach);
+    pub fn nearest(&self, point: DVec3, mut max_distance: f64) -> Option<Gap> {
+        let Self::Mesh { mesh, pose, .. } = self else {
+            return self.hull().nearest(point, max_distance);
+        };
+        let (measure, mut nearest) = (PointDistance::new(point, pose), None);
+        let most = measure.rank_at(max_distance);
         search(
             mesh,
             pose,
-            |boxes| gauge.choose(boxes, most),
+            |boxes| measure.choose(boxes, most),
             |triangle| {
-                if let Some(gap) = gap(&triangle, &[point], reach)
-                    && nearest.is_none_or(|_| gap.distance < reach)
+                if let Some(gap) = gap(&triangle, &[point], max_distance)
+                    && nearest.is_none_or(|_| gap.distance < max_distance)
                 {
-                    (reach, nearest) = (gap.distance, Some(gap));
+                    (max_distance, nearest) = (gap.distance, Some(gap));
                 }
-                gauge.rank_at(reach)
+                measure.rank_at(max_distance)
             },
         );
         nearest

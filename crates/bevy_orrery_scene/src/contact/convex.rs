@@ -101,14 +101,14 @@ impl Solid {
         Self { kind: Kind::Cuboid, axes, center: (min + max) / 2.0 }
     }
 
-    /// Its nearest point to `point`, if that is within `reach`.
+    /// Its nearest point to `point`, if that is within `max_distance`.
     #[inline]
-    pub fn nearest(&self, point: DVec3, reach: f64) -> Option<Gap> {
+    pub fn nearest(&self, point: DVec3, max_distance: f64) -> Option<Gap> {
         let Some(nearest) = self.nearest_if_upright(point) else {
-            return gap(self, &[point], reach);
+            return gap(self, &[point], max_distance);
         };
         Some(Gap { distance: nearest.distance(point), point: nearest })
-            .filter(|gap| gap.distance <= reach)
+            .filter(|gap| gap.distance <= max_distance)
     }
 
     /// Boxes with no shear, and round spheres, are most shapes. They need no iteration.

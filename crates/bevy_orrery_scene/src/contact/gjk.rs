@@ -22,11 +22,11 @@ pub(crate) struct Gap {
     pub point: DVec3,
 }
 
-/// The gap between two sets, if it is within `reach`. It is 0 if they touch.
+/// The gap between two sets, if it is within `max_distance`. It is 0 if they touch.
 pub(crate) fn gap(
     a: &(impl Convex + ?Sized),
     b: &(impl Convex + ?Sized),
-    reach: f64,
+    max_distance: f64,
 ) -> Option<Gap> {
     let (mut point, mut difference) = (a.inner(), a.inner() - b.inner());
     // Differences, and the points of `a` that they came from.
@@ -41,7 +41,7 @@ pub(crate) fn gap(
         corners[len] = sources[len] - b.support(difference);
         size = size.max(corners[len].abs().max_element());
         let least = corners[len].dot(difference) / distance;
-        if least > reach + size * TOLERANCE {
+        if least > max_distance + size * TOLERANCE {
             return None;
         }
         let mean = nearest(&corners, len + 1);
@@ -59,5 +59,5 @@ pub(crate) fn gap(
             return Some(Gap { distance: 0.0, point });
         }
     }
-    (distance <= reach + size * STALLED_TOLERANCE).then_some(Gap { distance, point })
+    (distance <= max_distance + size * STALLED_TOLERANCE).then_some(Gap { distance, point })
 }

@@ -6,7 +6,7 @@ mod convex;
 mod gjk;
 mod simplex;
 
-pub(crate) use beam::{Beam, Sighting};
+pub(crate) use beam::{Beam, Projected};
 pub(crate) use body::Body;
 pub(crate) use convex::{Convex, Extent, Planes, Solid, planes_around};
 pub(crate) use gjk::{Gap, gap};

@@ -3,8 +3,8 @@
 use bevy_ecs::entity::Entity;
 use glam::{Affine3A, DMat3, DVec3, Vec3};
 
-use super::{DeformError, DeformedBy, Geometry, MorphWeights, Skin};
-use crate::{Aabb, Mesh, Shape};
+use super::{DeformedBy, Geometry, MorphWeights, Skin};
+use crate::{Aabb, Mesh, SceneError, Shape};
 
 /// The components on one entity that deform.
 #[derive(Clone, Copy, Default)]
@@ -49,7 +49,7 @@ impl Deformation {
         drivers: Drivers,
         node_pose: &Affine3A,
         mut pose_of: impl FnMut(Entity) -> Option<Affine3A>,
-    ) -> Result<(), DeformError> {
+    ) -> Result<(), SceneError> {
         self.joints.clear();
         self.weights.clear();
         if let Some(MorphWeights(weights)) = drivers.weights {
@@ -85,19 +85,6 @@ impl Deformation {
             && geometry.rigging().joint_boxes.first().is_some_and(|&(joint, _)| {
                 self.joints[joint as usize].matrix3.as_dmat3().determinant() < 0.0
             })
-    }
-
-    /// Adds its joint matrices to `all`, such that they lead to the space of `base`.
-    pub fn append_joints(&self, geometry: Geometry, base: &Affine3A, all: &mut Vec<Affine3A>) {
-        let (first, inverse) = (all.len(), base.matrix3.as_dmat3().inverse().as_mat3().into());
-        let inverse = Affine3A { matrix3: inverse, ..Affine3A::IDENTITY };
-        all.resize(first + self.joints.len(), Affine3A::IDENTITY);
-        for &(joint, _) in &geometry.rigging().joint_boxes {
-            let own = self.joints[joint as usize];
-            // To subtract first keeps the precision of a rig that is far away.
-            let translation = own.translation - base.translation;
-            all[first + joint as usize] = inverse * Affine3A { translation, ..own };
-        }
     }
 
     /// The morph targets that count, with their weights.

@@ -1,7 +1,6 @@
 //! Which joints each vertex follows.
 
-use super::DeformError;
-use crate::{Attribute, VertexData};
+use crate::{Attribute, SceneError, VertexData};
 
 /// The joints that each vertex follows, from all sets of `JOINTS_n` and `WEIGHTS_n`.
 ///
@@ -71,13 +70,13 @@ impl Influences {
     }
 
     /// Fails unless a skin of so many joints has all that the vertices follow.
-    pub(super) fn check(&self, joints: usize) -> Result<(), DeformError> {
+    pub(super) fn check(&self, joints: usize) -> Result<(), SceneError> {
         if self.joint_count <= joints {
             return Ok(());
         }
         let at = self.joints.iter().position(|&joint| joint as usize >= joints).unwrap_or(0);
         let (vertex, joint) = (at / self.per_vertex, self.joints[at]);
-        Err(DeformError::JointOutOfRange { vertex, joint, joints })
+        Err(SceneError::JointOutOfRange { vertex, joint, joints })
     }
 }
 

@@ -2,7 +2,7 @@
 //!
 //! ```
 //! use bevy_ecs::world::World;
-//! use bevy_orrery_scene::{VertexData, deform::*, prelude::*};
+//! use bevy_orrery_scene::prelude::*;
 //! use bevy_orrery_transform::prelude::*;
 //!
 //! let data = VertexData::default().with_influences(&[[(0, 1.0)]; 3]);
@@ -15,17 +15,15 @@
 //! ```
 
 mod deformation;
-mod error;
 mod influences;
 mod read;
 mod rigging;
 mod skin;
 
-pub use bevy_orrery_animation::MorphWeights;
+pub use bevy_orrery_transform::MorphWeights;
 pub(crate) use deformation::{Deformation, Drivers, DriversData};
-pub use error::DeformError;
 pub use influences::Influences;
-pub(crate) use read::deformation_of;
-pub use read::{ReadDeformed, Vertices};
+pub use read::Vertices;
+pub(crate) use read::{deformation_of, vertices};
 pub(crate) use rigging::{Geometry, Rigging};
 pub use skin::{DeformedBy, Skin};

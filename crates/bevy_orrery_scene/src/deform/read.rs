@@ -1,11 +1,11 @@
 //! Deformed vertices, from the world as it is now.
 
 use bevy_ecs::entity::Entity;
-use bevy_orrery_transform::internals::Lineage;
+use bevy_orrery_transform::internals::reads::Lineage;
 use glam::{DAffine3, DVec3, Vec3};
 
 use super::deformation::turn_normal;
-use super::{DeformError, Deformation, Drivers, Geometry};
+use super::{Deformation, Drivers, Geometry};
 use crate::graph::{Graph, product};
 use crate::{NodePath, ReadScene, SceneError};
 
@@ -19,52 +19,44 @@ pub struct Vertices {
     pub normals: Option<Vec<Vec3>>,
 }
 
-/// Reads deformed vertices, on `World` and the system parameter [`Scene`](crate::Scene).
-pub trait ReadDeformed: ReadScene {
-    /// The vertices of an occurrence's shape, or else of its strokes, after its morph weights, its
-    /// skin and its pose. A simple shape gives those of [`Shape::mesh`](crate::Shape::mesh).
-    fn deformed_vertices(&self, path: impl Into<NodePath>) -> Result<Vertices, DeformError> {
-        let path = path.into();
-        let (node, pose) = (path.node(), self.occurrence_conversion(Some(&path), None)?.affine());
-        let strokes_normals: Option<Vec<_>>;
-        let (geometry, normals, scale) = match (self.facts(node).shape, self.strokes(node)) {
-            (Some(shape), _) => {
-                let (mesh, scale) = shape.mesh();
-                (mesh.geometry(), mesh.normals(), scale)
-            }
-            (None, Some(strokes)) => {
-                let normals = strokes.vertex_data().attributes.get("NORMAL");
-                strokes_normals = normals.map(|it| it.iter().map(Vec3::from_array).collect());
-                (strokes.geometry(), strokes_normals.as_deref(), Vec3::ONE)
-            }
-            (None, None) => return Err(DeformError::NoVertices(node)),
-        };
-        let (deformation, outcome) = deformation_of(self, node, geometry);
-        outcome?;
-        let world_from_mesh = match deformation.is_skinned() {
-            true => product(self, path.uses()).map_err(SceneError::from)?,
-            false => pose * DAffine3::from_scale(scale.into()),
-        };
-        let place = |point| world_from_mesh.transform_point3(point).as_vec3();
-        let turn = |it: DVec3| turn_normal(&world_from_mesh.matrix3, it).normalize_or_zero();
-        Ok(Vertices {
-            positions: deformation.positions(geometry).into_iter().map(place).collect(),
-            normals: normals.map(|at_rest| {
-                let normals = deformation.normals(geometry, at_rest).into_iter();
-                normals.map(|normal| turn(normal).as_vec3()).collect()
-            }),
-        })
-    }
+pub(crate) fn vertices(graph: &impl ReadScene, path: &NodePath) -> Result<Vertices, SceneError> {
+    let (node, pose) = (path.node(), graph.occurrence_conversion(Some(path), None)?.affine());
+    let strokes_normals: Option<Vec<_>>;
+    let (geometry, normals, scale) = match (graph.facts(node).shape, graph.facts(node).strokes) {
+        (Some(shape), _) => {
+            let (mesh, scale) = shape.mesh();
+            (mesh.geometry(), mesh.normals(), scale)
+        }
+        (None, Some(strokes)) => {
+            let normals = strokes.vertex_data().attributes.get("NORMAL");
+            strokes_normals = normals.map(|it| it.iter().map(Vec3::from_array).collect());
+            (strokes.geometry(), strokes_normals.as_deref(), Vec3::ONE)
+        }
+        (None, None) => return Err(SceneError::NoVertices(node)),
+    };
+    let (deformation, outcome) = deformation_of(graph, node, geometry);
+    outcome?;
+    let world_from_mesh = match deformation.is_skinned() {
+        true => product(graph, path.uses())?,
+        false => pose * DAffine3::from_scale(scale.into()),
+    };
+    let place = |point| world_from_mesh.transform_point3(point).as_vec3();
+    let turn = |it: DVec3| turn_normal(&world_from_mesh.matrix3, it).normalize_or_zero();
+    Ok(Vertices {
+        positions: deformation.positions(geometry).into_iter().map(place).collect(),
+        normals: normals.map(|at_rest| {
+            let normals = deformation.normals(geometry, at_rest).into_iter();
+            normals.map(|normal| turn(normal).as_vec3()).collect()
+        }),
+    })
 }
-
-impl<S: ReadScene> ReadDeformed for S {}
 
 /// How `node` deforms its `geometry`, and why its skin has no say, if that does not fit.
 pub(crate) fn deformation_of(
     graph: &impl Graph,
     node: Entity,
     geometry: Geometry,
-) -> (Deformation, Result<(), DeformError>) {
+) -> (Deformation, Result<(), SceneError>) {
     let poses = graph.pose_source();
     let pose_of = |entity| Some(Lineage::of(&poses, Some(entity)).ok()?.global()?.affine());
     let mut deformation = Deformation::default();
@@ -72,7 +64,7 @@ pub(crate) fn deformation_of(
         geometry,
         Drivers::of(node, |entity| graph.drivers(entity)),
         &pose_of(node).unwrap_or_default(),
-        |joint| graph.is_node(joint).then(|| pose_of(joint)).flatten(),
+        |joint| graph.last_pose(joint).and_then(|_| pose_of(joint)),
     );
     (deformation, outcome)
 }

@@ -3,13 +3,13 @@
 use std::sync::Arc;
 
 use bevy_ecs::prelude::*;
-use bevy_orrery_transform::internals::clone_and_map_late;
-#[cfg(all(feature = "bevy_reflect", feature = "serde"))]
+use bevy_orrery_transform::internals::tree::clone_and_map_late;
+#[cfg(feature = "bevy_reflect")]
 use bevy_reflect::{ReflectDeserialize, ReflectSerialize};
 use glam::Affine3A;
 
-use super::{DeformError, Influences};
-use crate::VertexData;
+use super::Influences;
+use crate::{SceneError, VertexData};
 
 /// Makes the vertices of this node's mesh or strokes follow joints.
 ///
@@ -28,7 +28,7 @@ use crate::VertexData;
     type_path = "bevy_orrery::scene",
     reflect(opaque, Component, Clone, Debug, PartialEq)
 )]
-#[cfg_attr(all(feature = "bevy_reflect", feature = "serde"), reflect(Serialize, Deserialize))]
+#[cfg_attr(feature = "bevy_reflect", reflect(Serialize, Deserialize))]
 pub struct Skin {
     #[entities]
     joints: Vec<Entity>,
@@ -40,16 +40,11 @@ impl Skin {
     pub fn new(
         joints: Vec<Entity>,
         inverse_binds: impl Into<Arc<[Affine3A]>>,
-    ) -> Result<Self, DeformError> {
+    ) -> Result<Self, SceneError> {
         let inverse_binds = inverse_binds.into();
-        if inverse_binds.len() != joints.len() {
-            return Err(DeformError::BindCount {
-                matrices: inverse_binds.len(),
-                joints: joints.len(),
-            });
-        }
+        SceneError::unless_count("inverse bind matrices", inverse_binds.len(), joints.len())?;
         match inverse_binds.iter().position(|matrix| !matrix.is_finite()) {
-            Some(joint) => Err(DeformError::NotFinite(joint)),
+            Some(joint) => Err(SceneError::BadInverseBind(joint)),
             None => Ok(Self { joints, inverse_binds }),
         }
     }
@@ -65,7 +60,7 @@ impl Skin {
     }
 
     /// Fails if a vertex follows a joint that this skin lacks. Such a mesh is shown unskinned.
-    pub fn check(&self, vertices: &VertexData) -> Result<(), DeformError> {
+    pub fn check(&self, vertices: &VertexData) -> Result<(), SceneError> {
         Influences::of(vertices).map_or(Ok(()), |influences| influences.check(self.joints.len()))
     }
 }
@@ -80,9 +75,9 @@ struct Unchecked {
 
 #[cfg(feature = "serde")]
 impl TryFrom<Unchecked> for Skin {
-    type Error = DeformError;
+    type Error = SceneError;
 
-    fn try_from(skin: Unchecked) -> Result<Self, DeformError> {
+    fn try_from(skin: Unchecked) -> Result<Self, SceneError> {
         Self::new(skin.joints, skin.inverse_binds)
     }
 }

@@ -6,10 +6,10 @@ use bevy_orrery_transform::internals::Sealed;
 use glam::{Quat, Vec3};
 
 use super::edits::take_out;
-use super::{NodePath, SceneEdits, UseEdits};
+use super::{NodePath, SceneEdits};
 use crate::{Shared, View};
 
-/// [`SceneEdits`] and [`UseEdits`] on `Commands`. Failures go to Bevy's error handler.
+/// [`SceneEdits`] on `Commands`. Failures go to Bevy's error handler.
 pub trait SceneCommands: Sealed {
     /// See [`SceneEdits::share`]. The reference can be used at once.
     fn share(&mut self, root: Entity) -> Shared;
@@ -17,7 +17,7 @@ pub trait SceneCommands: Sealed {
     /// See [`SceneEdits::set_use`].
     fn set_use(&mut self, node: Entity, shared: &Shared);
 
-    /// See [`UseEdits::unshare`].
+    /// See [`SceneEdits::unshare`].
     fn unshare(&mut self, node: Entity);
 
     /// See [`SceneEdits::set_occurrence_transform`].

@@ -1,22 +1,21 @@
 //! Whether a shared subtree shows a node, as the world is now.
 
 use bevy_ecs::entity::{EntityHashMap, EntityHashSet};
+use bevy_ecs::lifecycle::HookContext;
 use bevy_ecs::prelude::*;
 use bevy_ecs::world::DeferredWorld;
-use bevy_orrery_transform::internals::Unfiltered;
+use bevy_orrery_ecs::Unfiltered;
 
 use super::source::{shown_by, unshared_children};
-use crate::reach::leads_to;
-use crate::upkeep::watch;
+use crate::reachability::leads_to;
 use crate::{SharedRoot, Use};
 
-/// The uses of each root. It is made when first needed, and the scene's observers keep it.
+/// The uses of each root. It is made when first needed, and the hooks of `Use` keep it.
 #[derive(Resource, Default)]
 pub(crate) struct Users(EntityHashMap<EntityHashSet>);
 
 /// Whether `node` is at or below `root`, or in a subtree that a use there shows, at any depth.
 pub(super) fn shows(world: &mut World, root: Entity, node: Entity) -> bool {
-    watch(world);
     if !world.contains_resource::<Users>() {
         let mut users = Users::default();
         for (user, used) in world.query_filtered::<(Entity, &Use), Unfiltered>().iter(world) {
@@ -35,7 +34,7 @@ pub(super) fn shows(world: &mut World, root: Entity, node: Entity) -> bool {
 }
 
 impl Users {
-    pub fn note(world: &mut DeferredWorld, entity: Entity) {
+    pub fn note(mut world: DeferredWorld, HookContext { entity, .. }: HookContext) {
         if let Some(root) = world.get(entity).map(Use::root)
             && let Some(mut users) = world.get_resource_mut::<Users>()
         {
@@ -43,7 +42,7 @@ impl Users {
         }
     }
 
-    pub fn forget(world: &mut DeferredWorld, entity: Entity) {
+    pub fn forget(mut world: DeferredWorld, HookContext { entity, .. }: HookContext) {
         if let Some(root) = world.get(entity).map(Use::root)
             && let Some(mut users) = world.get_resource_mut::<Users>()
             && users.0.get_mut(&root).is_some_and(|users| users.remove(&entity) && users.is_empty())

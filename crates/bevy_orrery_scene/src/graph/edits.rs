@@ -1,12 +1,14 @@
 //! Shares subtrees, and moves occurrences.
 
 use bevy_ecs::prelude::*;
-use bevy_orrery_transform::internals::{Sealed, attachment_across};
+use bevy_orrery_transform::internals::Sealed;
+use bevy_orrery_transform::internals::tree::attachment_across;
 use bevy_orrery_transform::{GlobalTransform, NodeEdits, NodeError, Space};
 use glam::{DAffine3, Quat, Vec3};
 
 use super::cycles::shows;
 use super::reads::{checked, invert, product};
+use super::unshare::unshare;
 use super::{NodePath, ReadScene};
 use crate::{Camera, SceneError, Shared, SharedRoot, Use, View};
 
@@ -21,6 +23,14 @@ pub trait SceneEdits: Sealed {
 
     /// Makes `node` a use of `shared`, unless a subtree would then contain itself.
     fn set_use(&mut self, node: Entity, shared: &Shared) -> Result<(), SceneError>;
+
+    /// Replaces the [`Use`] on `node` by a copy of its subtree, as the node's first child, and returns
+    /// the copy's top. It looks as before, and an edit of it shows nowhere else.
+    ///
+    /// All components that can be cloned are, and those that name entities of the subtree name their
+    /// copies. Meshes stay shared, and the uses within the subtree stay uses.
+    /// It is refused if `node` has a `Switch` or a `Lod`, which would count the copy.
+    fn unshare(&mut self, node: Entity) -> Result<Entity, SceneError>;
 
     /// Gives an occurrence this pose in the world.
     fn set_occurrence_transform(
@@ -60,6 +70,10 @@ impl SceneEdits for World {
         }
         self.entity_mut(node).insert(Use::new(shared));
         Ok(())
+    }
+
+    fn unshare(&mut self, node: Entity) -> Result<Entity, SceneError> {
+        unshare(self, node)
     }
 
     fn set_occurrence_transform(
@@ -121,7 +135,7 @@ pub(super) fn take_out<T>(
     if world.get::<SharedRoot>(root).is_none()
         && let Some(node) = attachment_across(world, root)
     {
-        return Err(SceneError::AttachedAcross(node));
+        return Err(NodeError::CrossesSharedSubtree { node, root }.into());
     }
     let mut entity = world.get_entity_mut(root).map_err(|_| NodeError::Missing(root))?;
     let reference = refer(&mut entity.entry::<SharedRoot>().or_default().get_mut());

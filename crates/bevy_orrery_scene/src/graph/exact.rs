@@ -1,14 +1,16 @@
 //! The least box around a subtree.
 
 use std::collections::HashMap;
+use std::sync::Arc;
 
 use bevy_ecs::entity::{Entity, EntityHashMap};
-use glam::{DAffine3, DVec3, Vec3};
+use glam::{DAffine3, DVec3};
+use smallvec::SmallVec;
 
 use super::reads::product;
-use super::source::{Graph, shown_by};
+use super::source::{Facts, Graph, shown_by};
 use super::{NodePath, Visit};
-use crate::deform::deformation_of;
+use crate::deform::{Deformation, Geometry, deformation_of};
 use crate::error::Budget;
 use crate::walk::Walk;
 use crate::{Aabb, MAX_SEARCHED, SceneError, Shape};
@@ -18,28 +20,60 @@ type Extent = Option<[DVec3; 2]>;
 /// A shared root, and the bits of a matrix without its translation. Such uses have one extent.
 type Attitude = (Entity, [u64; 9]);
 
-/// A shown shape or use, and its pose within its subtree.
+/// A shown node with geometry or a use, and its pose within its subtree.
 #[derive(Clone)]
 struct Content {
     node: Entity,
     pose: DAffine3,
-    /// As it is deformed.
-    shape: Option<Shape>,
-    /// Whether the shape is in the space of the subtree.
-    is_skinned: bool,
+    /// Each with whether it is skinned, and so in the space of the subtree.
+    parts: SmallVec<[(Part, bool); 1]>,
+}
+
+#[derive(Clone)]
+enum Part {
+    AtRest(Shape),
+    /// The vertices that are drawn: of strokes, or of a mesh as it is deformed.
+    Points(Arc<[DVec3]>),
 }
 
 impl Content {
-    fn new(graph: &impl Graph, node: Entity, pose: DAffine3, shape: Option<&Shape>) -> Self {
-        if let Some(Shape::Mesh(mesh)) = shape
-            && mesh.geometry().is_pliable()
-            && let (deformation, _) = deformation_of(graph, node, mesh.geometry())
-            && !deformation.is_at_rest()
-        {
-            let shape = deformation.shape(mesh, Vec3::ONE);
-            return Self { node, pose, shape, is_skinned: deformation.is_skinned() };
+    fn new(graph: &impl Graph, node: Entity, pose: DAffine3, facts: &Facts) -> Self {
+        let deformed = |geometry: Geometry| match geometry.is_pliable() {
+            true => deformation_of(graph, node, geometry).0,
+            false => Deformation::default(),
+        };
+        let points = |deformation: Deformation, geometry, indices: &[u32]| {
+            let positions = deformation.positions(geometry);
+            let drawn = indices.iter().map(|&vertex| positions[vertex as usize]);
+            (Part::Points(drawn.collect()), deformation.is_skinned())
+        };
+        let shape = facts.shape.map(|shape| match shape {
+            Shape::Mesh(mesh)
+                if let deformation = deformed(mesh.geometry())
+                    && !deformation.is_at_rest() =>
+            {
+                points(deformation, mesh.geometry(), mesh.triangles().as_flattened())
+            }
+            _ => (Part::AtRest(shape.clone()), false),
+        });
+        let strokes =
+            facts.strokes.map(|it| points(deformed(it.geometry()), it.geometry(), it.indices()));
+        Self { node, pose, parts: shape.into_iter().chain(strokes).collect() }
+    }
+}
+
+impl Part {
+    fn extent(&self, matrix: &DAffine3) -> Extent {
+        match self {
+            Self::AtRest(shape) => Some(shape.extent(matrix)),
+            Self::Points(points) => points.iter().try_fold(
+                [DVec3::INFINITY, DVec3::NEG_INFINITY],
+                |[min, max], &point| {
+                    let point = Some(matrix.transform_point3(point)).filter(|it| it.is_finite())?;
+                    Some([min.min(point), max.max(point)])
+                },
+            ),
         }
-        Self { node, pose, shape: shape.cloned(), is_skinned: false }
     }
 }
 
@@ -88,14 +122,16 @@ pub(super) fn bounds<G: Graph>(
             known_extents.insert(attitude, extent);
             walk.state_mut().add(extent, offset);
         }
-        let Some(Content { node, pose, shape, is_skinned }) = walk.next() else { break };
+        let Some(Content { node, pose, parts }) = walk.next() else { break };
         let mut outer = *walk.world_from_subtree();
         if !walk.uses().is_empty() {
             outer.translation = DVec3::ZERO;
         }
         let placed = outer * pose;
-        let extent = shape.map(|it| it.extent(if is_skinned { &outer } else { &placed }));
-        walk.state_mut().add(extent, DVec3::ZERO);
+        for (part, is_skinned) in parts {
+            walk.state_mut()
+                .add(part.extent(if is_skinned { &outer } else { &placed }), DVec3::ZERO);
+        }
 
         let Some(root) = shown_by(graph, node) else { continue };
         let attitude = (root, placed.matrix3.to_cols_array().map(|it| (it + 0.0).to_bits()));
@@ -122,9 +158,9 @@ fn contents<G: Graph>(graph: &G, mut visit: Visit<G>) -> Result<Vec<Content>, Sc
         let (node, facts) = (occurrence.path.node(), graph.facts(occurrence.path.node()));
         if !occurrence.visible {
             visit.skip_children();
-        } else if facts.shape.is_some() || facts.target.is_some() {
+        } else if facts.shape.is_some() || facts.strokes.is_some() || facts.target.is_some() {
             let pose = occurrence.transform.affine().as_daffine3();
-            contents.push(Content::new(graph, node, pose, facts.shape));
+            contents.push(Content::new(graph, node, pose, &facts));
         }
     }
     Ok(contents)

@@ -18,5 +18,4 @@ pub use reads::ReadScene;
 pub(crate) use reads::product;
 pub use source::Scene;
 pub(crate) use source::{Graph, unshared_children};
-pub use unshare::UseEdits;
 pub use visit::{Occurrence, Visit};

@@ -1,12 +1,13 @@
 //! The reads.
 
 use bevy_ecs::prelude::*;
-use bevy_orrery_transform::internals::{Lineage, inverse};
+use bevy_orrery_transform::internals::reads::{Lineage, inverse};
 use bevy_orrery_transform::{Conversion, GlobalTransform, NodeError};
 use glam::{DAffine3, Vec2};
 
 use super::source::{Graph, visibility_of};
 use super::{NodePath, Visit, exact};
+use crate::deform::{Vertices, vertices};
 use crate::{Aabb, SceneError, View};
 
 /// Reads that work from the world as it is now, on `World` and the system parameter
@@ -54,7 +55,7 @@ pub trait ReadScene: Graph {
         Visit::of_subtree(self, top.uses(), product(self, top.uses())?, top.node())
     }
 
-    /// The least box in `space` around the shapes of the scene. It reads every vertex;
+    /// The least box in `space` around the shapes and strokes of the scene. It reads every vertex;
     /// [`SceneIndex`](crate::SceneIndex) has cached boxes.
     ///
     /// Hidden nodes are left out. Uses of one subtree that differ only in position cost as one.
@@ -73,12 +74,24 @@ pub trait ReadScene: Graph {
         exact::bounds(self, Some(&top), &self.occurrence_conversion(None, space)?.affine())
     }
 
+    /// The vertices of an occurrence's shape, or else of its strokes, after its morph weights, its
+    /// skin and its pose. A simple shape gives those of [`Shape::mesh`](crate::Shape::mesh).
+    fn deformed_vertices(&self, path: impl Into<NodePath>) -> Result<Vertices, SceneError> {
+        vertices(self, &path.into())
+    }
+
     /// What a camera sees now, in a window of this many pixels.
+    ///
+    /// The view also knows where the camera was at the last update of the scene. Queries in pixels look
+    /// from there, so that a click finds what was drawn: see [`SceneIndex::drawn_view`](crate::SceneIndex::drawn_view).
     fn view(&self, camera: impl Into<NodePath>, window_size: Vec2) -> Result<View, SceneError> {
         let path = camera.into();
         let pose = self.occurrence_transform(&path)?;
         let camera = self.facts(path.node()).camera.ok_or(SceneError::NotACamera(path.node()))?;
-        View::new(camera, &pose, window_size)
+        let view = View::new(camera, &pose, window_size)?;
+        let uses = path.uses().iter().map(|&user| self.last_pose(user));
+        let drawn = self.drawn_cameras().and_then(|all| all.view(path.node(), uses, window_size));
+        Ok(View { drawn, ..view })
     }
 
     /// The [`view`](Self::view) of the [`ActiveCamera`](crate::ActiveCamera).

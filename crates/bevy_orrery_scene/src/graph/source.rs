@@ -3,28 +3,32 @@
 use bevy_ecs::prelude::*;
 use bevy_ecs::query::ROQueryItem;
 use bevy_ecs::system::SystemParam;
-use bevy_orrery_transform::internals::{Links, Member, Relations, Source, Unfiltered, children_of};
+use bevy_orrery_ecs::Unfiltered;
+use bevy_orrery_transform::internals::reads::Source;
+use bevy_orrery_transform::internals::tree::{Links, Relations, children_of};
 use bevy_orrery_transform::{
-    GlobalTransform, Hierarchy, NodeError, Poses, ReadPoses, Transform, Walks, WorldPoses,
+    GlobalTransform, Hierarchy, NodeError, Poses, Transform, Transform64, Walks, WorldPoses,
 };
 
 use super::ReadScene;
 use crate::deform::{Drivers, DriversData};
-use crate::nodes::{HasLook, Look};
 use crate::switch::{Choice, Switch};
+use crate::upkeep::DrawnCameras;
 use crate::{
-    ActiveCamera, Camera, InheritedVisibility, Light, Shape, SharedRoot, Strokes, Use, Visibility,
+    ActiveCamera, Camera, InheritedVisibility, Light, Material, Shape, SharedRoot, Strokes, Use,
+    Visibility,
 };
 
 /// The scene's components on one entity.
 #[derive(Default)]
 pub struct Facts<'a> {
     pub(crate) shape: Option<&'a Shape>,
+    pub(crate) strokes: Option<&'a Strokes>,
     pub(crate) camera: Option<&'a Camera>,
     /// The root of the subtree that it uses.
     pub(crate) target: Option<Entity>,
-    /// Whether it is a use that gives its look to what it shows.
-    pub(crate) hands_down_look: bool,
+    /// Whether it is a use that gives its material to what it shows.
+    pub(crate) overrides_materials: bool,
     visibility: Visibility,
     /// The entity itself, if it is one.
     pub(crate) shared_root: Option<Entity>,
@@ -33,21 +37,24 @@ pub struct Facts<'a> {
 type Columns<'a> = (
     Entity,
     Option<&'a Shape>,
+    Option<&'a Strokes>,
     Option<&'a Camera>,
     Option<&'a Use>,
     Option<&'a Visibility>,
     Has<SharedRoot>,
-    HasLook,
+    Has<Material>,
 );
 
 impl<'a> Facts<'a> {
     fn new(columns: ROQueryItem<'a, '_, Columns<'static>>) -> Self {
-        let (entity, shape, camera, used, visibility, is_shared_root, look) = columns;
+        let (entity, shape, strokes, camera, used, visibility, is_shared_root, has_material) =
+            columns;
         Self {
             shape,
+            strokes,
             camera,
             target: used.map(Use::root),
-            hands_down_look: Look::is_handed_down(look, shape.is_some()),
+            overrides_materials: has_material && shape.is_none() && strokes.is_none(),
             visibility: visibility.copied().unwrap_or_default(),
             shared_root: is_shared_root.then_some(entity),
         }
@@ -106,14 +113,15 @@ pub trait Graph: Walks {
     #[doc(hidden)]
     fn switch(&self, entity: Entity) -> Option<Switch>;
     #[doc(hidden)]
-    fn strokes(&self, entity: Entity) -> Option<&Strokes>;
-    #[doc(hidden)]
     fn drivers(&self, entity: Entity) -> Drivers<'_>;
-    /// Whether it has a `Transform` and a `GlobalTransform`.
+    /// Its `GlobalTransform`, if it has a `Transform` too.
     #[doc(hidden)]
-    fn is_node(&self, entity: Entity) -> bool;
+    fn last_pose(&self, entity: Entity) -> Option<GlobalTransform>;
+
     #[doc(hidden)]
-    fn pose_source(&self) -> impl ReadPoses<Transform>;
+    fn drawn_cameras(&self) -> Option<&DrawnCameras>;
+    #[doc(hidden)]
+    fn pose_source(&self) -> impl Source<Transform>;
     /// The nodes and folders that have no parent and are not shared, in any order.
     #[doc(hidden)]
     fn unshared_roots(&self) -> Vec<Entity>;
@@ -131,8 +139,9 @@ impl Graph for World {
             it.get(),
             it.get(),
             it.get(),
+            it.get(),
             is_shared_root,
-            Look::is_on(it),
+            it.contains::<Material>(),
         ))
     }
 
@@ -140,19 +149,19 @@ impl Graph for World {
         self.get(entity).copied()
     }
 
-    fn strokes(&self, entity: Entity) -> Option<&Strokes> {
-        self.get(entity)
-    }
-
     fn drivers(&self, entity: Entity) -> Drivers<'_> {
         Drivers::new((self.get(entity), self.get(entity), self.get(entity)))
     }
 
-    fn is_node(&self, entity: Entity) -> bool {
-        self.get::<Transform>(entity).is_some() && self.get::<GlobalTransform>(entity).is_some()
+    fn last_pose(&self, entity: Entity) -> Option<GlobalTransform> {
+        self.get::<Transform>(entity).and(self.get(entity).copied())
     }
 
-    fn pose_source(&self) -> impl ReadPoses<Transform> {
+    fn drawn_cameras(&self) -> Option<&DrawnCameras> {
+        self.get_resource()
+    }
+
+    fn pose_source(&self) -> impl Source<Transform> {
         WorldPoses::new(self)
     }
 
@@ -162,7 +171,10 @@ impl Graph for World {
                 || entity.contains::<Strokes>()
                 || entity.contains::<Light>()
                 || entity.contains::<Use>();
-            (entity.contains::<Transform>() || entity.contains::<Children>() || has_content)
+            (entity.contains::<Transform>()
+                || entity.contains::<Transform64>()
+                || entity.contains::<Children>()
+                || has_content)
                 && !(entity.contains::<ChildOf>() || entity.contains::<SharedRoot>())
         });
         roots.map(|entity| entity.id()).collect()
@@ -174,7 +186,15 @@ impl Graph for World {
 }
 
 type IsRoot = (
-    Or<(With<Transform>, With<Children>, With<Shape>, With<Strokes>, With<Light>, With<Use>)>,
+    Or<(
+        With<Transform>,
+        With<Transform64>,
+        With<Children>,
+        With<Shape>,
+        With<Strokes>,
+        With<Light>,
+        With<Use>,
+    )>,
     Without<ChildOf>,
     Without<SharedRoot>,
 );
@@ -187,11 +207,11 @@ pub struct Scene<'w, 's> {
     hierarchy: Hierarchy<'w, 's>,
     entities: Query<'w, 's, Columns<'static>, Unfiltered>,
     switches: Query<'w, 's, &'static Switch, Unfiltered>,
-    strokes: Query<'w, 's, &'static Strokes, Unfiltered>,
     drivers: Query<'w, 's, DriversData<'static>, Unfiltered>,
-    nodes: Query<'w, 's, (), (With<Transform>, With<GlobalTransform>, Unfiltered)>,
+    nodes: Query<'w, 's, &'static GlobalTransform, (With<Transform>, Unfiltered)>,
     roots: Query<'w, 's, Entity, (IsRoot, Unfiltered)>,
     active: Option<Res<'w, ActiveCamera>>,
+    drawn: Option<Res<'w, DrawnCameras>>,
 }
 
 impl Graph for Scene<'_, '_> {
@@ -203,20 +223,20 @@ impl Graph for Scene<'_, '_> {
         self.switches.get(entity).ok().copied()
     }
 
-    fn strokes(&self, entity: Entity) -> Option<&Strokes> {
-        self.strokes.get(entity).ok()
-    }
-
     fn drivers(&self, entity: Entity) -> Drivers<'_> {
         self.drivers.get(entity).map(Drivers::new).unwrap_or_default()
     }
 
-    fn is_node(&self, entity: Entity) -> bool {
-        self.nodes.contains(entity)
+    fn last_pose(&self, entity: Entity) -> Option<GlobalTransform> {
+        self.nodes.get(entity).ok().copied()
     }
 
-    fn pose_source(&self) -> impl ReadPoses<Transform> {
-        Borrowed(&self.poses)
+    fn drawn_cameras(&self) -> Option<&DrawnCameras> {
+        self.drawn.as_deref()
+    }
+
+    fn pose_source(&self) -> impl Source<Transform> {
+        &self.poses
     }
 
     fn unshared_roots(&self) -> Vec<Entity> {
@@ -228,21 +248,12 @@ impl Graph for Scene<'_, '_> {
     }
 }
 
-struct Borrowed<'a, 'w, 's>(&'a Poses<'w, 's>);
-
-impl Source<Transform> for Borrowed<'_, '_, '_> {
-    fn member(&self, entity: Entity) -> Option<Member<Transform>> {
-        self.0.member(entity)
-    }
-}
-
 impl Links for Scene<'_, '_> {
     fn relations(&self, entity: Entity) -> Option<Relations<'_>> {
         self.hierarchy.relations(entity)
     }
 }
 
-impl ReadPoses<Transform> for Borrowed<'_, '_, '_> {}
 impl Walks for Scene<'_, '_> {}
 impl ReadScene for Scene<'_, '_> {}
 impl ReadScene for World {}

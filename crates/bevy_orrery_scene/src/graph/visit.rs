@@ -3,7 +3,7 @@
 use bevy_ecs::entity::EntityHashSet;
 use bevy_ecs::prelude::*;
 use bevy_orrery_transform::GlobalTransform;
-use bevy_orrery_transform::internals::{Lineage, Source};
+use bevy_orrery_transform::internals::reads::{Carriers, Lineage, Source};
 use glam::DAffine3;
 
 use super::NodePath;
@@ -23,8 +23,7 @@ pub struct Occurrence {
     pub depth: usize,
     /// False if it is hidden or switched off, or lies below something that is.
     pub visible: bool,
-    /// The node whose `Material` and `Surface` it is drawn with: itself, unless a use on the way
-    /// replaces those.
+    /// The node whose `Material` it is drawn with: itself, unless a use on the way overrides that.
     pub material_node: Entity,
 }
 
@@ -56,7 +55,7 @@ struct Through {
 
 impl Through {
     fn and(self, graph: &impl Graph, user: Entity, visibility: InheritedVisibility) -> Self {
-        let own = graph.facts(user).hands_down_look.then_some(user);
+        let own = graph.facts(user).overrides_materials.then_some(user);
         Self { hidden: self.hidden || !visibility.get(), material_node: self.material_node.or(own) }
     }
 }
@@ -73,6 +72,7 @@ pub struct Visit<'a, G> {
     open: Option<Waiting>,
     /// Whether the last occurrence's use is to be entered.
     expand: bool,
+    carriers: Carriers,
 }
 
 impl<'a, G: Graph> Visit<'a, G> {
@@ -82,7 +82,7 @@ impl<'a, G: Graph> Visit<'a, G> {
         let top = |entity| Waiting::top(entity, InheritedVisibility::default(), 0);
         let mut walk = Walk::new(&[], DAffine3::IDENTITY, Through::default());
         walk.waiting.extend(roots.into_iter().map(top));
-        Self { graph, walk, open: None, expand: true }
+        Self { graph, walk, open: None, expand: true, carriers: Carriers::default() }
     }
 
     /// `frame` is the product of the poses of `uses`.
@@ -96,10 +96,15 @@ impl<'a, G: Graph> Visit<'a, G> {
         for &user in uses {
             through = through.and(graph, user, visibility_of(graph, user)?);
         }
-        let mut visit =
-            Self { graph, walk: Walk::new(uses, frame, through), open: None, expand: true };
+        let mut visit = Self {
+            graph,
+            walk: Walk::new(uses, frame, through),
+            open: None,
+            expand: true,
+            carriers: Carriers::default(),
+        };
         visit.start_at(top, 0)?;
-        visit.pose_of(&visit.walk.waiting[0])?;
+        visit.pose_of(visit.walk.waiting[0])?;
         Ok(visit)
     }
 
@@ -110,14 +115,18 @@ impl<'a, G: Graph> Visit<'a, G> {
     }
 
     /// The pose of an entity within its subtree. One that is attached, or is the top, must climb.
-    fn pose_of(&self, waiting: &Waiting) -> Result<Option<GlobalTransform>, SceneError> {
+    fn pose_of(&mut self, waiting: Waiting) -> Result<Option<GlobalTransform>, SceneError> {
         let poses = self.graph.pose_source();
         let parent = poses.transform_parent(waiting.entity).flatten();
         let above = match parent == waiting.above {
             true => waiting.pose,
-            false => Lineage::of(&poses, parent.filter(|&it| poses.member(it).is_some()))?.global(),
+            false => {
+                Lineage::of(&poses, parent.filter(|&it| poses.bare_member(it).is_some()))?.global()
+            }
         };
-        Ok(poses.member(waiting.entity).map_or(above, |member| member.global(above)))
+        Ok(poses
+            .member_among(waiting.entity, &mut self.carriers)
+            .map_or(above, |member| member.global(above)))
     }
 
     /// Leaves out what is below the occurrence last met.
@@ -126,7 +135,7 @@ impl<'a, G: Graph> Visit<'a, G> {
     }
 
     /// Leaves out the subtree that the occurrence last met uses, but not its children.
-    pub(super) fn skip_use(&mut self) {
+    pub fn skip_use(&mut self) {
         self.expand = false;
     }
 
@@ -203,7 +212,7 @@ impl<G: Graph> Iterator for Visit<'_, G> {
         }
         let (waiting @ Waiting { entity, visibility, is_off, depth, .. }, pose) = loop {
             let waiting = self.walk.next()?;
-            if let Ok(pose) = self.pose_of(&waiting) {
+            if let Ok(pose) = self.pose_of(waiting) {
                 break (waiting, pose);
             }
         };

@@ -1,25 +1,21 @@
 //! The present pose of each item that a skin or morph weights can move.
 //!
-//! A skinned shape's vertices are in the space of its scope, so its slot has the identity for a
+//! Skinned vertices are in the space of their scope, so their slot has the identity for a
 //! pose. That of its node is kept here.
 
 use std::collections::BTreeSet;
 use std::sync::OnceLock;
 
 use bevy_ecs::entity::{Entity, EntityHashMap, EntityHashSet};
-use bevy_tasks::{ComputeTaskPool, ParallelSliceMut, TaskPool};
-use glam::{Affine3A, Mat3A, Vec3, Vec3A};
+use bevy_orrery_ecs::jobs::{job_len, share, threads_for};
+use glam::{Affine3A, Vec3};
 
-use super::moves::JOBS_A_THREAD;
 use super::{Item, SceneIndex};
 use crate::deform::{Deformation, Drivers, Geometry};
 use crate::{Aabb, Mesh, Shape, Strokes};
 
-/// The fewest items that are worth waking other threads for.
-const FEWEST_SHARED: usize = 64;
-
-/// By what factor the rounding of a skin may grow on its way through its node's space.
-const WORST_LOSS: f32 = 256.0;
+/// The fewest items that are worth a thread.
+const ITEMS_PER_THREAD: usize = 32;
 
 /// Where deformations are read from.
 pub(crate) trait Rigs: Sync {
@@ -47,17 +43,10 @@ impl Posed {
         Some((self.shape.get_or_init(made).as_ref()?, scale))
     }
 
-    /// The pose that a renderer is given with its joint matrices. It is the node's, so that one which
-    /// knows no skins draws the mesh there, unless undoing that would cost the skin its precision.
-    pub fn base(&self, node_pose: &Affine3A) -> Affine3A {
-        let (axes, reach) = (node_pose.matrix3, node_pose.translation.abs().max_element());
-        let norm = |axes: Mat3A| (axes.abs() * Vec3A::ONE).element_sum();
-        let is_near = |it: Aabb| reach <= it.min.abs().max(it.max.abs()).max_element() * WORST_LOSS;
-        let is_fit = node_pose.is_finite()
-            && axes.determinant().is_normal()
-            && norm(axes) * norm(axes.inverse()) <= WORST_LOSS
-            && self.bounds.is_some_and(is_near);
-        if is_fit || !self.deformation.is_skinned() { *node_pose } else { Affine3A::IDENTITY }
+    /// What takes its vertices to the space of its scope.
+    #[inline]
+    pub fn pose(&self, node_pose: Affine3A) -> Affine3A {
+        if self.deformation.is_skinned() { Affine3A::IDENTITY } else { node_pose }
     }
 
     /// Returns whether it has changed.
@@ -90,6 +79,24 @@ pub(super) struct Deformed {
 }
 
 impl Deformed {
+    #[inline]
+    pub fn posed_mesh(&self) -> Option<&Posed> {
+        Some(&self.mesh.as_ref()?.1)
+    }
+
+    #[inline]
+    pub fn posed_strokes(&self) -> Option<&Posed> {
+        Some(&self.strokes.as_ref()?.1)
+    }
+
+    /// Whether its mesh or its strokes are.
+    pub fn is_skinned(&self) -> bool {
+        self.posed_mesh()
+            .into_iter()
+            .chain(self.posed_strokes())
+            .any(|it| it.deformation.is_skinned())
+    }
+
     fn read(&mut self, node: Entity, rigs: &impl Rigs, spare: &mut Deformation) {
         let drivers = Drivers::of(node, |entity| rigs.drivers_on(entity));
         let joints = drivers.skin.map_or(&[][..], |skin| skin.joints());
@@ -200,17 +207,12 @@ impl Deformations {
         self.stale.clear();
         let mut take = |entity| Some((entity, std::mem::take(self.items.get_mut(&entity)?)));
         let mut taken: Vec<_> = entities.iter().filter_map(|&entity| take(entity)).collect();
-        let job = |_, items: &mut [(Entity, Deformed)]| {
+        let threads = threads_for(taken.len(), ITEMS_PER_THREAD);
+        let job_len = job_len(taken.len(), threads);
+        share(taken.chunks_mut(job_len), threads, |items| {
             let mut spare = Deformation::default();
             items.iter_mut().for_each(|(node, deformed)| deformed.read(*node, rigs, &mut spare));
-        };
-        if taken.len() < FEWEST_SHARED {
-            job(0, &mut taken);
-        } else {
-            let pool = ComputeTaskPool::get_or_init(TaskPool::default);
-            let items_a_job = taken.len().div_ceil(pool.thread_num().max(1) * JOBS_A_THREAD);
-            taken.par_chunk_map_mut(pool, items_a_job, job);
-        }
+        });
         for (entity, mut deformed) in taken {
             if let Some(inputs) = deformed.new_inputs.take() {
                 self.rewire(entity, &deformed.inputs, &inputs);
@@ -227,15 +229,13 @@ impl SceneIndex {
     /// Gives the stale deformed items their poses and boxes. It must follow the moves.
     pub(crate) fn deform(&mut self, rigs: &impl Rigs) {
         for entity in self.deformations.refresh(rigs) {
-            let Deformed { has_changed, mesh, .. } = &self.deformations.items[&entity];
+            let deformed = &self.deformations.items[&entity];
             // A move gives any slot its node's pose, whether that is new or not.
             let was_moved = || {
                 self.find(entity)
                     .is_some_and(|(leaves, key)| leaves.slot(key).pose() != Affine3A::IDENTITY)
             };
-            if *has_changed
-                || mesh.as_ref().is_some_and(|it| it.1.deformation.is_skinned()) && was_moved()
-            {
+            if deformed.has_changed || deformed.is_skinned() && was_moved() {
                 self.measure_again(entity);
             }
         }

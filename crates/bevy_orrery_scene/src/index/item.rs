@@ -4,17 +4,16 @@ use bevy_ecs::entity::Entity;
 use glam::{Affine3A, Vec3, Vec3A, Vec4, Vec4Swizzles};
 
 use super::ScopeId;
-use crate::nodes::Look;
 use crate::switch::{Level, Lod};
-use crate::{Aabb, Light, Shape, Strokes};
+use crate::{Aabb, Light, Material, Shape, Strokes};
 
 #[derive(Clone, Copy)]
 pub(super) struct Slot {
     /// `None` if the slot is vacant.
     pub entity: Option<Entity>,
-    /// The columns of its shape's pose within the scope. That is its node's, unless it is skinned.
+    /// The columns of its node's pose within the scope, or of the identity if it is skinned.
     pose: [f32; 12],
-    /// In its own space. Empty if it is hidden, or shows no shape.
+    /// In the space of that pose. Empty if it is hidden, or shows no geometry.
     pub own_bounds: Aabb,
 }
 
@@ -50,14 +49,14 @@ impl Slot {
 pub(crate) struct Item {
     /// Of a finite size.
     pub(super) shape: Option<Shape>,
-    pub(super) look: Option<Look>,
+    pub(super) material: Option<Material>,
     pub(super) extras: Option<Box<Extras>>,
     /// The scope that it uses.
     pub(super) target: Option<ScopeId>,
     /// The innermost level of detail that it is in.
     pub(super) level: Option<Level>,
-    /// Whether its look replaces those in the scope that it uses.
-    pub(super) hands_down_look: bool,
+    /// Whether its material replaces those in the scope that it uses.
+    pub(super) overrides_materials: bool,
     pub(super) visible: bool,
     /// Whether it is among the [`Deformations`](super::Deformations).
     pub(super) is_deformed: bool,
@@ -73,14 +72,14 @@ pub(super) struct Extras {
 impl Item {
     pub fn new(
         shape: Option<&Shape>,
-        look: Option<Look>,
+        material: Option<&Material>,
         (strokes, light, lod): (Option<&Strokes>, Option<&Light>, Option<&Lod>),
     ) -> Self {
         let shape = shape.filter(|shape| shape.bounds().max.is_finite()).cloned();
         let extras = (strokes.is_some() || light.is_some() || lod.is_some()).then(|| {
             Box::new(Extras { strokes: strokes.cloned(), light: light.copied(), lod: lod.cloned() })
         });
-        Self { shape, look, extras, ..Self::default() }
+        Self { shape, material: material.cloned(), extras, ..Self::default() }
     }
 
     pub(super) fn strokes(&self) -> Option<&Strokes> {
@@ -101,10 +100,5 @@ impl Item {
             && self.extras.is_none()
             && self.target.is_none()
             && self.level.is_none()
-    }
-
-    /// Whether it has something that no box stands for, and that searches find by a list.
-    pub(super) fn is_listed(&self) -> bool {
-        self.light().is_some() || self.strokes().is_some()
     }
 }

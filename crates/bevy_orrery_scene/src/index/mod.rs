@@ -1,30 +1,20 @@
 //! The cached picture of the scene that bounds, picks and draw lists are read from.
 //!
-//! The scene and each shared subtree are *scopes*. A scope holds its shapes, lights and uses as
+//! The scene and each shared subtree are *scopes*. A scope holds its shapes, strokes, lights and uses as
 //! *items*, with their boxes in a tree. A use's box is that of its whole subtree, so nothing is
 //! expanded. This module knows no queries of the world: [`upkeep`](crate::upkeep) feeds it.
+//!
+//! [`update`] alone writes it. [`search`] is the one walk through it, on which [`queries`] and [`draw`] stand.
 
-mod cull;
 mod deformed;
 mod draw;
-mod draw_list;
-mod edits;
-mod found;
 mod item;
 mod leaves;
-mod levels;
-mod moves;
-mod near_pixel;
-mod nearest;
-mod overlap;
-mod pick;
-mod ray_cast;
-mod rectangle;
+mod queries;
 mod scope;
 mod search;
-mod select;
-mod settle;
 mod subtrees;
+mod update;
 
 use std::sync::{Mutex, PoisonError};
 
@@ -32,17 +22,16 @@ use bevy_ecs::entity::{EntityHashMap, EntityIndex};
 use bevy_ecs::prelude::*;
 use glam::Affine3A;
 
-use crate::{Aabb, Shared};
+use crate::{Aabb, Shared, View};
 use deformed::Deformations;
 pub(crate) use deformed::Rigs;
-pub use draw_list::{Batch, DrawList, Instance, PlacedLight, StrokeBatch};
-pub(crate) use edits::Description;
+pub use draw::{Batch, DrawList, Instance, PlacedLight, StrokeBatch};
 pub(crate) use item::Item;
 use leaves::Leaves;
-pub use pick::Hit;
-pub use ray_cast::RayCast;
+pub use queries::{Hit, RayCast};
 use scope::Scope;
 use subtrees::Subtrees;
+pub(crate) use update::Description;
 
 /// The position of a scope in [`SceneIndex::scopes`].
 type ScopeId = u32;
@@ -95,6 +84,8 @@ pub struct SceneIndex {
     /// How many items there are, and how many of them are uses within a shared subtree.
     items: usize,
     nested_uses: usize,
+    /// Whether any item has had strokes.
+    has_strokes: bool,
     subtrees: Mutex<Subtrees>,
     pub(crate) deformations: Deformations,
     /// Names the update that left it so.
@@ -111,6 +102,7 @@ impl Default for SceneIndex {
             homes: Homes::default(),
             items: 0,
             nested_uses: 0,
+            has_strokes: false,
             subtrees: Mutex::default(),
             deformations: Deformations::default(),
             stamp: None,
@@ -119,9 +111,17 @@ impl Default for SceneIndex {
 }
 
 impl SceneIndex {
-    /// A box in the world around all shapes. It may be larger than the least one.
+    /// A box in the world around all shapes and strokes. It may be larger than the least one.
     pub fn bounds(&self) -> Option<Aabb> {
         self.scope(SCENE).outline.bounds
+    }
+
+    /// `view` as its camera had it at the last update, which is what the picture on screen shows.
+    ///
+    /// The queries in pixels do this by themselves. Call it to make a ray of your own from a pixel. A view
+    /// from [`View::new`] or from a manipulator is no camera's, and comes back as it is.
+    pub fn drawn_view(&self, view: &View) -> View {
+        self.stamp.and_then(|update| view.at_update(update)).unwrap_or(*view)
     }
 
     /// How many entities use `shared`.

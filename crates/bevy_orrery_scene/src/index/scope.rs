@@ -12,10 +12,8 @@ pub(super) struct Scope {
     /// `None` for the scene.
     pub root: Option<Entity>,
     pub leaves: Leaves,
-    /// The shown items that [are listed](super::Item::is_listed), and the uses that lead to some.
-    pub listed: EntityIndexSet,
-    /// Those of them that have strokes, or lead to some.
-    pub stroked: EntityIndexSet,
+    /// The shown items with a light, and the uses that lead to some. No box stands for a light.
+    pub lit: EntityIndexSet,
     /// As of the last time that it was settled.
     pub outline: Outline,
     /// The entities that use it.
@@ -30,8 +28,7 @@ pub(super) struct Scope {
 #[derive(Clone, Copy, Default, PartialEq)]
 pub(super) struct Outline {
     pub bounds: Option<Aabb>,
-    pub has_listed: bool,
-    pub has_strokes: bool,
+    pub has_lights: bool,
 }
 
 /// Some scopes, each with the number of uses that link it.

@@ -58,7 +58,7 @@ impl Subtrees {
 }
 
 impl SceneIndex {
-    /// A box in `space` around the shapes of `top` and all below it. `None` for `space` is the
+    /// A box in `space` around the geometry of `top` and all below it. `None` for `space` is the
     /// world's. It may be larger than the least box, which [`ReadScene::exact_bounds_of`] gives.
     ///
     /// `scene` is the `World` or the system parameter [`Scene`](crate::Scene). The first call walks

@@ -2,7 +2,7 @@
 
 use bytes::Bytes;
 
-use super::MeshError;
+use crate::SceneError;
 
 /// The same count of numbers for each vertex: texture coordinates, a colour, joints or the like.
 ///
@@ -85,11 +85,11 @@ impl Attribute {
     }
 
     /// An attribute of any format, from its elements one after another.
-    pub fn from_bytes(format: AttributeFormat, bytes: Vec<u8>) -> Result<Self, MeshError> {
+    pub fn from_bytes(format: AttributeFormat, bytes: Vec<u8>) -> Result<Self, SceneError> {
         let (size, whole) = (format.size(), bytes.len().is_multiple_of(format.size()));
         let len = bytes.len().checked_div(size).filter(|_| whole);
         len.and_then(|len| Self::within(format, bytes.into(), size, len))
-            .ok_or(MeshError::AttributeFormat)
+            .ok_or(SceneError::AttributeFormat)
     }
 
     /// `len` elements that lie `stride` bytes apart in `bytes`, if they fit.
@@ -215,9 +215,9 @@ impl From<Attribute> for Packed {
 
 #[cfg(feature = "serde")]
 impl TryFrom<Packed> for Attribute {
-    type Error = MeshError;
+    type Error = SceneError;
 
-    fn try_from(Packed { format, bytes }: Packed) -> Result<Self, MeshError> {
+    fn try_from(Packed { format, bytes }: Packed) -> Result<Self, SceneError> {
         Self::from_bytes(format, bytes.into())
     }
 }

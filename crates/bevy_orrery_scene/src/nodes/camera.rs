@@ -9,6 +9,7 @@ use crate::NodePath;
 /// A camera at a node's origin, which looks along its -Z with +Y up. No scale affects it.
 #[derive(Component, Clone, Copy, Debug, PartialEq)]
 #[require(Transform)]
+#[component(summary_tick)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[cfg_attr(
     feature = "bevy_reflect",

@@ -9,7 +9,7 @@ use super::Visibility;
 /// A light at a node's origin, which shines along its -Z. No scale affects it.
 #[derive(Component, Clone, Copy, Debug, PartialEq)]
 #[require(Transform, Visibility)]
-#[component(summary_tick)]
+#[component(summary_tick, on_remove = crate::upkeep::note_removal)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[cfg_attr(
     feature = "bevy_reflect",

@@ -6,9 +6,9 @@ use std::sync::{Arc, OnceLock};
 use glam::Vec3;
 
 use super::VertexData;
-use crate::Aabb;
 use crate::cast::MeshTree;
 use crate::deform::{Geometry, Influences, Rigging};
+use crate::{Aabb, SceneError};
 
 /// Triangles, counter-clockwise as seen from the front. A clone shares the data, which never
 /// changes; two meshes are equal if one is a clone of the other.
@@ -19,10 +19,10 @@ use crate::deform::{Geometry, Influences, Rigging};
     type_path = "bevy_orrery",
     reflect(opaque, Clone, Debug, PartialEq)
 )]
-#[cfg_attr(all(feature = "bevy_reflect", feature = "serde"), reflect(Serialize, Deserialize))]
+#[cfg_attr(feature = "bevy_reflect", reflect(Serialize, Deserialize))]
 pub struct Mesh(Arc<Data>);
 
-#[cfg(all(feature = "bevy_reflect", feature = "serde"))]
+#[cfg(feature = "bevy_reflect")]
 use bevy_reflect::{ReflectDeserialize, ReflectSerialize};
 
 #[derive(Clone)]
@@ -42,61 +42,9 @@ struct Data {
     rigging: OnceLock<Rigging>,
 }
 
-/// Why some arrays are no [`Mesh`], no [`Strokes`](super::Strokes) or no attribute.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
-#[non_exhaustive]
-pub enum MeshError {
-    /// There are no triangles.
-    #[error("a mesh needs at least one triangle")]
-    Empty,
-    /// A triangle names a vertex that is not there.
-    #[error("triangle {triangle} names vertex {vertex}, but there are {vertices}")]
-    BadIndex {
-        /// The triangle's position in the list.
-        triangle: usize,
-        /// The index that it holds.
-        vertex: u32,
-        /// How many positions there are.
-        vertices: usize,
-    },
-    /// This vertex has a NaN or an infinity.
-    #[error("vertex {0} is not finite")]
-    NotFinite(usize),
-    /// The normals are not as many as the positions.
-    #[error("there are {normals} normals for {positions} positions")]
-    NormalCount {
-        /// How many normals there are.
-        normals: usize,
-        /// How many positions there are.
-        positions: usize,
-    },
-    /// The moved vertices are not as many as the mesh has.
-    #[error("there are {positions} positions for a mesh of {vertices} vertices")]
-    VertexCount {
-        /// How many positions were given.
-        positions: usize,
-        /// How many the mesh has.
-        vertices: usize,
-    },
-    /// An attribute's elements are not as many as the positions.
-    #[error("an attribute has {elements} elements for {positions} positions")]
-    AttributeCount {
-        /// How many elements it has.
-        elements: usize,
-        /// How many positions there are.
-        positions: usize,
-    },
-    /// Some bytes are not whole elements of their format, or that has no such width.
-    #[error("the bytes of an attribute do not fit its format")]
-    AttributeFormat,
-    /// The indices of points or lines have this fault.
-    #[error("the indices make no points or lines: {0}")]
-    BadStrokes(&'static str),
-}
-
 impl Mesh {
     /// A mesh with flat faces. Each triangle is three indices into `positions`.
-    pub fn new(positions: Vec<Vec3>, triangles: Vec<[u32; 3]>) -> Result<Self, MeshError> {
+    pub fn new(positions: Vec<Vec3>, triangles: Vec<[u32; 3]>) -> Result<Self, SceneError> {
         Self::of_arrays(positions, None, triangles)
     }
 
@@ -105,7 +53,7 @@ impl Mesh {
         positions: Vec<Vec3>,
         normals: Vec<Vec3>,
         triangles: Vec<[u32; 3]>,
-    ) -> Result<Self, MeshError> {
+    ) -> Result<Self, SceneError> {
         Self::of_arrays(positions, Some(normals), triangles)
     }
 
@@ -118,9 +66,9 @@ impl Mesh {
     /// let sail = Mesh::new(Vec3::AXES.into(), vec![[0, 1, 2]])?
     ///     .with_vertex_data(VertexData::default().with("TEXCOORD_0", uvs))?;
     /// assert_eq!(sail.vertex_data().attributes["TEXCOORD_0"].get(1), [1.0, 0.0]);
-    /// # Ok::<(), bevy_orrery_scene::MeshError>(())
+    /// # Ok::<(), bevy_orrery_scene::SceneError>(())
     /// ```
-    pub fn with_vertex_data(self, vertex_data: VertexData) -> Result<Self, MeshError> {
+    pub fn with_vertex_data(self, vertex_data: VertexData) -> Result<Self, SceneError> {
         vertex_data.check(self.positions().len())?;
         let (bounds, tree) = (self.bounds(), self.tree().moved());
         let arrays = Arc::try_unwrap(self.0).map_or_else(|it| it.arrays.clone(), |it| it.arrays);
@@ -136,11 +84,8 @@ impl Mesh {
         &self,
         positions: Vec<Vec3>,
         normals: Option<Vec<Vec3>>,
-    ) -> Result<Self, MeshError> {
-        let vertices = self.positions().len();
-        if positions.len() != vertices {
-            return Err(MeshError::VertexCount { positions: positions.len(), vertices });
-        }
+    ) -> Result<Self, SceneError> {
+        SceneError::unless_count("positions", positions.len(), self.positions().len())?;
         let (triangles, vertex_data) =
             (self.0.arrays.triangles.clone(), self.vertex_data().clone());
         Self::checked(Arrays { positions, normals, triangles, vertex_data }, self.0.tree.moved())
@@ -206,28 +151,26 @@ impl Mesh {
         positions: Vec<Vec3>,
         normals: Option<Vec<Vec3>>,
         triangles: Vec<[u32; 3]>,
-    ) -> Result<Self, MeshError> {
+    ) -> Result<Self, SceneError> {
         let (triangles, vertex_data) = (Arc::new(triangles), VertexData::default());
         Self::checked(Arrays { positions, normals, triangles, vertex_data }, MeshTree::default())
     }
 
-    fn checked(arrays: Arrays, tree: MeshTree) -> Result<Self, MeshError> {
+    fn checked(arrays: Arrays, tree: MeshTree) -> Result<Self, SceneError> {
         let Arrays { positions, normals, triangles, .. } = &arrays;
         let vertices = positions.len();
-        if let Some(normals) = normals.as_ref().filter(|normals| normals.len() != vertices) {
-            return Err(MeshError::NormalCount { normals: normals.len(), positions: vertices });
-        }
+        SceneError::unless_count("normals", normals.as_ref().map_or(vertices, Vec::len), vertices)?;
         let not_finite =
             |vectors: &Vec<Vec3>| vectors.iter().position(|vector| !vector.is_finite());
         if let Some(vertex) = not_finite(positions).or_else(|| not_finite(normals.as_ref()?)) {
-            return Err(MeshError::NotFinite(vertex));
+            return Err(SceneError::BadVertex(vertex));
         }
         let indices = triangles.as_flattened();
         if let Some(at) = indices.iter().position(|&vertex| vertex as usize >= vertices) {
-            return Err(MeshError::BadIndex { triangle: at / 3, vertex: indices[at], vertices });
+            return Err(SceneError::BadIndex { triangle: at / 3, vertex: indices[at], vertices });
         }
         let bounds = Aabb::around(indices.iter().map(|&vertex| positions[vertex as usize]));
-        Ok(Self::numbered(arrays, bounds.ok_or(MeshError::Empty)?, tree))
+        Ok(Self::numbered(arrays, bounds.ok_or(SceneError::EmptyMesh)?, tree))
     }
 
     fn numbered(arrays: Arrays, bounds: Aabb, tree: MeshTree) -> Self {

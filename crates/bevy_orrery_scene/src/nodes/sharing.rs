@@ -3,14 +3,18 @@
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, OnceLock, Weak};
 
+use bevy_ecs::lifecycle::HookContext;
 use bevy_ecs::prelude::*;
+use bevy_ecs::world::DeferredWorld;
 use bevy_orrery_transform::Transform;
-use bevy_orrery_transform::internals::OwnSpace;
+use bevy_orrery_transform::internals::tree::OwnSpace;
 
 use super::Visibility;
+use crate::graph::Users;
+use crate::upkeep::{note_removal, note_sharing};
 
 /// How many [`Token`]s the program has dropped. While it stays the same, no root needs a look.
-static RELEASES: AtomicUsize = AtomicUsize::new(0);
+static DROPPED_TOKENS: AtomicUsize = AtomicUsize::new(0);
 
 /// What the references to one shared subtree hold in common.
 #[derive(Debug, Default)]
@@ -22,7 +26,7 @@ struct Token {
 
 impl Drop for Token {
     fn drop(&mut self) {
-        RELEASES.fetch_add(1, Ordering::Release);
+        DROPPED_TOKENS.fetch_add(1, Ordering::Release);
     }
 }
 
@@ -65,7 +69,7 @@ impl Eq for Shared {}
 /// Marks the top of a shared subtree, which is shown only through its uses.
 #[derive(Component, Debug, Default)]
 #[require(Visibility, OwnSpace)]
-#[component(clone_behavior = Ignore, summary_tick)]
+#[component(clone_behavior = Ignore, summary_tick, on_insert = note_sharing, on_remove = end_sharing)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[cfg_attr(
     feature = "bevy_reflect",
@@ -100,9 +104,20 @@ impl SharedRoot {
     }
 
     /// A number that changes whenever some root may have lost its last reference.
-    pub(crate) fn releases() -> usize {
-        RELEASES.load(Ordering::Acquire)
+    pub(crate) fn dropped_tokens() -> usize {
+        DROPPED_TOKENS.load(Ordering::Acquire)
     }
+}
+
+fn end_sharing(mut world: DeferredWorld, context: HookContext) {
+    note_sharing(world.reborrow(), context);
+    world.commands().queue(move |world: &mut World| {
+        if let Ok(mut root) = world.get_entity_mut(context.entity)
+            && !root.contains::<SharedRoot>()
+        {
+            root.remove::<OwnSpace>();
+        }
+    });
 }
 
 /// Shows a shared subtree as if it were a child of this node.
@@ -114,7 +129,7 @@ impl SharedRoot {
 /// component with a warning. `world.set_use` refuses it at once.
 #[derive(Component, Clone, Debug)]
 #[require(Transform, Visibility)]
-#[component(immutable, summary_tick, on_remove = crate::upkeep::note_removal)]
+#[component(immutable, summary_tick, on_insert = Users::note, on_discard = Users::forget, on_remove = note_removal)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[cfg_attr(
     feature = "bevy_reflect",

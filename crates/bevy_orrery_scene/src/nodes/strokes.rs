@@ -5,16 +5,16 @@ use std::sync::{Arc, OnceLock};
 
 use bevy_ecs::prelude::*;
 use bevy_orrery_transform::Transform;
-#[cfg(all(feature = "bevy_reflect", feature = "serde"))]
+#[cfg(feature = "bevy_reflect")]
 use bevy_reflect::{ReflectDeserialize, ReflectSerialize};
 use glam::Vec3;
 
-use super::{MeshError, VertexData, Visibility};
-use crate::Aabb;
+use super::{VertexData, Visibility};
 use crate::deform::{Geometry, Influences, Rigging};
+use crate::{Aabb, SceneError};
 
-/// A node's points or lines. They are in the draw list, with the node's material, but in no bounds,
-/// and no ray hits them. Queries in pixels find them.
+/// A node's points or lines. They are drawn with the node's material, and count in its bounds.
+/// Queries in pixels find them; rays and volumes do not.
 ///
 /// A clone shares the data, which never changes; two are equal if one is a clone of the other.
 #[derive(Component, Clone)]
@@ -27,7 +27,7 @@ use crate::deform::{Geometry, Influences, Rigging};
     type_path = "bevy_orrery",
     reflect(opaque, Component, Clone, Debug, PartialEq)
 )]
-#[cfg_attr(all(feature = "bevy_reflect", feature = "serde"), reflect(Serialize, Deserialize))]
+#[cfg_attr(feature = "bevy_reflect", reflect(Serialize, Deserialize))]
 pub struct Strokes(Arc<Data>);
 
 /// What the indices of [`Strokes`] stand for.
@@ -62,7 +62,7 @@ impl Strokes {
         positions: Vec<Vec3>,
         indices: Vec<u32>,
         vertex_data: VertexData,
-    ) -> Result<Self, MeshError> {
+    ) -> Result<Self, SceneError> {
         Arrays { kind, positions, indices, vertex_data }.try_into()
     }
 
@@ -113,23 +113,23 @@ impl Strokes {
 }
 
 impl TryFrom<Arrays> for Strokes {
-    type Error = MeshError;
+    type Error = SceneError;
 
-    fn try_from(arrays: Arrays) -> Result<Self, MeshError> {
+    fn try_from(arrays: Arrays) -> Result<Self, SceneError> {
         static NEXT_ID: AtomicU64 = AtomicU64::new(0);
         let Arrays { kind, positions, indices, vertex_data } = &arrays;
         if let Some(vertex) = positions.iter().position(|position| !position.is_finite()) {
-            return Err(MeshError::NotFinite(vertex));
+            return Err(SceneError::BadVertex(vertex));
         }
         vertex_data.check(positions.len())?;
         if *kind == StrokeKind::Lines && indices.len() % 2 == 1 {
-            return Err(MeshError::BadStrokes("a line lacks its second end"));
+            return Err(SceneError::BadStrokes("a line lacks its second end"));
         }
         if indices.iter().any(|&vertex| vertex as usize >= positions.len()) {
-            return Err(MeshError::BadStrokes("an index names no vertex"));
+            return Err(SceneError::BadStrokes("an index names no vertex"));
         }
         let bounds = Aabb::around(indices.iter().map(|&vertex| positions[vertex as usize]))
-            .ok_or(MeshError::BadStrokes("there is no index"))?;
+            .ok_or(SceneError::BadStrokes("there is no index"))?;
         let (id, rigging) = (NEXT_ID.fetch_add(1, Relaxed), OnceLock::new());
         Ok(Self(Arc::new(Data { id, arrays, bounds, rigging })))
     }

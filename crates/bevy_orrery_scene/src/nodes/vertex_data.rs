@@ -4,7 +4,8 @@ use std::collections::BTreeMap;
 
 use glam::Vec3;
 
-use super::{Attribute, MeshError};
+use super::Attribute;
+use crate::SceneError;
 
 /// The attributes and morph targets of a [`Mesh`](super::Mesh) or of [`Strokes`](super::Strokes).
 ///
@@ -62,11 +63,10 @@ impl VertexData {
         self.attributes.is_empty() && self.morph_targets.is_empty()
     }
 
-    pub(super) fn check(&self, positions: usize) -> Result<(), MeshError> {
+    pub(super) fn check(&self, positions: usize) -> Result<(), SceneError> {
         let sets = std::iter::once(&self.attributes).chain(&self.morph_targets);
-        match sets.flat_map(BTreeMap::values).find(|attribute| attribute.len() != positions) {
-            Some(other) => Err(MeshError::AttributeCount { elements: other.len(), positions }),
-            None => Ok(()),
-        }
+        sets.flat_map(BTreeMap::values).try_for_each(|it| {
+            SceneError::unless_count("elements of an attribute", it.len(), positions)
+        })
     }
 }

@@ -9,8 +9,8 @@ use crate::switch::{Choice, Level};
 
 /// Whether an entity and all below it are left out of bounds, picks and draw lists.
 ///
-/// A node with a shape, strokes, a light, a use or a `Lod` always has one, and so has a shared root: to
-/// remove it makes it `Inherited`.
+/// A node with a shape, strokes, a light, a use or a `Lod` needs one, and so does a shared root.
+/// If it is removed, the next update of the scene inserts `Inherited`.
 #[derive(Component, Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[require(InheritedVisibility)]
 #[component(summary_tick)]

@@ -2,11 +2,11 @@
 
 use bevy_ecs::prelude::*;
 use bevy_orrery_transform::Transform;
-#[cfg(all(feature = "bevy_reflect", feature = "serde"))]
+#[cfg(feature = "bevy_reflect")]
 use bevy_reflect::{ReflectDeserialize, ReflectSerialize};
 use glam::{DAffine3, DVec3, Vec3};
 
-use crate::{View, Visibility};
+use crate::{SceneError, View, Visibility};
 
 /// Shows one of this node's children, which are its *levels*, the finest first. Each view chooses
 /// anew for each occurrence.
@@ -27,7 +27,7 @@ use crate::{View, Visibility};
     type_path = "bevy_orrery::scene",
     reflect(opaque, Component, Clone, Debug, PartialEq)
 )]
-#[cfg_attr(all(feature = "bevy_reflect", feature = "serde"), reflect(Serialize, Deserialize))]
+#[cfg_attr(feature = "bevy_reflect", reflect(Serialize, Deserialize))]
 pub struct Lod {
     limits: Vec<f32>,
     /// `None` if the limits are distances.
@@ -35,44 +35,23 @@ pub struct Lod {
     center: Vec3,
 }
 
-/// Why some numbers make no [`Lod`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
-#[non_exhaustive]
-pub enum LodError {
-    /// The limit at this position is negative or not finite.
-    #[error("limit {0} of the levels of detail is negative or not finite")]
-    BadLimit(usize),
-    /// The limit at this position is for a finer level than the one before it.
-    #[error("limit {0} of the levels of detail is out of order: distances rise, and sizes fall")]
-    Unsorted(usize),
-    /// There are more levels than [`Lod::MAX_LEVELS`].
-    #[error("there are more than {} levels of detail", Lod::MAX_LEVELS)]
-    TooManyLevels,
-    /// The diameter is not finite and above zero.
-    #[error("the diameter of the levels of detail must be finite and above zero")]
-    BadDiameter,
-    /// The centre has a NaN or an infinity.
-    #[error("the centre of the levels of detail is not finite")]
-    BadCenter,
-}
-
 impl Lod {
     /// The most levels of one node. That is one more than its limits.
     pub const MAX_LEVELS: usize = u8::MAX as usize;
 
     /// Goes to the next level at each of these distances from the camera, in the world's units.
-    pub fn by_distance(distances: impl Into<Vec<f32>>) -> Result<Self, LodError> {
+    pub fn by_distance(distances: impl Into<Vec<f32>>) -> Result<Self, SceneError> {
         Self { limits: distances.into(), diameter: None, center: Vec3::ZERO }.checked()
     }
 
     /// Goes to the next level as a ball of this `diameter`, in the node's space, shrinks below each
     /// of these heights in `pixels`. To turn the camera does not change the level.
-    pub fn by_screen_size(diameter: f32, pixels: impl Into<Vec<f32>>) -> Result<Self, LodError> {
+    pub fn by_screen_size(diameter: f32, pixels: impl Into<Vec<f32>>) -> Result<Self, SceneError> {
         Self { limits: pixels.into(), diameter: Some(diameter), center: Vec3::ZERO }.checked()
     }
 
     /// Measures from this point of the node's space, and not from its origin.
-    pub fn with_center(self, center: Vec3) -> Result<Self, LodError> {
+    pub fn with_center(self, center: Vec3) -> Result<Self, SceneError> {
         Self { center, ..self }.checked()
     }
 
@@ -91,21 +70,21 @@ impl Lod {
         self.center
     }
 
-    fn checked(self) -> Result<Self, LodError> {
+    fn checked(self) -> Result<Self, SceneError> {
         let is_unsorted = |pair: &[f32]| match self.diameter {
             Some(_) => pair[0] < pair[1],
             None => pair[0] > pair[1],
         };
         if self.limits.len() >= Self::MAX_LEVELS {
-            Err(LodError::TooManyLevels)
+            Err(SceneError::TooManyLevels)
         } else if let Some(at) = self.limits.iter().position(|it| !it.is_finite() || *it < 0.0) {
-            Err(LodError::BadLimit(at))
+            Err(SceneError::BadLimit(at))
         } else if let Some(before) = self.limits.windows(2).position(is_unsorted) {
-            Err(LodError::Unsorted(before + 1))
+            Err(SceneError::UnsortedLimit(before + 1))
         } else if self.diameter.is_some_and(|it| !(it.is_finite() && it > 0.0)) {
-            Err(LodError::BadDiameter)
+            Err(SceneError::BadDiameter)
         } else if !self.center.is_finite() {
-            Err(LodError::BadCenter)
+            Err(SceneError::NotFinite("centre of the levels of detail"))
         } else {
             Ok(self)
         }
@@ -154,9 +133,9 @@ struct Unchecked {
 
 #[cfg(feature = "serde")]
 impl TryFrom<Unchecked> for Lod {
-    type Error = LodError;
+    type Error = SceneError;
 
-    fn try_from(Unchecked { limits, diameter, center }: Unchecked) -> Result<Self, LodError> {
+    fn try_from(Unchecked { limits, diameter, center }: Unchecked) -> Result<Self, SceneError> {
         Self { limits, diameter, center }.checked()
     }
 }

@@ -7,7 +7,7 @@ use bevy_ecs::prelude::*;
 
 pub(crate) use choice::{Choice, Level};
 pub(crate) use lod::Eye;
-pub use lod::{Lod, LodError};
+pub use lod::Lod;
 
 /// Which of this node's children are shown. The others are hidden, with all below them, whatever
 /// their `Visibility`. The node's own shape, light or use is not affected.

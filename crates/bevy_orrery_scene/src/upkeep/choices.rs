@@ -1,13 +1,15 @@
-//! Keeps a [`Choice`] on each child of a switch or an LOD node, and on no other entity.
+//! Prepares the pass of visibility: keeps a [`Choice`] on each child of a switch or an LOD node and on
+//! no other entity, and a [`Visibility`] on each entity that needs the result.
 
 use bevy_ecs::prelude::*;
 use bevy_ecs::system::SystemParam;
-use bevy_orrery_transform::internals::Unfiltered;
+use bevy_orrery_ecs::Unfiltered;
 
-use super::removals::read_all;
-use super::scan::{Watched, changed};
-use crate::Visibility;
+use super::items::IsItem;
 use crate::switch::{Choice, Level, Lod, Switch};
+use crate::{SharedRoot, Visibility};
+use bevy_orrery_ecs::read_removals;
+use bevy_orrery_ecs::{Watched, changed};
 
 type Chooses = (Or<(With<Switch>, With<Lod>)>, Unfiltered);
 type IsAstray = (With<Choice>, Or<(Without<ChildOf>, Without<Visibility>)>, Unfiltered);
@@ -17,8 +19,8 @@ type Parent = (&'static Children, Option<&'static Switch>, Has<Lod>);
 /// What can make a choice wrong.
 #[derive(SystemParam)]
 pub(crate) struct Changes<'w, 's> {
-    switches: Watched<'w, 's, Switch, Unfiltered>,
-    lods: Watched<'w, 's, Lod, Unfiltered>,
+    switches: Watched<'w, 's, Switch>,
+    lods: Watched<'w, 's, Lod>,
     families: Watched<'w, 's, Children, Chooses>,
     links: Watched<'w, 's, ChildOf, (With<Choice>, Unfiltered)>,
     astray: Query<'w, 's, Entity, IsAstray>,
@@ -31,9 +33,9 @@ impl Changes<'_, '_> {
     /// The entities whose children may need other choices, and those that may need another.
     fn suspects(&mut self) -> [Vec<Entity>; 2] {
         let (mut parents, mut children) = (Vec::new(), Vec::from_iter(&self.astray));
-        let is_known = read_all(&mut self.lost_switches, |entity| parents.push(entity))
-            & read_all(&mut self.lost_lods, |entity| parents.push(entity))
-            & read_all(&mut self.lost_choices, |entity| children.push(entity));
+        let is_known = read_removals(&mut self.lost_switches, |entity| parents.push(entity))
+            & read_removals(&mut self.lost_lods, |entity| parents.push(entity))
+            & read_removals(&mut self.lost_choices, |entity| children.push(entity));
         if is_known {
             parents.extend(changed(&self.switches).into_iter().map(|(entity, _)| entity));
             parents.extend(changed(&self.lods).into_iter().map(|(entity, _)| entity));
@@ -44,6 +46,15 @@ impl Changes<'_, '_> {
             children.extend(self.links.iter().map(|(entity, _)| entity));
         }
         [parents, children]
+    }
+}
+
+type LacksVisibility = (Or<(IsItem, With<SharedRoot>)>, Without<Visibility>, Unfiltered);
+
+/// The pass writes only entities with a `Visibility`.
+pub(crate) fn restore_visibility(nodes: Query<Entity, LacksVisibility>, mut commands: Commands) {
+    for node in &nodes {
+        commands.entity(node).try_insert(Visibility::Inherited);
     }
 }
 

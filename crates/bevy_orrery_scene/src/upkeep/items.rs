@@ -4,19 +4,17 @@ use bevy_ecs::entity::Entities;
 use bevy_ecs::prelude::*;
 use bevy_ecs::query::QueryData;
 use bevy_ecs::system::SystemParam;
-use bevy_orrery_transform::internals::Unfiltered;
+use bevy_orrery_ecs::Unfiltered;
 use bevy_orrery_transform::{GlobalTransform, Poses, ReadPoses, Transform};
 
 use super::Journal;
-use super::scan::{Watched, changed, changed_up_to, reader};
 use crate::index::{Description, Item};
-use crate::nodes::{HasLook, Look, LookData};
 use crate::switch::Lod;
-use crate::{
-    InheritedVisibility, Light, Material, SceneError, SceneIndex, Shape, Strokes, Surface, Use,
-};
+use crate::{InheritedVisibility, Light, Material, SceneError, SceneIndex, Shape, Strokes, Use};
+use bevy_orrery_ecs::{Watched, changed, changed_up_to, reader};
 
-type IsItem = (Or<(With<Shape>, With<Strokes>, With<Light>, With<Use>, With<Lod>)>, Unfiltered);
+pub(super) type IsItem =
+    (Or<(With<Shape>, With<Strokes>, With<Light>, With<Use>, With<Lod>)>, Unfiltered);
 type IsUnplaced = (Or<(Without<Transform>, Without<GlobalTransform>)>, IsItem);
 
 #[derive(QueryData)]
@@ -27,8 +25,7 @@ struct Node {
     visibility: Option<&'static InheritedVisibility>,
     shape: Option<&'static Shape>,
     strokes: Option<&'static Strokes>,
-    look: LookData<'static>,
-    has_look: HasLook,
+    material: Option<&'static Material>,
     light: Option<&'static Light>,
     lod: Option<&'static Lod>,
     used: Option<Ref<'static, Use>>,
@@ -44,7 +41,6 @@ pub(crate) struct Items<'w, 's> {
     visibilities: Watched<'w, 's, InheritedVisibility, IsItem>,
     shapes: Watched<'w, 's, Shape, IsItem>,
     materials: Watched<'w, 's, Material, IsItem>,
-    surfaces: Watched<'w, 's, Surface, IsItem>,
     strokes: Watched<'w, 's, Strokes, IsItem>,
     lights: Watched<'w, 's, Light, IsItem>,
     lods: Watched<'w, 's, Lod, IsItem>,
@@ -71,7 +67,6 @@ impl Items<'_, '_> {
         edited.extend(entities(&self.visibilities));
         edited.extend(entities(&self.shapes));
         edited.extend(entities(&self.materials));
-        edited.extend(entities(&self.surfaces));
         edited.extend(entities(&self.strokes));
         edited.extend(entities(&self.lights));
         edited.extend(entities(&self.lods));
@@ -99,7 +94,7 @@ impl Items<'_, '_> {
             let is_new_use = |node: &NodeItem| node.used.as_ref().is_some_and(Ref::is_changed);
             for (now, node) in present.iter().filter(|(_, node)| is_new_use(node) == is_last) {
                 let extras = (node.strokes, node.light, node.lod);
-                let item = Item::new(node.shape, Look::from_data(node.look), extras);
+                let item = Item::new(node.shape, node.material, extras);
                 if !index.assert(node.entity, now, item) {
                     log::warn!("{}", SceneError::UseCycle(node.entity));
                     commands.entity(node.entity).try_remove::<Use>();
@@ -120,7 +115,9 @@ impl Items<'_, '_> {
             target: node.used.as_deref().map(Use::root),
             pose: pose.filter(|_| is_shown).map(|pose| pose.affine()),
             level: node.visibility.and_then(|visibility| visibility.level),
-            hands_down_look: Look::is_handed_down(node.has_look, node.shape.is_some()),
+            overrides_materials: node.material.is_some()
+                && node.shape.is_none()
+                && node.strokes.is_none(),
         }
     }
 

@@ -22,25 +22,14 @@ pub(crate) struct Journal {
     pub(super) reshared: bool,
     /// The items that lacked a `Transform` or a `GlobalTransform` at the last update.
     pub(super) unplaced: Vec<Entity>,
-    /// [`SharedRoot::releases`](crate::SharedRoot::releases) at the last update.
-    pub(super) releases: usize,
+    /// [`SharedRoot::dropped_tokens`](crate::SharedRoot::dropped_tokens) at the last update.
+    pub(super) dropped_tokens: usize,
     /// Names the last update.
     stamp: Option<usize>,
-    observers: Vec<Entity>,
 }
 
 impl Journal {
-    pub(super) fn new(observers: Vec<Entity>) -> Self {
-        Self { observers, ..Self::default() }
-    }
-
-    /// Whether it has its observers.
-    pub(super) fn is_watched(&self, entities: &Entities) -> bool {
-        !self.observers.is_empty()
-            && self.observers.iter().all(|&it| entities.get_spawned(it).is_ok())
-    }
-
-    pub(super) fn note_removal(&mut self, entity: Entity) {
+    fn note_removal(&mut self, entity: Entity) {
         self.removals.grow_and_insert(entity.index_u32() as usize);
         self.has_removals = true;
     }
@@ -69,9 +58,16 @@ impl Journal {
     }
 }
 
-/// The hook of the components that make an item. Lights are [watched](super::watch) instead.
+/// The hook of the components that make an item.
 pub(crate) fn note_removal(mut world: DeferredWorld, HookContext { entity, .. }: HookContext) {
     if let Some(mut journal) = world.get_resource_mut::<Journal>() {
         journal.note_removal(entity);
+    }
+}
+
+/// The hook of a shared root that comes or goes.
+pub(crate) fn note_sharing(mut world: DeferredWorld, _: HookContext) {
+    if let Some(mut journal) = world.get_resource_mut::<Journal>() {
+        journal.reshared = true;
     }
 }

@@ -3,16 +3,15 @@
 use bevy_ecs::entity::Entities;
 use bevy_ecs::prelude::*;
 use bevy_ecs::system::SystemParam;
-use bevy_orrery_transform::internals::Unfiltered;
 
 use super::Journal;
-use super::removals::read_all;
-use super::scan::{Watched, changed};
 use crate::SceneIndex;
+use bevy_orrery_ecs::read_removals;
+use bevy_orrery_ecs::{Watched, changed};
 
 #[derive(SystemParam)]
 pub(crate) struct Links<'w, 's> {
-    links: Watched<'w, 's, ChildOf, Unfiltered>,
+    links: Watched<'w, 's, ChildOf>,
     unlinked: RemovedComponents<'w, 's, ChildOf>,
     entities: &'w Entities,
 }
@@ -32,7 +31,7 @@ impl Links<'_, '_> {
             return unlinked.clear();
         }
         subtrees.forget_bereft();
-        if !read_all(unlinked, |entity| subtrees.forget(entity)) {
+        if !read_removals(unlinked, |entity| subtrees.forget(entity)) {
             *subtrees = Default::default();
         }
         for (entity, link) in changed(links) {

@@ -3,22 +3,22 @@
 use bevy_ecs::entity::Entities;
 use bevy_ecs::prelude::*;
 use bevy_ecs::system::SystemParam;
-use bevy_orrery_transform::internals::Unfiltered;
+use bevy_orrery_ecs::Unfiltered;
 use bevy_orrery_transform::{GlobalTransform, Transform};
 use glam::Affine3A;
 
-use super::removals::read_all;
-use super::scan::{Watched, changed, changed_up_to, reader};
 use crate::SceneIndex;
 use crate::deform::{DeformedBy, Drivers, DriversData, MorphWeights, Skin};
 use crate::index::Rigs;
+use bevy_orrery_ecs::read_removals;
+use bevy_orrery_ecs::{Watched, changed, changed_up_to, reader};
 
 #[derive(SystemParam)]
 pub(crate) struct RigChanges<'w, 's> {
     poses: Watched<'w, 's, GlobalTransform, (With<Transform>, Unfiltered)>,
-    skins: Watched<'w, 's, Skin, Unfiltered>,
-    weights: Watched<'w, 's, MorphWeights, Unfiltered>,
-    sources: Watched<'w, 's, DeformedBy, Unfiltered>,
+    skins: Watched<'w, 's, Skin>,
+    weights: Watched<'w, 's, MorphWeights>,
+    sources: Watched<'w, 's, DeformedBy>,
     drivers: Query<'w, 's, DriversData<'static>, Unfiltered>,
     lost_poses: RemovedComponents<'w, 's, GlobalTransform>,
     lost_locals: RemovedComponents<'w, 's, Transform>,
@@ -41,11 +41,11 @@ impl RigChanges<'_, '_> {
         let most = deformations.most_notes();
         let moved = changed_up_to(&self.poses, most);
         let mut note = |entity| deformations.note(entity);
-        let is_known = read_all(&mut self.lost_poses, &mut note)
-            & read_all(&mut self.lost_locals, &mut note)
-            & read_all(&mut self.lost_skins, &mut note)
-            & read_all(&mut self.lost_weights, &mut note)
-            & read_all(&mut self.lost_sources, &mut note);
+        let is_known = read_removals(&mut self.lost_poses, &mut note)
+            & read_removals(&mut self.lost_locals, &mut note)
+            & read_removals(&mut self.lost_skins, &mut note)
+            & read_removals(&mut self.lost_weights, &mut note)
+            & read_removals(&mut self.lost_sources, &mut note);
         if is_known && moved.len() <= most {
             moved.into_iter().for_each(|(entity, _)| note(entity));
             changed(&self.skins).into_iter().for_each(|(entity, _)| note(entity));

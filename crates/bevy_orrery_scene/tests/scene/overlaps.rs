@@ -120,7 +120,7 @@ fn overlaps_are_exact_under_scale_shear_and_mirror() {
         let (mut world, rng) = (World::new(), &mut Rng::with_seed(seed));
         let (all, index) = (heap(&mut world, rng), world.resource::<SceneIndex>());
         let agree = |found: Result<Vec<NodePath>, _>, volume: &[Piece], reach: f32| {
-            let found: Vec<_> = Result::<_, QueryError>::unwrap(found);
+            let found: Vec<_> = Result::<_, SceneError>::unwrap(found);
             for (path, pieces) in &all {
                 assert_ne!(is_within(pieces, volume, reach), Some(!found.contains(path)));
             }
@@ -213,7 +213,7 @@ fn bad_arguments_are_named() {
         index.pick_near_pixel(&front(), Vec2::NAN, 1.0, all).err(),
         index.pick_near_pixel(&front(), pixel, f32::INFINITY, all).err(),
     ];
-    use QueryError::{Negative, NotFinite};
+    use SceneError::{Negative, NotFinite};
     let first = [NotFinite("centre"), Negative("radius"), Negative("size")];
     let others = ["box", "shape", "pose", "point", "rectangle", "pixel", "radius"].map(NotFinite);
     assert_eq!(errors[..], Vec::from_iter(first.into_iter().chain(others).map(Some)));

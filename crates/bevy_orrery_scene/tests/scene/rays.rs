@@ -1,7 +1,6 @@
 //! No ray slips through a surface, and the simple shapes are hit where they are.
 
 use bevy_ecs::prelude::*;
-use bevy_orrery_scene::MeshError;
 use bevy_orrery_scene::prelude::*;
 use bevy_orrery_transform::prelude::*;
 use fastrand::Rng;
@@ -152,9 +151,9 @@ fn a_mesh_with_moved_vertices_is_hit_as_a_new_one_is() {
             assert_eq!(a, b);
         }
     }
-    let miscount = MeshError::VertexCount { positions: 0, vertices: 441 };
+    let miscount = SceneError::WrongCount { what: "positions", found: 0, expected: 441 };
     assert_eq!(bent.with_vertices(vec![], None), Err(miscount));
-    assert_eq!(bent.with_vertices(vec![Vec3::NAN; 441], None), Err(MeshError::NotFinite(0)));
+    assert_eq!(bent.with_vertices(vec![Vec3::NAN; 441], None), Err(SceneError::BadVertex(0)));
 }
 
 #[test]

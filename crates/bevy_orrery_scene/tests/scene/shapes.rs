@@ -1,7 +1,6 @@
 //! Picks and bounds of single shapes.
 
 use bevy_ecs::prelude::*;
-use bevy_orrery_scene::MeshError;
 use bevy_orrery_scene::prelude::*;
 use bevy_orrery_transform::prelude::*;
 
@@ -113,11 +112,11 @@ fn the_simple_shapes_agree_with_their_meshes_under_shear_and_mirror() {
 #[test]
 fn a_mesh_is_checked_when_it_is_made() {
     let corners = || vec![Vec3::X, Vec3::Y, Vec3::Z];
-    assert_eq!(Mesh::new(corners(), vec![]), Err(MeshError::Empty));
-    let bad_index = MeshError::BadIndex { triangle: 1, vertex: 3, vertices: 3 };
+    assert_eq!(Mesh::new(corners(), vec![]), Err(SceneError::EmptyMesh));
+    let bad_index = SceneError::BadIndex { triangle: 1, vertex: 3, vertices: 3 };
     assert_eq!(Mesh::new(corners(), vec![[0, 1, 2], [0, 3, 1]]), Err(bad_index));
-    assert_eq!(Mesh::new(vec![Vec3::X, Vec3::NAN], vec![[0, 0, 0]]), Err(MeshError::NotFinite(1)));
-    let miscount = MeshError::NormalCount { normals: 0, positions: 3 };
+    assert_eq!(Mesh::new(vec![Vec3::X, Vec3::NAN], vec![[0, 0, 0]]), Err(SceneError::BadVertex(1)));
+    let miscount = SceneError::WrongCount { what: "normals", found: 0, expected: 3 };
     assert_eq!(Mesh::new_smooth(corners(), vec![], vec![[0, 1, 2]]), Err(miscount));
 }
 

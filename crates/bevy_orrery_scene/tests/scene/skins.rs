@@ -3,7 +3,7 @@
 use bevy_ecs::system::RunSystemOnce;
 use bevy_orrery_scene::deform::*;
 use bevy_orrery_scene::query::Coverage;
-use bevy_orrery_scene::{Attribute, DrawList, Instance, StrokeKind, Strokes, UseEdits, VertexData};
+use bevy_orrery_scene::{Attribute, DrawList, Instance, StrokeKind, Strokes, VertexData};
 
 use crate::*;
 
@@ -87,13 +87,14 @@ fn a_skin_is_bounded_drawn_and_picked_where_its_joint_is() {
 }
 
 #[test]
-fn a_renderer_that_knows_no_skins_draws_the_mesh_at_its_node() {
+fn joint_matrices_lead_to_the_world() {
     let mut world = World::new();
     let joint = world.spawn(at(1.0, 0.0, 0.0)).id();
     let pose = at(2.0, 1.0, 0.0).with_scale(Vec3::splat(0.01));
     world.spawn((unit(following(&[(0, 1.0)])), skin(&[joint]), pose));
     let list = update_scene(&mut world).draw_list(&front()).unwrap();
-    assert_eq!(list.batches[0].instances[0].world_from_mesh, pose.compute_affine());
+    assert_eq!(list.batches[0].instances[0].world_from_mesh, Affine3A::IDENTITY);
+    assert_eq!(list.joint_matrices, [Affine3A::from_translation(Vec3::X)]);
     assert_near(shade(&list)[0][1], Vec3::X * 2.0);
 }
 
@@ -215,10 +216,10 @@ fn strokes_are_deformed_too() {
 fn a_bad_skin_is_refused_or_has_no_say() {
     let mut world = World::new();
     let joint = world.spawn(at(5.0, 0.0, 0.0)).id();
-    let error = DeformError::BindCount { matrices: 0, joints: 1 };
+    let error = SceneError::WrongCount { what: "inverse bind matrices", found: 0, expected: 1 };
     assert_eq!(Skin::new(vec![joint], []), Err(error));
-    assert_eq!(Skin::new(vec![joint], [Affine3A::NAN]), Err(DeformError::NotFinite(0)));
-    assert_eq!(world.deformed_vertices(joint), Err(DeformError::NoVertices(joint)));
+    assert_eq!(Skin::new(vec![joint], [Affine3A::NAN]), Err(SceneError::BadInverseBind(0)));
+    assert_eq!(world.deformed_vertices(joint), Err(SceneError::NoVertices(joint)));
     // A joint with no weight is not looked at.
     assert_eq!(skin(&[joint]).check(&following(&[(0, 1.0), (9, 0.0)])), Ok(()));
 
@@ -226,7 +227,7 @@ fn a_bad_skin_is_refused_or_has_no_say() {
         let data = VertexData::default()
             .with("JOINTS_0", Attribute::new(&[[0.0], [0.0], [index]]))
             .with("WEIGHTS_0", Attribute::new(&[[1.0]; 3]));
-        let error = DeformError::JointOutOfRange { vertex: 2, joint: named, joints: 1 };
+        let error = SceneError::JointOutOfRange { vertex: 2, joint: named, joints: 1 };
         assert_eq!(skin(&[joint]).check(&data), Err(error));
         let node = world.spawn((unit(data), skin(&[joint]))).id();
         assert_eq!(world.deformed_vertices(node), Err(error));

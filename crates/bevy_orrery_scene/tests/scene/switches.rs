@@ -1,7 +1,7 @@
 //! Switches and levels of detail.
 
 use bevy_orrery_scene::switch::*;
-use bevy_orrery_scene::{InheritedVisibility, RayCast, UseEdits};
+use bevy_orrery_scene::{InheritedVisibility, RayCast};
 
 use crate::*;
 
@@ -137,11 +137,14 @@ fn the_plugin_switches_at_once_and_flushes_no_commands_of_others() {
 
 #[test]
 fn bad_limits_are_refused() {
-    assert_eq!(Lod::by_distance([1.0, f32::INFINITY]), Err(LodError::BadLimit(1)));
-    assert_eq!(Lod::by_distance([-1.0]), Err(LodError::BadLimit(0)));
-    assert_eq!(Lod::by_distance([1.0, 3.0, 2.0]), Err(LodError::Unsorted(2)));
-    assert_eq!(Lod::by_screen_size(1.0, [10.0, 20.0]), Err(LodError::Unsorted(1)));
-    assert_eq!(Lod::by_screen_size(0.0, [10.0]), Err(LodError::BadDiameter));
-    assert_eq!(Lod::by_distance([1.0; Lod::MAX_LEVELS]), Err(LodError::TooManyLevels));
-    assert_eq!(Lod::by_distance([]).unwrap().with_center(Vec3::NAN), Err(LodError::BadCenter));
+    assert_eq!(Lod::by_distance([1.0, f32::INFINITY]), Err(SceneError::BadLimit(1)));
+    assert_eq!(Lod::by_distance([-1.0]), Err(SceneError::BadLimit(0)));
+    assert_eq!(Lod::by_distance([1.0, 3.0, 2.0]), Err(SceneError::UnsortedLimit(2)));
+    assert_eq!(Lod::by_screen_size(1.0, [10.0, 20.0]), Err(SceneError::UnsortedLimit(1)));
+    assert_eq!(Lod::by_screen_size(0.0, [10.0]), Err(SceneError::BadDiameter));
+    assert_eq!(Lod::by_distance([1.0; Lod::MAX_LEVELS]), Err(SceneError::TooManyLevels));
+    assert_eq!(
+        Lod::by_distance([]).unwrap().with_center(Vec3::NAN),
+        Err(SceneError::NotFinite("centre of the levels of detail"))
+    );
 }

@@ -197,23 +197,7 @@ fn a_released_subtree_spares_a_shared_root_below_it() {
 }
 
 #[test]
-fn a_program_may_set_hooks_of_its_own() {
-    use bevy_orrery_scene::SharedRoot;
-    let mut world = World::new();
-    world.register_component_hooks::<Light>().on_remove(|mut world, light| {
-        world.commands().entity(light.entity).insert(Name::new("dark"));
-    });
-    world.register_component_hooks::<Visibility>().on_remove(|_, _| {});
-    world.register_component_hooks::<SharedRoot>().on_insert(|_, _| {}).on_remove(|_, _| {});
-    world.register_component_hooks::<Use>().on_insert(|_, _| {}).on_discard(|_, _| {});
-    let lamp = world.spawn(LAMP).id();
-    update_scene(&mut world);
-    world.entity_mut(lamp).remove::<Light>();
-    assert_eq!(world.get::<Name>(lamp).map(Name::as_str), Some("dark"));
-}
-
-#[test]
-fn what_happens_while_the_observers_are_gone_is_caught_up_with() {
+fn the_scene_needs_no_observers() {
     let mut world = World::new();
     let ball = world.spawn((BALL, Visibility::Hidden)).id();
     assert!(pick(&mut world, towards(0.0, 0.0)).is_none());

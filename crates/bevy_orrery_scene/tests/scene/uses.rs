@@ -3,7 +3,7 @@
 use bevy_ecs::prelude::*;
 use bevy_ecs::system::RunSystemOnce;
 use bevy_orrery_scene::prelude::*;
-use bevy_orrery_scene::{SceneCommands, SharedRoot, UseEdits};
+use bevy_orrery_scene::{SceneCommands, SharedRoot};
 use bevy_orrery_transform::prelude::*;
 
 use crate::*;
@@ -22,7 +22,7 @@ fn picture(world: &mut World) -> Vec<([i32; 3], Material)> {
     for batch in list.batches {
         let places =
             batch.instances.iter().map(|it| it.world_from_mesh.translation.round().as_ivec3());
-        shapes.extend(places.map(|place| (place.to_array(), batch.material)));
+        shapes.extend(places.map(|place| (place.to_array(), batch.material.clone())));
     }
     shapes.sort_by_key(|&(place, _)| place);
     shapes

@@ -1,8 +1,8 @@
 //! Attachments and the floating origin, as the scene sees them.
 
-use bevy_orrery_scene::deform::{ReadDeformed, Skin};
+use bevy_orrery_scene::VertexData;
+use bevy_orrery_scene::deform::Skin;
 use bevy_orrery_scene::switch::Lod;
-use bevy_orrery_scene::{UseEdits, VertexData};
 use bevy_orrery_transform::worlds::prelude::*;
 use glam::DVec3;
 
@@ -20,7 +20,10 @@ fn an_attached_shape_is_where_its_target_is_and_belongs_to_its_owner() {
         assert_near(bounds.unwrap().unwrap().center(), [3.0, 0.0, 0.0]);
     }
     for end in [bag, hand, sword] {
-        assert_eq!(world.share(end).err(), Some(SceneError::AttachedAcross(sword)));
+        assert_eq!(
+            world.share(end).err(),
+            Some(NodeError::CrossesSharedSubtree { node: sword, root: end }.into())
+        );
     }
     world.entity_mut(hand).insert(Parent(bag));
     let shared = world.share(bag).unwrap();

@@ -22,6 +22,7 @@ pub(crate) struct Draft<K: NodeKind> {
     /// The parent, or the node itself if it has none.
     parent: Entity,
     pub above: Pose,
+    /// Whether it can have an offset.
     pub rides: bool,
     /// False if the node's shear is that of its f64 pose.
     has_own_shear: bool,
@@ -48,8 +49,8 @@ impl<K: NodeKind> Draft<K> {
             modifiers: member.modifiers,
             parent,
             above,
-            rides: member.carrier.is_some(),
-            has_own_shear: !member.rides_itself(),
+            rides: member.carrier.as_ref().is_some_and(|it| it.origin.is_some()),
+            has_own_shear: !member.carrier.as_ref().is_some_and(|it| it.is_own),
         })
     }
 
@@ -103,7 +104,7 @@ impl<K: NodeKind> Draft<K> {
 
     /// Moves the node by an offset along the axes that it takes from its parent.
     pub fn translate_along_inherited(&mut self, offset: DVec3) -> Result<(), NodeError> {
-        if self.modifiers.follows_parent() {
+        if self.modifiers.inherits_all() {
             self.local.translation += offset;
             return Ok(());
         }

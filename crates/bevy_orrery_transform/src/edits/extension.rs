@@ -2,13 +2,14 @@
 
 /// Defines `NodeEdits`, `NodeCommands` and `WorldNodes` for a 3D kind in single precision.
 ///
-/// Traits that were generic over the kind would leave it to be named in each call.
+/// Traits that were generic over the kind would leave it to be named in each call. The two lists in
+/// brackets are further edits, and further reads of `WorldNodes`.
 #[doc(hidden)]
 #[macro_export]
 macro_rules! node_extensions {
-    ($kind:ty, $local:ty, $global:ty) => {
+    ($kind:ty, $local:ty, $global:ty, [$($edits:tt)*], [$($reads:tt)*]) => {
         $crate::node_extensions! {
-            $kind, $global;
+            @define $kind, $global, [$($reads)*];
             "Gives the node this pose in the world."
             set_global_transform(pose: $global);
             "Puts the node's origin at this point of the world."
@@ -39,16 +40,17 @@ macro_rules! node_extensions {
             detach_children_in_place();
             "Sets the local transform, and remembers it as the rest pose."
             place(transform: $local);
-            "Remembers the present local transform as the rest pose."
+            "Remembers the authored transform as the rest pose."
             remember_pose();
             "Returns the node to its rest pose."
             reset_transform();
             "Returns the entity and all below it to their rest poses."
             reset_subtree();
+            $($edits)*
         }
     };
     (
-        $kind:ty, $global:ty;
+        @define $kind:ty, $global:ty, [$($reads:tt)*];
         $($summary:literal $name:ident($($argument:ident: $type:ty $(=> $own:ident)?),*);)*
     ) => {
         /// Checked edits of a node, on `EntityWorldMut`. [`NodeMut`] gives the details of each.
@@ -58,6 +60,14 @@ macro_rules! node_extensions {
 
             /// The node's pose in the world. It equals what the next pass gives.
             fn current_global_transform(&self) -> Result<$global, $crate::NodeError>;
+
+            /// Makes `to`, of any kind, the authored transform, and shows it at once. See [`NodeMut::teleport`].
+            fn teleport<K: $crate::NodeKind<Local = L>, L: $crate::internals::kinds::Interpolate<K>>(
+                &mut self,
+                to: L,
+            ) -> Result<(), $crate::NodeError> {
+                self.as_kind::<K>().teleport(to)
+            }
 
             $(
                 #[doc = concat!($summary, " See [`NodeMut::", stringify!($name), "`].")]
@@ -79,6 +89,12 @@ macro_rules! node_extensions {
 
         /// [`NodeEdits`] on `EntityCommands`. Failures go to Bevy's error handler.
         pub trait NodeCommands: $crate::internals::Sealed {
+            /// Makes `to`, of any kind, the authored transform, and shows it at once. See [`NodeMut::teleport`].
+            fn teleport<K: $crate::NodeKind<Local = L>, L: $crate::internals::kinds::Interpolate<K>>(
+                &mut self,
+                to: L,
+            ) -> &mut Self;
+
             $(
                 #[doc = concat!($summary, " See [`NodeMut::", stringify!($name), "`].")]
                 fn $name(&mut self, $($argument: $type),*) -> &mut Self;
@@ -86,6 +102,15 @@ macro_rules! node_extensions {
         }
 
         impl NodeCommands for bevy_ecs::system::EntityCommands<'_> {
+            fn teleport<K: $crate::NodeKind<Local = L>, L: $crate::internals::kinds::Interpolate<K>>(
+                &mut self,
+                to: L,
+            ) -> &mut Self {
+                self.queue(move |mut node: bevy_ecs::world::EntityWorldMut| {
+                    NodeEdits::teleport::<K, L>(&mut node, to)
+                })
+            }
+
             $(
                 fn $name(&mut self, $($argument: $type),*) -> &mut Self {
                     $($(let $argument = $argument.$own();)?)*
@@ -97,25 +122,82 @@ macro_rules! node_extensions {
             )*
         }
 
-        /// Reads of poses, on `World`.
-        pub trait WorldNodes: $crate::internals::Sealed {
+        /// Reads of poses, and edits of whole subtrees, on `World`. The edits take linear time at any depth.
+        pub trait WorldNodes: $crate::internals::Sealed + std::borrow::BorrowMut<bevy_ecs::world::World> {
             /// The reads of [`ReadPoses`]. For another kind of node, use [`WorldPoses::new`].
-            fn poses(&self) -> WorldPoses<'_, $kind>;
+            fn poses(&self) -> WorldPoses<'_, $kind> {
+                WorldPoses::new(self.borrow())
+            }
+
+            /// Copies `top` and all below it, and returns the copy of `top`, which is the last child of the
+            /// same parent.
+            ///
+            /// All components that can be cloned are, and those that name an entity of the subtree name its
+            /// copy. The copy has the same authored pose, shows the same, and plays on alike.
+            fn duplicate_subtree(
+                &mut self,
+                top: bevy_ecs::entity::Entity,
+            ) -> Result<bevy_ecs::entity::Entity, $crate::NodeError> {
+                Ok($crate::internals::tree::copy_subtree(self.borrow_mut(), top, None)?[0].1)
+            }
+
+            /// Despawns `top` and all below it. `World::despawn` overflows the stack on a deep tree.
+            fn despawn_subtree(&mut self, top: bevy_ecs::entity::Entity) -> Result<(), $crate::NodeError> {
+                $crate::internals::tree::despawn_subtree(self.borrow_mut(), top)
+            }
+
+            /// Makes roots of `entities`. They keep their local transforms.
+            fn unlink_all(&mut self, entities: &[bevy_ecs::entity::Entity]) -> Result<(), $crate::NodeError> {
+                $crate::internals::tree::unlink_all(self.borrow_mut(), entities)
+            }
+
+            $($reads)*
         }
 
-        impl WorldNodes for bevy_ecs::world::World {
-            fn poses(&self) -> WorldPoses<'_, $kind> {
-                WorldPoses::new(self)
-            }
-        }
+        impl WorldNodes for bevy_ecs::world::World {}
     };
     (borrow $argument:ident to_vec) => {
         $argument.as_slice()
     };
 }
 
-#[cfg(doc)]
-use crate::ReadPoses;
-use crate::{GlobalTransform, NodeMut, Transform, WorldPoses};
+use bevy_ecs::prelude::*;
 
-node_extensions!(Transform, Transform, GlobalTransform);
+use crate::pose::{DrivenWeights, PoseFrame};
+use crate::{
+    GlobalTransform, GlobalTransform64, MorphWeights, NodeError, NodeMut, ReadPoses, Transform,
+    WorldPoses,
+};
+
+node_extensions!(
+    Transform,
+    Transform,
+    GlobalTransform,
+    [
+        "Makes what the entity and all below it show their authored pose."
+        bake_pose();
+        "Makes these the authored morph weights of the node, whatever clips now show."
+        set_weights(weights: MorphWeights);
+        "Makes the node follow `target`, and keeps its local transform."
+        attach(target: Entity);
+        "Makes the node follow `target`, and keeps its pose in the world."
+        attach_in_place(target: Entity);
+        "Makes the node follow its parent again, and keeps its pose in the world."
+        release_in_place();
+    ],
+    [
+        /// The pose of `node` from the world's zero. See [`ReadPoses::absolute_transform`].
+        fn absolute_transform(&self, node: Entity) -> Result<GlobalTransform64, NodeError> {
+            self.poses().absolute_transform(node)
+        }
+
+        /// The [`MorphWeights`] of `node` without what clips do, as [`ReadPoses::authored_transform`]
+        /// gives its transform. `None` if it has none.
+        fn authored_weights(&self, node: Entity) -> Option<MorphWeights> {
+            let world: &World = self.borrow();
+            let (weights, driven) = (world.get(node)?, world.get::<DrivenWeights>(node));
+            let base = driven.map(|it| it.base(weights, PoseFrame::is_open_in(world)));
+            base.or_else(|| Some(MorphWeights::clone(weights)))
+        }
+    ]
+);

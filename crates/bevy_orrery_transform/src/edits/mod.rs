@@ -1,11 +1,16 @@
 //! Checked edits of a node's pose and parent.
 
+mod all_kinds;
+mod ancestry;
+mod authored;
 mod draft;
 mod extension;
-mod footings;
+mod in_place;
 mod moves;
+mod offset;
 mod reparent;
 mod rest;
+mod snapshot;
 mod target;
 
 use std::marker::PhantomData;
@@ -14,11 +19,13 @@ use bevy_ecs::prelude::*;
 
 use crate::spaces::{Lineage, Member};
 use crate::{NodeError, NodeKind, PosesMut, Transform};
+pub(crate) use all_kinds::{AllKinds, Moves};
+pub use ancestry::OwnSpace;
+pub(crate) use ancestry::{Ancestry, Spaces};
 pub(crate) use draft::Checked;
 use draft::Draft;
 pub use extension::{NodeCommands, NodeEdits, WorldNodes};
-pub use footings::OwnSpace;
-pub(crate) use footings::{Footings, Spaces};
+pub(crate) use offset::clear_offset;
 pub use rest::RestPose;
 use target::Target;
 pub(crate) use target::write_to;
@@ -33,8 +40,8 @@ pub(crate) use target::write_to;
 /// local transform, and adds or removes [`Shear`](crate::Shear); the next pass writes the global
 /// one. An edit that fails changes nothing.
 pub struct NodeMut<'a, 'w, K = Transform, T = EntityWorldMut<'w>> {
-    target: &'a mut T,
-    node: Entity,
+    pub(crate) target: &'a mut T,
+    pub(crate) node: Entity,
     kind: PhantomData<(K, &'w ())>,
 }
 
@@ -95,7 +102,7 @@ impl<K: NodeKind, T: Target<K>> NodeMut<'_, '_, K, T> {
         self.target.write(self.node, draft.check::<T>()?)
     }
 
-    /// Like `commit`, but a node that rides keeps a translation that is too long for f32 in f64.
+    /// Like `commit`, but a node that can ride keeps a translation that is too long for f32 in f64.
     fn commit_far(&mut self, mut draft: Draft<K>) -> Result<(), NodeError> {
         if draft.rides {
             draft.check::<T>()?;

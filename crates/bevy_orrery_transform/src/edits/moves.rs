@@ -51,7 +51,7 @@ impl<K: NodeKind, T: Target<K>> NodeMut<'_, '_, K, T> {
             Space::Own => {
                 draft.translate_along_inherited(draft.local.rotation.normalize() * offset)?;
             }
-            Space::Parent if draft.modifiers.follows_parent() => draft.local.translation += offset,
+            Space::Parent if draft.modifiers.inherits_all() => draft.local.translation += offset,
             _ => draft.translate_in_world(self.world_from(space, &draft)?.matrix3 * offset)?,
         }
         self.commit(&draft)
@@ -78,7 +78,7 @@ impl<K: NodeKind, T: Target<K>> NodeMut<'_, '_, K, T> {
         let stretch = DMat3::from_diagonal(factors);
         match space {
             Space::Own => draft.local.scale *= factors,
-            Space::Parent if draft.modifiers.follows_parent() => draft.map_axes(stretch, factors),
+            Space::Parent if draft.modifiers.inherits_all() => draft.map_axes(stretch, factors),
             _ => draft.map_world_axes(along(&self.world_from(space, &draft)?, stretch), factors)?,
         }
         self.commit(&draft)
@@ -100,7 +100,7 @@ impl<K: NodeKind, T: Target<K>> NodeMut<'_, '_, K, T> {
                     draft.translate_along_inherited(slip)?;
                 }
             }
-            Space::Parent if draft.modifiers.follows_parent() => {
+            Space::Parent if draft.modifiers.inherits_all() => {
                 draft.local.rotation = (rotation * before.rotation).normalize();
                 if let Some(pivot) = pivot {
                     draft.local.translation = pivot + rotation * (before.translation - pivot);

@@ -2,12 +2,14 @@
 
 use bevy_ecs::prelude::*;
 
-use super::NodeMut;
 use super::draft::Checked;
 use super::target::write_to;
-use crate::{NodeError, NodeKind, Shear, Transform, Walks, seam};
+use super::{NodeMut, clear_offset};
+use crate::interpolation::is_stepping;
+use crate::{NodeError, NodeKind, ReadPoses, Shear, Transform, Walks, WorldPoses};
 
-/// The local transform that `reset_transform` returns a node to. `place` sets it.
+/// The local transform that `reset_transform` returns a node to. `place` sets it, and nothing else
+/// reads it.
 ///
 /// It is relative to whatever the parent is at the time, as a local transform is.
 #[derive(Component, Clone, Copy, Debug, Default, PartialEq)]
@@ -32,14 +34,15 @@ impl<K: NodeKind> NodeMut<'_, '_, K> {
             return Err(NodeError::NotFinite(self.node));
         }
         self.target.insert(RestPose { transform, shear: Shear::NONE });
+        clear_offset::<K>(self.target);
         self.reset_transform()
     }
 
-    /// Remembers the node's present local transform as its [`RestPose`].
+    /// Remembers the node's authored transform as its [`RestPose`].
     pub fn remember_pose(&mut self) -> Result<(), NodeError> {
         let member = self.member(self.node)?;
-        let transform = member.local.ok_or(NodeError::NotANode(member.entity))?;
-        let transform = seam::with_offset::<K>(self.target, transform);
+        let transform = WorldPoses::<K>::new(self.target.world()).authored_transform(self.node)?;
+        let transform = super::offset::with_offset::<K>(self.target, transform);
         self.target.insert(RestPose { transform, shear: member.modifiers.shear });
         Ok(())
     }
@@ -48,11 +51,14 @@ impl<K: NodeKind> NodeMut<'_, '_, K> {
     pub fn reset_transform(&mut self) -> Result<(), NodeError> {
         let rest = self.target.get::<RestPose<K::Local>>();
         let &RestPose { transform, shear } = rest.ok_or(NodeError::NoRestPose(self.node))?;
-        seam::clear_offset::<K>(self.target);
+
         write_to::<K>(
             self.target,
             Checked { local: transform, shear: K::MODIFIERS.then_some(shear) },
         );
+        let digits = super::offset::digits_of::<K>(self.target, &transform);
+        self.author(transform, !is_stepping::<K>(self.target.world()));
+        digits.into_iter().for_each(|rider| rider.put_on(self.target));
         Ok(())
     }
 

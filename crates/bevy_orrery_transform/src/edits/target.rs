@@ -4,16 +4,17 @@ use bevy_ecs::prelude::*;
 use glam::DVec3;
 
 use super::draft::Checked;
+use crate::far::FarLink;
 use crate::modifiers::set_modifier;
 use crate::spaces::{Member, Source};
-use crate::{NodeError, NodeKind, PosesMut, WorldPoses, seam};
+use crate::{NodeError, NodeKind, PosesMut, WorldPoses};
 
 /// Where a [`NodeMut`](super::NodeMut) finds its node.
 pub trait Target<K: NodeKind>: Source<K> {
     /// Whether it can give a node another [`Shear`](crate::Shear).
     const WRITES_SHEAR: bool;
 
-    /// Adds a `translation` that is too long for f32 to the offset of the node, which rides, if it can.
+    /// Adds a `translation` that is too long for f32 to the offset of the node, which can ride, if it can write that.
     /// Returns what it added.
     fn take_excess(&mut self, _translation: DVec3) -> DVec3 {
         DVec3::ZERO
@@ -24,8 +25,16 @@ pub trait Target<K: NodeKind>: Source<K> {
 }
 
 impl<K: NodeKind> Source<K> for EntityWorldMut<'_> {
-    fn member(&self, entity: Entity) -> Option<Member<K>> {
-        WorldPoses::new(self.world()).member(entity)
+    fn bare_member(&self, entity: Entity) -> Option<Member<K>> {
+        WorldPoses::new(self.world()).bare_member(entity)
+    }
+
+    fn far_link(&self, entity: Entity) -> Option<FarLink> {
+        WorldPoses::<K>::new(self.world()).far_link(entity)
+    }
+
+    fn origin(&self) -> DVec3 {
+        WorldPoses::<K>::new(self.world()).origin()
     }
 
     fn transform_parent(&self, entity: Entity) -> Option<Option<Entity>> {
@@ -37,7 +46,7 @@ impl<K: NodeKind> Target<K> for EntityWorldMut<'_> {
     const WRITES_SHEAR: bool = K::MODIFIERS;
 
     fn take_excess(&mut self, translation: DVec3) -> DVec3 {
-        seam::take_excess::<K>(self, translation)
+        super::offset::take_excess::<K>(self, translation)
     }
 
     fn write(&mut self, _: Entity, checked: Checked<K::Local>) -> Result<(), NodeError> {

@@ -1,6 +1,7 @@
 //! Nodes in 3D and double precision, for very large worlds.
 
-use bevy_ecs::component::Component;
+use bevy_ecs::prelude::{Component, IntoSystem, World};
+use bevy_ecs::system::BoxedSystem;
 use bevy_orrery_propagate::internals::Job;
 use bevy_orrery_propagate::{Kernel, Propagate};
 use glam::{DAffine3, DMat3, DMat4, DQuat, DVec3};
@@ -12,12 +13,15 @@ use super::local_methods::local_methods;
 use super::rule::rule;
 use super::{GlobalTransform, NodeKind, NodeKind3d, Transform, Widening};
 use crate::decomposed::Decomposed;
+use crate::far::{carry, carry_unscheduled};
 use crate::kernels::{Double, Product, same_numbers};
 
 /// A [`Transform`] in double precision. Its pass is off unless the plugin is told of it.
+///
+/// The two precisions follow each other. On a node that has both, the `Transform` counts from this.
 #[derive(Component, Clone, Copy, Debug, PartialEq)]
 #[require(GlobalTransform64)]
-#[component(summary_tick)]
+#[component(summary_tick, on_add = crate::far::watch_hook)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[cfg_attr(
     feature = "bevy_reflect",
@@ -80,6 +84,14 @@ impl Propagate for Transform64 {
         same_numbers(a.0.to_cols_array(), b.0.to_cols_array())
     }
 
+    fn preparations() -> Vec<BoxedSystem> {
+        vec![Box::new(IntoSystem::into_system(carry::<Self>))]
+    }
+
+    fn before_unscheduled_pass(world: &mut World) {
+        carry_unscheduled::<Self>(world);
+    }
+
     fn accelerate(kernel: Kernel, job: impl Job<Self>) -> usize {
         Double::run(kernel, job)
     }
@@ -93,6 +105,11 @@ impl NodeKind for Transform64 {
 }
 
 impl NodeKind3d for Transform64 {}
+
+impl super::Precisions for Transform64 {
+    type Other = Transform;
+    const HAS_OTHER: bool = true;
+}
 
 impl Widening<DVec3, DQuat, DAffine3> for Transform64 {
     const NOISE: f64 = 1e-13;

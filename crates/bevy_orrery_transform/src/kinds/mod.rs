@@ -10,7 +10,8 @@ mod single;
 mod single_precision;
 
 pub use double::{GlobalTransform64, Transform64};
-pub use kind::{NodeKind, NodeKind3d, Widening};
+pub(crate) use kind::cast;
+pub use kind::{NoOtherPrecision, NodeKind, NodeKind3d, Precisions, Widening};
 pub use planar::{GlobalTransform2d, Transform2d};
 pub(crate) use rule::{global_below, global_of};
 pub use single::{GlobalTransform, Transform};

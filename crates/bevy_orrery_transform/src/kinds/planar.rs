@@ -159,6 +159,10 @@ impl NodeKind for Transform2d {
     type Matrix = Affine2;
 }
 
+impl super::Precisions for Transform2d {
+    type Other = super::NoOtherPrecision;
+}
+
 impl Widening<Vec2, f32, Affine2> for Transform2d {
     const NOISE: f64 = 5e-6;
     const MIRROR_AXIS: Option<usize> = Some(1);

@@ -63,7 +63,10 @@ macro_rules! rule {
 
         fn modifiers(set: &mut bevy_orrery_propagate::ModifierSet) {
             $crate::PoseModifiers::register(set);
-            $crate::seam::register::<Self>(set);
+            set.override_link::<$crate::attach::AttachedTo>();
+            if <Self as $crate::kinds::Precisions>::HAS_OTHER {
+                set.add::<$crate::far::Bridge<Self>>();
+            }
         }
 
         #[inline]
@@ -72,7 +75,10 @@ macro_rules! rule {
             local: &Self,
             modifiers: bevy_orrery_propagate::Modifiers,
         ) -> $global {
-            if let Some(global) = $crate::seam::carried_global::<Self>(local, modifiers) {
+            if <Self as $crate::kinds::Precisions>::HAS_OTHER
+                && let Some(bridge) = modifiers.get::<$crate::far::Bridge<Self>>()
+                && let Some(global) = bridge.global(local, modifiers)
+            {
                 return global;
             }
             let modifiers = $crate::PoseModifiers::in_pass(modifiers);

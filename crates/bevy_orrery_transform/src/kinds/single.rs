@@ -1,6 +1,7 @@
 //! Nodes in 3D and single precision: the usual kind.
 
-use bevy_ecs::component::Component;
+use bevy_ecs::prelude::{Component, IntoSystem, World};
+use bevy_ecs::system::BoxedSystem;
 use bevy_orrery_propagate::internals::Job;
 use bevy_orrery_propagate::{Kernel, Propagate};
 use glam::{Affine3A, Mat3, Mat4, Quat, Vec3};
@@ -10,7 +11,9 @@ use {bevy_ecs::reflect::ReflectComponent, bevy_reflect::std_traits::ReflectDefau
 use super::global_methods::global_methods;
 use super::local_methods::local_methods;
 use super::rule::rule;
+use crate::far::{carry, carry_unscheduled, follow_focus};
 use crate::kernels::{AffineRule, accelerate, same_affine};
+use crate::pose::{PoseFrame, end_frame_at_pass};
 
 /// A node's pose within its parent: scaled, then turned, then moved.
 ///
@@ -56,8 +59,13 @@ global_methods!(GlobalTransform of Transform: f32, Vec3, Quat, Mat4, Affine3A);
 
 crate::single_precision_kind!(Transform, Transform, {
     const NOISE: f64 = 5e-6;
-    const RIDES: bool = true;
 });
+
+impl super::Precisions for Transform {
+    type Other = super::Transform64;
+    const HAS_OTHER: bool = true;
+    const RIDES: bool = true;
+}
 
 impl Propagate for Transform {
     rule!(GlobalTransform);
@@ -67,8 +75,17 @@ impl Propagate for Transform {
         same_affine(&a.affine(), &b.affine())
     }
 
-    fn before_unscheduled_pass(world: &mut bevy_ecs::world::World) {
-        crate::seam::before_unscheduled_pass(world);
+    fn preparations() -> Vec<BoxedSystem> {
+        vec![
+            Box::new(IntoSystem::into_system(end_frame_at_pass)),
+            Box::new(IntoSystem::into_system(carry::<Self>)),
+        ]
+    }
+
+    fn before_unscheduled_pass(world: &mut World) {
+        PoseFrame::end_at_unscheduled_pass(world);
+        follow_focus(world);
+        carry_unscheduled::<Self>(world);
     }
 
     fn accelerate(kernel: Kernel, job: impl Job<Self>) -> usize {

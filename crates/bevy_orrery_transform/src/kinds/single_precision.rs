@@ -14,15 +14,15 @@ macro_rules! single_precision_kind {
 
         impl $crate::NodeKind3d for $kind {}
 
-        impl $crate::internals::Widening<glam::Vec3, glam::Quat, glam::Affine3A> for $kind {
+        impl $crate::internals::kinds::Widening<glam::Vec3, glam::Quat, glam::Affine3A> for $kind {
             $($constants)*
 
-            fn widen(local: &$local) -> $crate::internals::Decomposed {
+            fn widen(local: &$local) -> $crate::internals::kinds::Decomposed {
                 let (translation, scale) = (local.translation.into(), local.scale.into());
-                $crate::internals::Decomposed::new(translation, local.rotation.as_dquat(), scale)
+                $crate::internals::kinds::Decomposed::new(translation, local.rotation.as_dquat(), scale)
             }
 
-            fn narrow(parts: &$crate::internals::Decomposed, _: &$local) -> $local {
+            fn narrow(parts: &$crate::internals::kinds::Decomposed, _: &$local) -> $local {
                 let (translation, scale) = (parts.translation.as_vec3(), parts.scale.as_vec3());
                 $local { translation, rotation: parts.rotation.as_quat(), scale }
             }

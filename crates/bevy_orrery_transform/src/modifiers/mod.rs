@@ -32,8 +32,6 @@ pub struct PoseModifiers {
     pub shear: Shear,
     /// What it takes from its parent.
     pub inherit: Inherit,
-    /// Whether it is attached or rides. Passes and reads know that otherwise, and leave this false.
-    stands_apart: bool,
 }
 
 /// The components behind [`PoseModifiers`], as a query gives them.
@@ -41,14 +39,11 @@ pub(crate) type ModifierData<'a> = (Option<&'a Shear>, Option<&'a Inherit>);
 
 impl PoseModifiers {
     /// Those of a plain node.
-    pub const NONE: Self = Self { shear: Shear::NONE, inherit: Inherit::ALL, stands_apart: false };
+    pub const NONE: Self = Self { shear: Shear::NONE, inherit: Inherit::ALL };
 
     /// Those that `node` has.
     pub fn of(node: EntityRef) -> Self {
-        Self {
-            stands_apart: crate::seam::stands_apart(node),
-            ..Self::from_data((node.get(), node.get()))
-        }
+        Self::from_data((node.get(), node.get()))
     }
 
     /// Gives them to `node`. A component that would be neutral is removed.
@@ -57,10 +52,8 @@ impl PoseModifiers {
         set_modifier(node, self.inherit);
     }
 
-    /// Whether the node's world matrix is its parent's times its local one. That of a node that is
-    /// attached to another, or rides on one, is not.
-    pub fn follows_parent(&self) -> bool {
-        self.inherit == Inherit::ALL && !self.stands_apart
+    pub(crate) fn inherits_all(&self) -> bool {
+        self.inherit == Inherit::ALL
     }
 
     pub(crate) fn register(set: &mut ModifierSet) {
@@ -75,11 +68,7 @@ impl PoseModifiers {
     #[inline]
     pub(crate) fn from_data((shear, inherit): ModifierData) -> Self {
         let (shear, inherit) = (shear.copied(), inherit.copied());
-        Self {
-            shear: shear.unwrap_or_default(),
-            inherit: inherit.unwrap_or_default(),
-            ..Self::NONE
-        }
+        Self { shear: shear.unwrap_or_default(), inherit: inherit.unwrap_or_default() }
     }
 
     /// What the node takes from a parent with this pose.

@@ -4,8 +4,8 @@ use bevy_ecs::entity::Entity;
 use glam::{DAffine3, DVec3};
 use smallvec::SmallVec;
 
-use super::{Carrier, Member, Source};
-use crate::tree::line;
+use super::{Member, Source};
+use crate::far::{Carrier, Carriers};
 use crate::{NodeError, NodeKind, PoseModifiers};
 
 /// A pose in double precision.
@@ -30,7 +30,7 @@ impl Pose {
 
     /// What a node counts from, if this is its parent's pose.
     pub fn or_carrier(self, carrier: Option<&Carrier>) -> Self {
-        carrier.map_or(self, |carrier| Self { affine: carrier.pose, signs: DVec3::ONE })
+        carrier.map_or(self, |carrier| Self { affine: carrier.pose(), signs: DVec3::ONE })
     }
 
     pub fn signs_for(&self, modifiers: &PoseModifiers) -> DVec3 {
@@ -42,7 +42,7 @@ impl Pose {
     }
 }
 
-/// The entities from a root, or a node that rides, down to one of them. That of the world is empty.
+/// The entities from a root, or one that has a carrier, down to one of them. That of the world is empty.
 pub struct Lineage<K: NodeKind>(pub(crate) SmallVec<[Member<K>; 8]>);
 
 impl<K: NodeKind> Lineage<K> {
@@ -51,15 +51,30 @@ impl<K: NodeKind> Lineage<K> {
         source: &(impl Source<K> + ?Sized),
         entity: Option<Entity>,
     ) -> Result<Self, NodeError> {
-        let line = entity
-            .map(|entity| line(entity, |entity| source.transform_parent(entity)))
-            .transpose()?;
-        let mut members = SmallVec::with_capacity(line.as_ref().map_or(0, |line| line.len()));
-        for member in line.iter().flatten().filter_map(|&entity| source.member(entity)) {
-            let is_top = member.carrier.is_some();
-            members.push(member);
-            if is_top {
-                break;
+        let mut members = SmallVec::<[Member<K>; 8]>::new();
+        let Some(entity) = entity else { return Ok(Self(members)) };
+        members.push(source.bare_member(entity).ok_or(NodeError::Missing(entity))?);
+        // A link to an entity that is gone counts as none, as it does in a pass.
+        while let Some(above) =
+            members[members.len() - 1].parent.and_then(|it| source.bare_member(it))
+        {
+            // Floyd's test: on a cycle, some entity is also the one half as far along.
+            if members[members.len() / 2].entity == above.entity {
+                return Err(NodeError::Cycle(above.entity));
+            }
+            members.push(above);
+        }
+        if members.iter().any(|member| member.has_other || member.has_rider) {
+            let mut carriers = Carriers::default();
+            for at in 0..members.len() {
+                let follows_other = members.get(at + 1).is_some_and(|it| it.local.is_none());
+                if members[at].may_have_carrier(|| follows_other) {
+                    members[at].find_carrier(source, &mut carriers);
+                }
+                if members[at].carrier.is_some() {
+                    members.truncate(at + 1);
+                    break;
+                }
             }
         }
         members.reverse();
@@ -72,7 +87,7 @@ impl<K: NodeKind> Lineage<K> {
         source: &(impl Source<K> + ?Sized),
         mut member: Member<K>,
     ) -> Result<Self, NodeError> {
-        if member.carrier.is_none() {
+        if member.carrier.is_none() || member.local.is_none() {
             return Self::of(
                 source,
                 member.parent.filter(|&up| source.transform_parent(up).is_some()),
@@ -107,7 +122,7 @@ impl<K: NodeKind> Lineage<K> {
         let shared = self.0.iter().zip(&target.0).take_while(|(a, b)| a.entity == b.entity).count();
         let mut branches = self.0[shared..].iter().chain(&target.0[shared..]);
         let shared =
-            if branches.all(|member| member.modifiers.follows_parent()) { shared } else { 0 };
+            if branches.all(|member| member.modifiers.inherits_all()) { shared } else { 0 };
         let [from, to] = [self, target].map(|lineage| Pose::through(&lineage.0[shared..]).affine);
         let Some(inverse) = crate::decomposed::inverse(&to.matrix3) else {
             let culprit = target.0.last().map_or(Entity::PLACEHOLDER, |member| member.entity);

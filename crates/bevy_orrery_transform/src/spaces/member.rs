@@ -2,12 +2,14 @@
 
 use bevy_ecs::prelude::*;
 use bevy_orrery_propagate::{Folders, Propagate};
-use glam::DAffine3;
 
+use super::Source;
+use crate::attach::AttachedTo;
 use crate::decomposed::Decomposed;
-use crate::kinds::{global_below, global_of};
+use crate::far::{Carrier, Carriers, Rider};
+use crate::kinds::{Precisions, global_below, global_of};
 use crate::modifiers::ModifierData;
-use crate::{NodeError, NodeKind, PoseModifiers, seam};
+use crate::{NodeError, NodeKind, PoseModifiers};
 
 /// One entity of a [`Lineage`](super::Lineage).
 pub struct Member<K: NodeKind> {
@@ -15,83 +17,107 @@ pub struct Member<K: NodeKind> {
     /// Its [`transform_parent`].
     pub(crate) parent: Option<Entity>,
     pub(crate) carrier: Option<Box<Carrier>>,
-    /// `None` for a folder.
+    /// `None` for a folder, and for a node of another kind.
     pub(crate) local: Option<K::Local>,
     pub(crate) modifiers: PoseModifiers,
-    pub(crate) has_global: bool,
-}
-
-/// For a node that rides, what takes the place of its parent.
-pub struct Carrier {
-    pub(crate) pose: DAffine3,
-    /// Whether it is the node's own f64 pose, which has then used up its modifiers.
-    pub(crate) is_own: bool,
+    has_global: bool,
+    /// Whether it has the transform of the other precision.
+    pub(crate) has_other: bool,
+    pub(crate) has_rider: bool,
 }
 
 /// The components behind a [`Member`], for a query. `L` is a reference to the local transform.
-pub(super) type MemberData<K, L> =
-    (Option<L>, Has<<K as Propagate>::Global>, ParentData<'static>, ModifierData<'static>);
+pub(super) type MemberData<K, L> = (
+    Option<L>,
+    (Has<<K as Propagate>::Global>, Has<<K as Precisions>::Other>, Has<Rider>),
+    LinkData<'static>,
+    ModifierData<'static>,
+);
 
-type ParentData<'a> = (Option<&'a ChildOf>, seam::Data<'a>);
+/// Whether it has the global, the other precision and a rider.
+type Marks = (bool, bool, bool);
+
+type LinkData<'a> = (Option<&'a ChildOf>, Option<&'a AttachedTo>);
 
 /// The entity whose pose a node's local transform counts from.
-pub(super) fn transform_parent<K: NodeKind>(entity: EntityRef) -> Option<Entity> {
-    seam::target::<K>(entity).or_else(|| entity.get().map(ChildOf::parent))
+pub(crate) fn transform_parent<K: NodeKind>(entity: EntityRef) -> Option<Entity> {
+    AttachedTo::target_of::<K>(entity).or_else(|| entity.get().map(ChildOf::parent))
 }
 
 impl<K: NodeKind> Member<K> {
-    /// It lacks its carrier, which takes more than one entity to tell.
     pub(crate) fn of(entity: EntityRef) -> Self {
-        let modifiers =
-            K::MODIFIERS.then(|| PoseModifiers::from_data((entity.get(), entity.get())));
         Self {
             entity: entity.id(),
             parent: transform_parent::<K>(entity),
             carrier: None,
             local: entity.get().copied(),
-            modifiers: modifiers.unwrap_or_default(),
-            has_global: entity.contains::<K::Global>(),
+            modifiers: if K::MODIFIERS { PoseModifiers::of(entity) } else { PoseModifiers::NONE },
+            has_global: K::FOLDERS == Folders::Transparent || entity.contains::<K::Global>(),
+            has_other: K::HAS_OTHER && entity.contains::<K::Other>(),
+            has_rider: K::RIDES && entity.contains::<Rider>(),
         }
     }
 
     pub(super) fn from_data(
         entity: Entity,
-        (local, has_global, links, modifiers): (Option<&K::Local>, bool, ParentData, ModifierData),
+        data: (Option<&K::Local>, Marks, LinkData, ModifierData),
     ) -> Self {
-        let modifiers =
-            if K::MODIFIERS { PoseModifiers::from_data(modifiers) } else { PoseModifiers::NONE };
-        let (link, overrides) = links;
-        let (target, carrier) = seam::from_data::<K>(overrides);
+        let (local, (has_global, has_other, has_rider), (link, attached), modifiers) = data;
+        let target = attached.filter(|_| K::MODIFIERS).map(AttachedTo::target);
         Self {
             entity,
             parent: target.or(link.map(ChildOf::parent)),
             carrier: None,
             local: local.copied(),
-            modifiers,
+            modifiers: match K::MODIFIERS {
+                true => PoseModifiers::from_data(modifiers),
+                false => PoseModifiers::NONE,
+            },
             has_global,
+            has_other,
+            has_rider: K::RIDES && has_rider,
         }
-        .riding_on(carrier)
     }
 
-    pub(crate) fn riding_on(mut self, carrier: Option<Box<Carrier>>) -> Self {
-        self.carrier = carrier.filter(|_| self.local.is_some());
-        if self.rides_itself() {
+    /// Whether it has a transform of either precision.
+    pub(crate) fn is_node(&self) -> bool {
+        self.local.is_some() || self.has_other
+    }
+
+    /// False if it surely has no carrier. `follows_other` says whether the nearest node above it may
+    /// be of the other precision alone.
+    pub(crate) fn may_have_carrier(&self, follows_other: impl FnOnce() -> bool) -> bool {
+        K::HAS_OTHER
+            && match self.local {
+                None => self.has_other,
+                Some(_) => K::RIDES && self.has_other || self.has_rider || follows_other(),
+            }
+    }
+
+    pub(crate) fn find_carrier(&mut self, source: &(impl Source<K> + ?Sized), all: &mut Carriers) {
+        let read = |entity| source.far_link(entity);
+        let carrier = read(self.entity).and_then(|own| all.of::<K>(&own, source.origin(), read));
+        if carrier.is_some_and(|it| it.is_own) {
             self.modifiers = PoseModifiers::NONE;
         }
-        self
+        self.carrier = carrier.map(Box::new);
     }
 
-    pub(crate) fn rides_itself(&self) -> bool {
-        self.carrier.as_ref().is_some_and(|carrier| carrier.is_own)
+    /// Whether its world matrix is that of `parent` times its own local one, with its shear.
+    pub fn follows(&self, parent: Option<Entity>) -> bool {
+        self.parent == parent && self.carrier.is_none() && self.modifiers.inherits_all()
     }
 
     /// What it hands down, given what its parent does. A pass computes the very same.
     pub fn global(&self, above: Option<K::Global>) -> Option<K::Global> {
-        let global = |local| match &self.carrier {
-            Some(carrier) => global_below::<K>(&carrier.pose, &local, &self.modifiers),
-            None => global_of::<K>(above.as_ref(), &local, &self.modifiers),
-        };
-        self.local.map(global).or(above)
+        match (&self.carrier, &self.local) {
+            (None, None) => above,
+            (None, Some(local)) => Some(global_of::<K>(above.as_ref(), local, &self.modifiers)),
+            (Some(carrier), None) => Some(K::narrow_global(&carrier.pose())),
+            (Some(carrier), Some(local)) => {
+                Some(global_below::<K>(&carrier.pose(), local, &self.modifiers))
+            }
+        }
     }
 
     pub(crate) fn decomposed(&self) -> Option<Decomposed> {

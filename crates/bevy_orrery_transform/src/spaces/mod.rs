@@ -1,6 +1,8 @@
 //! Poses as they are now, and conversions between spaces.
 
+mod authored;
 mod conversion;
+mod limb;
 mod lineage;
 mod member;
 mod poses;
@@ -8,12 +10,15 @@ mod sources;
 
 use bevy_ecs::entity::Entity;
 
+pub use authored::AuthoredPoses;
 pub use conversion::{Conversion, Ray};
+pub use limb::Limb;
 pub use lineage::Lineage;
 pub(crate) use lineage::Pose;
-pub(crate) use member::Carrier;
 pub use member::Member;
+pub(crate) use member::transform_parent;
 pub use poses::ReadPoses;
+pub(crate) use sources::Links;
 pub use sources::{Poses, PosesMut, Source, WorldPoses};
 
 /// Whose axes and origin some numbers are given in, from the view of one node.

@@ -6,51 +6,54 @@
 use bevy_ecs::entity::{EntityHashMap, EntityHashSet};
 use bevy_ecs::prelude::*;
 
-use super::Walks;
-use crate::NodeError;
+use super::{Walks, copy_subtree};
 use crate::internals::Sealed;
+use crate::{NodeError, WorldNodes};
 
-/// Edits of many links at once, in linear time and at any depth.
-pub trait HierarchyEdits: Sealed {
-    /// Despawns `top` and all below it. `World::despawn` overflows the stack on a deep tree.
-    fn despawn_subtree(&mut self, top: Entity) -> Result<(), NodeError>;
-
-    /// Makes roots of `entities`. They keep their local transforms.
-    fn unlink_all(&mut self, entities: &[Entity]) -> Result<(), NodeError>;
+/// Despawns `top` and all below it, from the leaves up.
+pub fn despawn_subtree(world: &mut World, top: Entity) -> Result<(), NodeError> {
+    let subtree: Vec<_> = world.depth_first(top)?.collect();
+    // An observer may have despawned one meanwhile.
+    subtree.into_iter().rev().for_each(|entity| _ = world.try_despawn(entity));
+    Ok(())
 }
 
-impl HierarchyEdits for World {
-    fn despawn_subtree(&mut self, top: Entity) -> Result<(), NodeError> {
-        let subtree: Vec<_> = self.depth_first(top)?.collect();
-        // An observer may have despawned one meanwhile.
-        subtree.into_iter().rev().for_each(|entity| _ = self.try_despawn(entity));
-        Ok(())
+/// Makes roots of `entities`.
+pub fn unlink_all(world: &mut World, entities: &[Entity]) -> Result<(), NodeError> {
+    if let Some(&missing) = entities.iter().find(|&&entity| world.get_entity(entity).is_err()) {
+        return Err(NodeError::Missing(missing));
     }
-
-    fn unlink_all(&mut self, entities: &[Entity]) -> Result<(), NodeError> {
-        if let Some(&missing) = entities.iter().find(|&&entity| self.get_entity(entity).is_err()) {
-            return Err(NodeError::Missing(missing));
+    queue_to_leave(world, entities);
+    for &entity in entities {
+        if let Ok(mut entity) = world.get_entity_mut(entity) {
+            entity.remove::<ChildOf>();
         }
-        queue_to_leave(self, entities);
-        for &entity in entities {
-            if let Ok(mut entity) = self.get_entity_mut(entity) {
-                entity.remove::<ChildOf>();
-            }
-        }
-        Ok(())
     }
+    Ok(())
 }
 
-/// [`HierarchyEdits`] as commands. Failures go to Bevy's error handler.
+/// The edits of [`WorldNodes`] as commands. Failures go to Bevy's error handler.
 pub trait HierarchyCommands: Sealed {
-    /// See [`HierarchyEdits::despawn_subtree`].
+    /// See [`WorldNodes::duplicate_subtree`]. The entity can be given further commands at once.
+    fn duplicate_subtree(&mut self, top: Entity) -> Entity;
+
+    /// See [`WorldNodes::despawn_subtree`].
     fn despawn_subtree(&mut self, top: Entity);
 
-    /// See [`HierarchyEdits::unlink_all`].
+    /// See [`WorldNodes::unlink_all`].
     fn unlink_all(&mut self, entities: &[Entity]);
 }
 
 impl HierarchyCommands for Commands<'_, '_> {
+    fn duplicate_subtree(&mut self, top: Entity) -> Entity {
+        let copy = self.spawn_empty().id();
+        self.queue(move |world: &mut World| {
+            let outcome = copy_subtree(world, top, Some(copy)).map(drop);
+            outcome.inspect_err(|_| _ = world.try_despawn(copy))
+        });
+        copy
+    }
+
     fn despawn_subtree(&mut self, top: Entity) {
         self.queue(move |world: &mut World| world.despawn_subtree(top));
     }

@@ -1,19 +1,20 @@
-//! Lets a component name any node of a subtree that is cloned.
+//! Lets a component name any node of a subtree that Bevy's linked cloning copies.
 //!
-//! Bevy clones a subtree breadth-first. A node is mapped only once its parent has been cloned, and
-//! spawned only when its own turn comes.
+//! Bevy clones a subtree breadth-first. A node is mapped only once its parent's list of children has
+//! been cloned, and is spawned only when it is cloned itself.
 
 use std::marker::PhantomData;
+use std::sync::{Arc, Mutex};
 
-use bevy_ecs::entity::{ComponentCloneCtx, EntityHashSet, SourceComponent};
+use bevy_ecs::entity::{ComponentCloneCtx, EntityHashMap, EntityHashSet, SourceComponent};
 use bevy_ecs::lifecycle::HookContext;
 use bevy_ecs::prelude::*;
 use bevy_ecs::relationship::Relationship;
 use bevy_ecs::world::DeferredWorld;
 
-use super::Walks;
+use super::Descent;
 
-/// On a node whose turn is yet to come, for the clones that name it.
+/// On a node that is yet to be cloned, for the clones that name it.
 #[derive(Component, Clone, Default)]
 #[component(storage = "SparseSet", clone_behavior = Custom(hand_over), on_insert = tell_waiters)]
 struct Awaited {
@@ -22,12 +23,15 @@ struct Awaited {
     original: Option<Entity>,
 }
 
-#[derive(Clone, Copy)]
+/// A cloned component that names nodes which are yet to be cloned.
+#[derive(Clone)]
 struct Waiter {
     source: Entity,
     clone: Entity,
-    /// Has the clone's component name the second of the pair in place of the first.
-    remap: fn(&mut World, Entity, (Entity, Entity)),
+    /// How many nodes it waits for, and the clones of those that have come.
+    awaited: usize,
+    clones: Arc<Mutex<EntityHashMap<Entity>>>,
+    remap: fn(&mut World, Entity, &mut EntityHashMap<Entity>),
 }
 
 /// Lists the entities of a component, and changes none.
@@ -61,11 +65,14 @@ pub fn clone_and_map_late<C: Component + Clone>(
 ) {
     let Some(mut component) = own.read::<C>().cloned() else { return };
     if ctx.linked_cloning() {
-        let (waiter, mut named) = (Waiter::new::<C>(ctx), Named(Default::default()));
+        let (pair, mut named) = ((ctx.source(), ctx.target()), Named(Default::default()));
         C::map_entities(&mut component, &mut named);
+        // The source's own children may be mapped after this, with another of its components.
+        named.0.retain(|&node| ctx.entity_mapper().get_mapped(node) == node);
         ctx.queue_deferred(move |world, mapper| {
-            named.0.retain(|&node| is_due(node, world, mapper));
-            named.0.into_iter().for_each(|node| waiter.wait_for(node, world));
+            let mut cloned = Descent::default();
+            named.0.retain(|&node| is_cloned(node, world, mapper, &mut cloned));
+            wait_for::<C>(named.0.into_iter(), pair, world);
         });
     }
     ctx.write_target_component(component);
@@ -73,34 +80,50 @@ pub fn clone_and_map_late<C: Component + Clone>(
 
 fn prepare_link<R: Relationship>(_: &SourceComponent, ctx: &mut ComponentCloneCtx) {
     if ctx.linked_cloning() {
-        let waiter = Waiter::new::<R>(ctx);
+        let pair = (ctx.source(), ctx.target());
         ctx.queue_deferred(move |world, mapper| {
-            let Some(target) = world.get(waiter.source).map(R::get) else { return };
-            // A target's turn may empty its list of sources, so the link is made anew after it.
-            let is_early = world.spawn_empty_at(mapper.get_mapped(target)).is_ok();
-            if is_early || world.get::<Awaited>(target).is_some() || is_due(target, world, mapper) {
-                waiter.wait_for(target, world);
+            let Some(target) = world.get(pair.0).map(R::get) else { return };
+            let mapped = mapper.get_mapped(target);
+            // To clone a target may empty its list of sources, so the link is made anew after that.
+            let is_early = world.spawn_empty_at(mapped).is_ok();
+            if is_early
+                || world.get::<Awaited>(target).is_some()
+                || mapped == target && is_cloned(target, world, mapper, &mut Descent::default())
+            {
+                wait_for::<R>([target].into_iter(), pair, world);
             }
         });
     }
 }
 
-/// Whether `node` is part of what is being cloned, and is not yet mapped.
-fn is_due(node: Entity, world: &World, mapper: &mut dyn EntityMapper) -> bool {
-    let mut is_mapped = |entity| mapper.get_mapped(entity) != entity;
-    !is_mapped(node) && world.ancestors(node).is_ok_and(|mut above| above.any(is_mapped))
+/// Whether `node` is part of what is being cloned.
+fn is_cloned(
+    node: Entity,
+    world: &World,
+    mapper: &mut dyn EntityMapper,
+    known: &mut Descent<bool>,
+) -> bool {
+    let read = |entity: Entity| {
+        let parent = world.get_entity(entity).ok()?.get::<ChildOf>();
+        let is_mapped = mapper.get_mapped(entity) != entity;
+        Some((is_mapped, parent.map(ChildOf::parent).filter(|_| !is_mapped)))
+    };
+    known.value(Some(node), false, read, |above, &own| Ok(above || own)).unwrap_or(false)
 }
 
-impl Waiter {
-    fn new<C: Component>(ctx: &ComponentCloneCtx) -> Self {
-        let remap = |world: &mut World, clone, mut pair| {
-            let _ = world.modify_component(clone, |it: &mut C| C::map_entities(it, &mut pair));
-        };
-        Self { source: ctx.source(), clone: ctx.target(), remap }
-    }
-
-    fn wait_for(self, node: Entity, world: &mut World) {
-        world.entity_mut(node).entry::<Awaited>().or_default().get_mut().waiters.push(self);
+/// Maps the `C` of `clone` again when all of `nodes` have been cloned.
+fn wait_for<C: Component>(
+    nodes: impl ExactSizeIterator<Item = Entity>,
+    (source, clone): (Entity, Entity),
+    world: &mut World,
+) {
+    let remap = |world: &mut World, clone, clones: &mut EntityHashMap<Entity>| {
+        let _ = world.modify_component(clone, |it: &mut C| C::map_entities(it, clones));
+    };
+    let waiter = Waiter { source, clone, awaited: nodes.len(), clones: Arc::default(), remap };
+    for node in nodes {
+        let mut node = world.entity_mut(node);
+        node.entry::<Awaited>().or_default().get_mut().waiters.push(waiter.clone());
     }
 }
 
@@ -119,6 +142,12 @@ fn tell_waiters(mut world: DeferredWorld, HookContext { entity, .. }: HookContex
         for node in [original, entity] {
             world.get_entity_mut(node).into_iter().for_each(|mut it| _ = it.remove::<Awaited>());
         }
-        waiters.iter().for_each(|it| (it.remap)(world, it.clone, (original, entity)));
+        for waiter in waiters {
+            let Ok(mut clones) = waiter.clones.lock() else { continue };
+            clones.insert(original, entity);
+            if clones.len() == waiter.awaited {
+                (waiter.remap)(world, waiter.clone, &mut clones);
+            }
+        }
     });
 }

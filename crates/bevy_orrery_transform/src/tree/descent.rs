@@ -16,7 +16,6 @@ impl<V> Default for Descent<V> {
 
 impl<V: Copy> Descent<V> {
     /// Forgets all values, and keeps the memory.
-    #[cfg(feature = "worlds")]
     pub fn clear(&mut self) {
         self.0.clear();
     }

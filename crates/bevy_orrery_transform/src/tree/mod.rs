@@ -2,15 +2,16 @@
 
 mod bulk;
 mod cloning;
+mod copy;
 mod descent;
-mod unfiltered;
 mod walks;
 
 pub(crate) use bulk::queue_to_leave;
-pub use bulk::{HierarchyCommands, HierarchyEdits};
+pub use bulk::{HierarchyCommands, despawn_subtree, unlink_all};
 pub use cloning::{ClonedLink, clone_and_map_late};
+pub use copy::copy_subtree;
 pub(crate) use descent::Descent;
-pub use unfiltered::Unfiltered;
+
 pub use walks::{Hierarchy, Links, Relations, Walk, Walks, children_of};
 
 use bevy_ecs::entity::Entity;

@@ -6,7 +6,9 @@ use std::fmt::Write;
 use bevy_ecs::prelude::*;
 use bevy_ecs::system::SystemParam;
 
-use super::{Unfiltered, line};
+use bevy_orrery_ecs::Unfiltered;
+
+use super::line;
 use crate::NodeError;
 
 /// A printed tree is indented no further than this, and gives the depth as a number instead.

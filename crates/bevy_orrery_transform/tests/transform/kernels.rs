@@ -2,13 +2,13 @@
 //! or, in f64 and 2D, of glam.
 
 use bevy_ecs::prelude::*;
-use bevy_orrery_propagate::internals::{Tuning, tune};
+use bevy_orrery_propagate::testing::{Tuning, tune};
 use bevy_orrery_propagate::{Kernel, Propagate};
 use bevy_orrery_transform::prelude::*;
 use bevy_transform::components as bevy;
 use glam::{Affine2, DAffine3};
 use orrery_testkit::{
-    Edit, Subject, can_run, checked_pass, for_all, play, script, tunings, wild_pose,
+    Edit, Subject, checked_pass, for_all, kernels, play, script, tunings, wild_pose,
 };
 
 struct Wild;
@@ -117,8 +117,9 @@ fn random_edits<S: Subject>(kernel: Kernel, cases: u32) {
     });
 }
 
-fn is_right_on(kernel: Kernel) {
-    if can_run(kernel) {
+#[test]
+fn each_kernel_gives_bevys_bits() {
+    for kernel in kernels() {
         random_edits::<Wild>(kernel, 100);
         random_edits::<Wild64>(kernel, 20);
         random_edits::<Wild2d>(kernel, 20);
@@ -130,29 +131,4 @@ fn is_right_on(kernel: Kernel) {
         );
         awkward_values::<Wild2d>(kernel, |l, zero| l.translation.y = zero, |l| l.layer += 1.0);
     }
-}
-
-#[test]
-fn the_portable_kernel_gives_bevys_bits() {
-    is_right_on(Kernel::Portable);
-}
-
-#[test]
-fn the_avx2_kernel_gives_bevys_bits() {
-    is_right_on(Kernel::Avx2);
-}
-
-#[test]
-fn the_avx512_kernel_gives_bevys_bits() {
-    is_right_on(Kernel::Avx512);
-}
-
-#[test]
-fn the_neon_kernel_gives_bevys_bits() {
-    is_right_on(Kernel::Neon);
-}
-
-#[test]
-fn the_simd128_kernel_gives_bevys_bits() {
-    is_right_on(Kernel::Simd128);
 }

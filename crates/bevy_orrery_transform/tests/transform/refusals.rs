@@ -64,5 +64,5 @@ fn a_refused_command_goes_to_the_error_handler() {
     let [top, node] = chain(&mut world, [Transform::IDENTITY; 2]);
     world.commands().entity(top).reparent_in_place(node);
     world.flush();
-    assert!(SEEN.take().contains(&format!("{top} cannot go under {node}")));
+    assert!(SEEN.take().contains(&format!("{top} cannot follow {node}")));
 }

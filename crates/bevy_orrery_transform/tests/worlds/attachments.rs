@@ -1,6 +1,6 @@
 //! A node follows one entity, and is owned by another.
 
-use bevy_orrery_transform::internals::{OwnSpace, attachment_across};
+use bevy_orrery_transform::internals::tree::{OwnSpace, attachment_across};
 use orrery_testkit::warnings_of;
 
 use crate::*;
@@ -127,27 +127,27 @@ fn bad_attachments_are_refused_and_change_nothing() {
     let [shared, folder] = [world.spawn((at(0.0), Parent(root))).id(), world.spawn_empty().id()];
     let gone = world.spawn_empty().id();
     world.despawn(gone);
-    let crosses = |node, target| WorldsError::CrossesSharedSubtree { node, target, root };
+    let crosses = |node| NodeError::CrossesSharedSubtree { node, root };
     for (node, target, error) in [
-        (sword, sword, WorldsError::WouldCycle { node: sword, target: sword }),
-        (knight, sword, WorldsError::WouldCycle { node: knight, target: sword }),
-        (sword, gone, NodeError::Missing(gone).into()),
-        (sword, flat, NodeError::NotInvertible(flat).into()),
-        (folder, hand, NodeError::NotANode(folder).into()),
-        (sword, shared, crosses(sword, shared)),
-        (shared, hand, crosses(shared, hand)),
-        (root, hand, crosses(root, hand)),
+        (sword, sword, NodeError::WouldCycle { node: sword, parent: sword }),
+        (knight, sword, NodeError::WouldCycle { node: knight, parent: sword }),
+        (sword, gone, NodeError::Missing(gone)),
+        (sword, flat, NodeError::NotInvertible(flat)),
+        (folder, hand, NodeError::NotANode(folder)),
+        (sword, shared, crosses(sword)),
+        (shared, hand, crosses(shared)),
+        (root, hand, crosses(root)),
     ] {
         let state = |world: &World| (world.get(node).copied(), world.get(node).copied());
         let before: (Option<Transform>, Option<AttachedTo>) = state(world);
         assert_eq!(world.entity_mut(node).attach_in_place(target), Err(error));
         assert_eq!(state(world), before);
     }
-    assert_eq!(world.entity_mut(bag).release_in_place(), Err(WorldsError::NotAttached(bag)));
+    assert_eq!(world.entity_mut(bag).release_in_place(), Err(NodeError::NotAttached(bag)));
 
     // An owner may follow what it owns, but then cannot have it back.
     world.entity_mut(bag).attach(sword).unwrap();
-    let would_cycle = WorldsError::WouldCycle { node: sword, target: bag };
+    let would_cycle = NodeError::WouldCycle { node: sword, parent: bag };
     assert_eq!(world.entity_mut(sword).release_in_place(), Err(would_cycle));
     for (node, parent) in [(bag, sword), (knight, sword)] {
         let would_cycle = NodeError::WouldCycle { node, parent };

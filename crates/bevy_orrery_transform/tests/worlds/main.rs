@@ -18,7 +18,6 @@ use bevy_ecs::prelude::*;
 use bevy_orrery_propagate::propagate_world;
 use bevy_orrery_transform::PropagatePlugin;
 use bevy_orrery_transform::prelude::*;
-use bevy_orrery_transform::worlds::prelude::*;
 use bevy_time::{Fixed, Time, TimePlugin, TimeUpdateStrategy};
 
 const NEPTUNE: f64 = 4.5e12;

@@ -1,7 +1,7 @@
 //! f32 subtrees on f64 nodes, and the origin that they count from.
 
 use bevy_ecs::system::RunSystemOnce;
-use bevy_orrery_transform::internals::OwnSpace;
+use bevy_orrery_transform::internals::tree::OwnSpace;
 use orrery_testkit::warnings_of;
 
 use crate::*;
@@ -76,15 +76,31 @@ fn a_cockpit_at_neptune_is_steady_to_a_tenth_of_a_millimetre() {
 }
 
 #[test]
-fn without_a_rider_an_f64_parent_is_a_folder() {
+fn a_node_follows_an_f64_parent_with_no_rider() {
     let world = &mut World::new();
     let [carrier, hull] = ship(world, 7.0);
     let plain = world.spawn((at(1.0), Parent(carrier))).id();
     let root = world.spawn((at(2.0), OwnSpace, Parent(carrier))).id();
     let shared = world.spawn((far(5.0), at(3.0), Rider::default(), Parent(root))).id();
-    assert_eq!([hull, plain, shared].map(|it| passed(world, it).x), [7.0, 1.0, 5.0]);
+    assert_eq!([hull, plain, shared].map(|it| passed(world, it).x), [7.0, 8.0, 17.0]);
     world.entity_mut(hull).remove::<Rider>();
-    assert_eq!(passed(world, hull).x, 0.0);
+    assert_eq!(passed(world, hull).x, 7.0);
+    world.entity_mut(carrier).remove::<Transform64>();
+    assert_eq!([hull, plain].map(|it| passed(world, it).x), [0.0, 1.0]);
+}
+
+#[test]
+fn an_f64_node_follows_an_f32_parent() {
+    let world = &mut World::new();
+    let mount = world.spawn(at(1.0)).id();
+    let folder = world.spawn(Parent(mount)).id();
+    let probe = world.spawn((far(NEPTUNE), Parent(folder))).id();
+    for x in [1.0, 2.5] {
+        world.get_mut::<Transform>(mount).unwrap().translation.x = x;
+        propagate_world::<Transform64>(world);
+        let found = world.get::<GlobalTransform64>(probe).unwrap().translation().x;
+        assert_eq!([found, absolute(world, probe)], [NEPTUNE + f64::from(x); 2]);
+    }
 }
 
 #[test]
@@ -110,9 +126,8 @@ fn reads_and_edits_cross_the_bridge_with_no_pass() {
     let from_parent = poses.conversion(hull, Space::Parent, Space::World).unwrap();
     assert_near(from_parent.point(Vec3::X), [2.0, 1.0, 0.0]);
 
-    let read = move |last: Poses, present: AbsolutePoses| {
+    let read = move |present: Poses| {
         let x = |pose: Result<GlobalTransform, _>| pose.unwrap().translation().x;
-        assert_eq!(x(last.current_global_transform(hull)), 0.0);
         assert_eq!(x(present.current_global_transform(hull)), 2.0);
         assert_eq!(present.absolute_transform(hull).unwrap().translation().x, NEPTUNE + 2.0);
         assert_eq!(present.absolute_transform(first).unwrap().translation().x, NEPTUNE + 2.0);
@@ -217,8 +232,9 @@ fn a_node_that_is_attached_to_an_f64_node_rides_on_it() {
     world.entity_mut(second).attach(carrier).unwrap();
     world.entity_mut(carrier).insert(far(20.0));
     assert_eq!([first, second].map(|node| passed(world, node).x), [11.0, 22.0]);
-    let other_kind = WorldsError::OtherKind { node: carrier, target: first };
-    assert_eq!(world.entity_mut(carrier).attach(first), Err(other_kind));
+    let sprite = world.spawn(Transform2d::IDENTITY).id();
+    let other_kind = NodeError::OtherKind { node: sprite, target: first };
+    assert_eq!(world.entity_mut(sprite).attach(first), Err(other_kind));
 }
 
 #[test]
@@ -245,7 +261,7 @@ fn a_focus_that_cannot_be_followed_leaves_the_origin_alone() {
     game.play(1);
     assert_eq!((game.resource::<Origin>().position(), shifts(&mut game)), (DVec3::ZERO, vec![]));
     for radius in [-1.0, f64::INFINITY, f64::NAN] {
-        assert!(matches!(FloatingOrigin::from_radius(radius), Err(WorldsError::BadRadius(_))));
+        assert!(matches!(FloatingOrigin::from_radius(radius), Err(NodeError::BadRadius)));
     }
 }
 
@@ -274,13 +290,16 @@ fn the_plugins_go_in_any_order_and_leave_no_systems_unordered() {
 fn a_missing_plugin_is_named_once() {
     let mut app = App::new();
     let warnings = warnings_of(|| {
-        (0..2).for_each(|_| _ = app.world_mut().spawn((Rider::default(), Interpolated)));
+        (0..2).for_each(|_| _ = app.world_mut().spawn((FloatingOrigin::default(), Interpolated)));
+        (0..2).for_each(|_| app.update());
     });
     assert_eq!(warnings.len(), 2, "{warnings:?}");
     for plugin in ["OrreryOriginPlugin", "OrreryInterpolationPlugin"] {
         assert!(warnings.iter().any(|warning| warning.contains(plugin)));
     }
-    assert!(warnings_of(|| _ = Game::new().spawn((Rider::default(), Interpolated))).is_empty());
+    let mut game = Game::new();
+    game.spawn((far(0.0), FloatingOrigin::default(), Interpolated));
+    assert!(warnings_of(|| game.play(1)).is_empty());
 }
 
 #[test]

@@ -1,10 +1,9 @@
 //! Random edits of a world with all kinds of node, riders and attachments, against plain recursion.
 
 use bevy_ecs::entity_disabling::Disabled;
-use bevy_ecs::system::RunSystemOnce;
 use bevy_orrery_propagate::Kernel;
-use bevy_orrery_propagate::internals::{check, tune};
-use bevy_orrery_transform::internals::OwnSpace;
+use bevy_orrery_propagate::testing::{check, tune};
+use bevy_orrery_transform::internals::tree::OwnSpace;
 use fastrand::Rng;
 use glam::DAffine3;
 use orrery_testkit::{any_pose, for_all, tunings};
@@ -34,32 +33,48 @@ fn matrix(entity: &EntityRef, local: Transform64) -> DAffine3 {
     DAffine3::from_mat3_translation(axes.mul_diagonal_scale(local.scale), local.translation)
 }
 
-fn double(line: &[EntityRef]) -> DAffine3 {
-    let Some((own, above)) = line.split_first() else { return DAffine3::IDENTITY };
-    double(above) * own.get().map_or(DAffine3::IDENTITY, |&local| matrix(own, local))
+fn is_node(entity: &EntityRef) -> bool {
+    entity.contains::<Transform>() || entity.contains::<Transform64>()
 }
 
-/// The f32 pose of the first of `line`, and whether it is carried.
+/// The absolute pose that the first of `line` hands to an f64 node.
+fn double(line: &[EntityRef]) -> DAffine3 {
+    let Some((own, above)) = line.split_first() else { return DAffine3::IDENTITY };
+    match own.get::<Transform64>() {
+        Some(&local) => double(above) * matrix(own, local),
+        None if own.contains::<Transform>() => single(line, DVec3::ZERO).0,
+        None => double(above),
+    }
+}
+
+/// The f32 pose of the first of `line`, and whether it stays when the origin shifts.
 fn single(line: &[EntityRef], origin: DVec3) -> (DAffine3, bool) {
     let Some((own, above)) = line.split_first() else { return (DAffine3::IDENTITY, false) };
-    let Some(&local) = own.get::<Transform>() else { return single(above, origin) };
-    let nearest =
-        above.iter().find(|it| it.contains::<Transform>() || it.contains::<Transform64>());
-    let can_ride = (own.contains::<Transform64>()
-        || nearest.is_none_or(|it| it.contains::<Transform64>()))
-        && !line.iter().any(|it| it.contains::<OwnSpace>());
-    let (frame, is_carried) = match own.get::<Rider>().filter(|_| can_ride) {
-        Some(rider) => {
-            let [back, offset] = [-origin, rider.offset].map(DAffine3::from_translation);
-            if own.contains::<Transform64>() {
-                // Its shear is in the f64 pose already.
-                return (back * double(line) * offset * local.compute_affine().as_daffine3(), true);
-            }
-            (back * double(line) * offset, true)
+    let is_shared = line.iter().any(|it| it.contains::<OwnSpace>());
+    let back = DAffine3::from_translation(if is_shared { DVec3::ZERO } else { -origin });
+    let rider = own.get::<Rider>().filter(|_| !is_shared);
+    let offset = DAffine3::from_translation(rider.map_or(DVec3::ZERO, |it| it.offset));
+    let nearest = above.iter().find(|it| is_node(it));
+    let [has_single, has_double] = [
+        nearest.is_some_and(EntityRef::contains::<Transform>),
+        nearest.is_some_and(EntityRef::contains::<Transform64>),
+    ];
+    match (own.get::<Transform>(), own.contains::<Transform64>()) {
+        (None, false) => single(above, origin),
+        (None, true) => (back * double(line), !is_shared),
+        // Its shear is in the f64 pose already.
+        (Some(local), true) => {
+            (back * double(line) * offset * local.compute_affine().as_daffine3(), !is_shared)
         }
-        None => single(above, origin),
-    };
-    (frame * matrix(own, local.into()), is_carried)
+        (Some(&local), false) => {
+            let (frame, stays) =
+                match !has_single && has_double || rider.is_some() && (has_double || !has_single) {
+                    true => (back * double(above), !is_shared),
+                    false => single(above, origin),
+                };
+            (frame * offset * matrix(own, local.into()), stays)
+        }
+    }
 }
 
 fn origin(world: &World) -> DVec3 {
@@ -83,7 +98,8 @@ fn spawn(world: &mut World, rng: &mut Rng) -> Entity {
         0 => world.spawn_empty(),
         1..3 => world.spawn(local),
         3..5 => world.spawn(far),
-        5..7 => world.spawn((local, Rider::default())),
+        5 => world.spawn((local, Rider::default())),
+        6 => world.spawn((local, far)),
         _ => world.spawn((local, far, Rider::default())),
     }
     .id()
@@ -92,9 +108,12 @@ fn spawn(world: &mut World, rng: &mut Rng) -> Entity {
 /// Runs an edit that must keep `node` where it is, or fail.
 fn in_place(world: &mut World, node: Entity, edit: impl FnOnce(&mut World)) {
     let pose = |world: &World| {
-        let is_single =
-            world.get::<Transform>(node).is_some() && world.get::<Transform64>(node).is_none();
-        Some(single(&is_single.then(|| line(world, node))??, origin(world)).0)
+        let line = is_node(&world.get_entity(node).ok()?).then(|| line(world, node))??;
+        Some(if line[0].contains::<Transform64>() {
+            double(&line)
+        } else {
+            single(&line, origin(world)).0
+        })
     };
     let before = pose(world);
     edit(world);
@@ -171,19 +190,23 @@ fn checked_pass(world: &mut World, nodes: &[Entity]) {
         let (expected, is_carried) = single(&line, origin(world));
         assert_alike(found.affine().as_daffine3(), expected, 100.0);
         assert!(found.is_changed() || Some(*found) == before);
-        if is_carried && !line[0].contains::<Transform64>() {
+        if is_carried {
             let absolute = DAffine3::from_translation(origin(world)) * expected;
             assert_alike(world.absolute_transform(node).unwrap().affine(), absolute, 1.0);
         }
         assert_eq!(world.poses().current_global_transform(node), Ok(*found));
     }
-    let nodes = nodes.to_vec();
-    let read = move |last: Poses, present: AbsolutePoses| {
-        for &node in &nodes {
-            assert_eq!(last.current_global_transform(node), present.current_global_transform(node));
-        }
+    let read = |In(node), single: Poses, double: Poses<Transform64>| {
+        (single.current_global_transform(node), double.current_global_transform(node))
     };
-    world.run_system_once(read).unwrap();
+    for &node in nodes {
+        let (single, double) = world.run_system_cached_with(read, node).unwrap();
+        assert_eq!(single, world.poses().current_global_transform(node));
+        assert_eq!(double, WorldPoses::<Transform64>::new(world).current_global_transform(node));
+        if let Some(double) = double.ok().filter(|_| world.get::<Transform64>(node).is_some()) {
+            assert_eq!(world.get(node), Some(&double));
+        }
+    }
 }
 
 #[test]

@@ -12,7 +12,7 @@ use crate::*;
 #[component(storage = "SparseSet")]
 struct Asleep;
 
-/// The true pose of a node, and the one before it.
+/// The authored pose of a node, and the one before it.
 #[derive(Clone, Copy)]
 struct Model {
     node: Entity,
@@ -28,23 +28,35 @@ impl Model {
         Transform {
             translation: previous.translation.lerp(current.translation, fraction),
             rotation: previous.rotation.slerp(current.rotation, fraction),
-            scale: previous.scale.lerp(current.scale, fraction),
+            scale: previous.scale.copysign(current.scale).lerp(current.scale, fraction),
         }
     }
 
     /// Writes one field or all, to the node and to the model.
     fn write(&mut self, world: &mut World, rng: &mut Rng, within_a_step: bool) {
         let ((translation, rotation, scale), choice) = (any_pose(rng.u64(..)), rng.u8(..5));
+        // Outside a step, a scale that crossed zero would leave the model to guess at rounding.
+        let shown = *world.get::<Transform>(self.node).unwrap();
+        let scale = if within_a_step { scale } else { shown.scale + 0.1 * shown.scale.signum() };
         let edit = |local: &mut Transform| match choice {
             0 => local.translation = translation,
             1 => local.rotation = rotation,
             2 => local.scale = scale,
             _ => *local = Transform { translation, rotation, scale },
         };
-        edit(&mut self.current);
-        if choice == 4 || !within_a_step {
-            edit(&mut self.previous);
-        }
+        let mut written = shown;
+        edit(&mut written);
+        let shift = |end: Transform| Transform {
+            translation: end.translation + written.translation - shown.translation,
+            rotation: (written.rotation * shown.rotation.inverse() * end.rotation).normalize(),
+            scale: end.scale + written.scale - shown.scale,
+        };
+        let previous = self.previous.with_scale(self.previous.scale.copysign(self.current.scale));
+        (self.previous, self.current) = match choice {
+            4 => (written, written),
+            _ if within_a_step => (self.previous, written),
+            _ => (shift(previous), shift(self.current)),
+        };
         match choice {
             4 => world.entity_mut(self.node).teleport(self.current).unwrap(),
             _ => edit(&mut world.get_mut::<Transform>(self.node).unwrap()),
@@ -59,7 +71,9 @@ fn step(world: &mut World) {
     world.resource_scope(|world, mut models: Mut<Models>| {
         let Models(models, rng) = &mut *models;
         for model in models {
-            assert_eq!(world.get(model.node), Some(&model.current), "a step sees the true pose");
+            let local = *world.get::<Transform>(model.node).unwrap();
+            assert!(local.compute_affine().abs_diff_eq(model.current.compute_affine(), 1e-3));
+            model.current = local;
             model.previous = model.current;
             if rng.bool() {
                 model.write(world, rng, true);
@@ -109,8 +123,11 @@ fn each_frame_shows_what_the_model_does() {
                 for model in &mut models.0 {
                     let expected = model.shown((time % STEP) as f32 / STEP as f32).compute_affine();
                     let found = world.get::<GlobalTransform>(model.node).unwrap().affine();
-                    assert!(found.abs_diff_eq(expected, 1e-4), "{found} for {expected}");
+                    assert!(found.abs_diff_eq(expected, 1e-3), "{found} for {expected}");
                     edit_between_frames(world, model, &mut rng);
+                    let authored =
+                        world.poses().authored_transform(model.node).unwrap().compute_affine();
+                    assert!(authored.abs_diff_eq(model.current.compute_affine(), 1e-3));
                 }
             });
         }

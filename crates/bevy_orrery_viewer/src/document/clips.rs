@@ -1,12 +1,10 @@
 //! Plays the file's clips. That is no edit: a save holds nothing of it.
 
 use anyhow::{Context, Result, anyhow, ensure};
-use bevy_ecs::change_detection::DetectChangesMut;
-use bevy_orrery::animation::{Clip, ClipPlayer, Playback, Repeat, animate};
+use bevy_orrery::animation::Playback;
 use bevy_orrery::prelude::*;
 
 use super::Document;
-use super::own_pose::OwnPose;
 
 impl Document {
     fn player(&self) -> Option<&ClipPlayer> {
@@ -14,6 +12,7 @@ impl Document {
     }
 
     fn player_mut(&mut self) -> Result<&mut ClipPlayer> {
+        self.is_posed = false;
         let player = self.player.and_then(|node| self.world.get_mut::<ClipPlayer>(node));
         Ok(player.context("the scene has no clips")?.into_inner())
     }
@@ -67,11 +66,10 @@ impl Document {
         Ok(())
     }
 
-    /// Shows the scene's own poses again.
+    /// Shows the authored poses again.
     pub fn stop(&mut self) -> Result<()> {
         self.player_mut()?.stop();
         animate(&mut self.world, 0.0);
-        OwnPose::show_all(&mut self.world);
         Ok(())
     }
 
@@ -82,7 +80,7 @@ impl Document {
 
     /// With no clip chosen, the first plays. One that has ended starts over.
     pub fn set_playing(&mut self, playing: bool) {
-        self.spins = playing && self.census.can_spin;
+        self.spins = playing && self.summary.can_spin;
         let start = match self.playback() {
             Some((clip, playback)) => {
                 playback.is_finished().then_some((clip, playback.speed() < 0.0))
@@ -93,27 +91,15 @@ impl Document {
             // It fails only if there are no clips.
             _ = self.seek(clip, if is_backwards { f32::MAX } else { 0.0 });
         }
-        // A player that is touched writes its pose again, over a joint that was just posed.
-        if self.player().is_some_and(|player| player.is_paused() == playing)
-            && let Ok(player) = self.player_mut()
+        if let Some(mut player) =
+            self.player.and_then(|node| self.world.get_mut::<ClipPlayer>(node))
         {
             if playing { player.resume() } else { player.pause() }
         }
     }
 
-    /// The scene as a save writes it: in its own poses, with nothing playing.
-    pub fn export(&mut self) -> Result<Export> {
-        let mut idle = ClipPlayer::new(self.clips().iter().cloned());
-        let mut swap = |document: &mut Self| {
-            if let Some(mut player) =
-                document.player.and_then(|node| document.world.get_mut::<ClipPlayer>(node))
-            {
-                std::mem::swap(&mut idle, player.bypass_change_detection());
-            }
-        };
-        swap(self);
-        let export = OwnPose::peek(&mut self.world, Export::of_scene);
-        swap(self);
-        Ok(export?)
+    /// The scene as a save writes it: in its authored poses.
+    pub fn export(&self) -> Result<Export> {
+        Ok(Export::of_scene(&self.world)?)
     }
 }

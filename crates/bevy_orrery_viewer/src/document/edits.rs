@@ -2,12 +2,10 @@
 
 use anyhow::{Result, bail};
 use bevy_ecs::prelude::*;
-use bevy_orrery::animation::PlayedBy;
 use bevy_orrery::prelude::*;
 
 use super::history::NodeState;
-use super::own_pose::OwnPose;
-use super::{Census, Document};
+use super::{Document, Summary};
 
 fn show(world: &mut World, node: Entity, visibility: Visibility) -> Result<()> {
     world.entity_mut(node).insert(visibility);
@@ -56,14 +54,11 @@ impl Document {
         before: Vec<NodeState>,
         change: impl FnOnce(&mut World) -> Result<(), E>,
     ) -> Result<()> {
-        let shown =
-            |state: &NodeState| Some((state.node, OwnPose::shown(self.world.entity(state.node))?));
-        let shown: Vec<_> = before.iter().filter_map(shown).collect();
         if let Err(error) = change(&mut self.world) {
             before.iter().for_each(|state| _ = state.swap_in(&mut self.world));
+            self.is_posed = false;
             return Err(self.explain(error.into()));
         }
-        shown.iter().for_each(|(node, pose)| OwnPose::adopt(&mut self.world, *node, pose));
         self.edited(&before)?;
         self.history.record(before, &self.world);
         Ok(())
@@ -79,21 +74,14 @@ impl Document {
         self.stepped(&before)
     }
 
-    /// The step may have been made while a clip was shown that is no longer.
     fn stepped(&mut self, before: &[NodeState]) -> Result<()> {
-        if self.playback().is_none() {
-            OwnPose::show_all(&mut self.world);
-        }
+        self.is_posed = false;
         self.edited(before)
     }
 
     /// Gives `node` the pose that the file did, also in the parts where a clip hides an edit.
     pub fn reset(&mut self, node: Entity) -> Result<()> {
-        self.edit(node, |world| {
-            world.entity_mut(node).reset_transform()?;
-            OwnPose::adopt_transform(world, node);
-            anyhow::Ok(())
-        })
+        self.edit(node, |world| world.entity_mut(node).reset_transform())
     }
 
     pub fn toggle_hidden(&mut self, node: Entity) -> Result<()> {
@@ -154,7 +142,7 @@ impl Document {
         }
         if before.iter().any(|state| state.was_rearranged(&self.world)) {
             self.revision += 1;
-            self.census = Census::of(&mut self.world)?;
+            self.summary = Summary::of(&mut self.world)?;
             self.change_selection(|_| {});
         }
         Ok(())

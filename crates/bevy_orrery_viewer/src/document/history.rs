@@ -2,20 +2,15 @@
 
 use bevy_ecs::prelude::*;
 use bevy_orrery::PoseModifiers;
-use bevy_orrery::animation::PlayedBy;
 use bevy_orrery::prelude::*;
-use bevy_orrery::scene::deform::MorphWeights;
 
-use super::own_pose::OwnPose;
-
-/// All that an edit can change of a node.
+/// All that an edit can change of a node. The pose is the authored one.
 #[derive(Clone, PartialEq)]
 pub struct NodeState {
     pub node: Entity,
     transform: Option<Transform>,
     modifiers: PoseModifiers,
     weights: Option<MorphWeights>,
-    own_pose: Option<OwnPose>,
     visibility: Option<Visibility>,
     parent: Option<Entity>,
     played_by: Option<Entity>,
@@ -28,10 +23,9 @@ impl NodeState {
         let entity = world.entity(node);
         Self {
             node,
-            transform: entity.get().copied(),
+            transform: world.poses().authored_transform(node).ok(),
             modifiers: PoseModifiers::of(entity),
-            weights: entity.get().cloned(),
-            own_pose: entity.get().cloned(),
+            weights: world.authored_weights(node),
             visibility: entity.get().copied(),
             parent: entity.get().map(Parent::parent),
             played_by: entity.get().map(|&PlayedBy(player)| player),
@@ -73,10 +67,10 @@ impl NodeState {
         }
         let old = self.now(world);
         let mut entity = world.entity_mut(self.node);
-        set(&mut entity, self.transform);
+        // Neither can fail, as the node had them.
+        _ = self.transform.map(|local| entity.teleport(local));
+        _ = self.weights.clone().map(|weights| entity.set_weights(weights));
         self.modifiers.write(&mut entity);
-        set(&mut entity, self.weights.clone());
-        set(&mut entity, self.own_pose.clone());
         set(&mut entity, self.visibility);
         if old.played_by != self.played_by {
             set(&mut entity, self.played_by.map(PlayedBy));

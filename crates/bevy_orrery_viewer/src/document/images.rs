@@ -19,8 +19,6 @@ const MOST_PIXELS: u64 = 1 << 31;
 #[derive(Default)]
 pub struct Images {
     entries: BTreeMap<u64, Entry>,
-    /// Whether the file names images that could not be read. No surface has their textures.
-    pub some_are_missing: bool,
 }
 
 struct Entry {
@@ -77,7 +75,7 @@ impl Images {
             (1..threads).for_each(|_| _ = scope.spawn(work));
             work()
         })?;
-        Ok(Self { entries: entries.into_inner()?, some_are_missing: false })
+        Ok(Self { entries: entries.into_inner()? })
     }
 
     /// Hands an image's pixels to `upload`, and lets them go. If they are wanted again, as after the

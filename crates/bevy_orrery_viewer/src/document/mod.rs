@@ -1,13 +1,12 @@
 //! The scene that is open.
 
-mod census;
 mod clips;
 mod edits;
 mod history;
 mod images;
 mod names;
-mod own_pose;
 mod selected;
+mod summary;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -15,26 +14,23 @@ use std::time::{Duration, Instant};
 
 use anyhow::Result;
 use bevy_ecs::prelude::*;
-use bevy_orrery::animation::{ClipPlayer, animate};
 use bevy_orrery::gltf::Omission;
 use bevy_orrery::prelude::*;
-use bevy_orrery::scene::deform::ReadDeformed;
 
 use crate::loading::Progress;
 use crate::picture::lamp_gain_for;
 use crate::solar;
-use census::Census;
 pub use edits::turn;
 use history::History;
 pub use images::Images;
-use own_pose::OwnPose;
 pub use selected::{Selected, skin_of};
+use summary::Summary;
 
 pub struct Document {
     pub world: World,
     pub source: Option<Source>,
     pub history: History,
-    pub census: Census,
+    pub summary: Summary,
     pub selected: Arc<Selected>,
     pub images: Images,
     /// What the scene's lights are multiplied by.
@@ -43,6 +39,9 @@ pub struct Document {
     spins: bool,
     /// The node that has the file's clips.
     player: Option<Entity>,
+    /// False if the player must show its clips again, though no time passes. Until then, an edit of a joint
+    /// stays in view over a clip that is paused.
+    is_posed: bool,
     /// How long the last pass took.
     pub pass_time: Duration,
     /// Rises when a node changes its parent or is hidden.
@@ -67,9 +66,7 @@ impl Document {
             let (file, mut world) = (Gltf::open(path)?, World::new());
             progress.report(0.15, "Building the meshes")?;
             let omissions = file.spawn(&mut world, &Import::default())?.omissions;
-            let mut document = Self::prepare(world, progress)?;
-            document.images.some_are_missing =
-                omissions.iter().any(|it| matches!(it, Omission::MissingImage { .. }));
+            let document = Self::prepare(world, progress)?;
             anyhow::Ok(Self { source: Some(Source { path: path.into(), omissions }), ..document })
         };
         read().map_err(|error| match error.downcast_ref() {
@@ -80,23 +77,21 @@ impl Document {
 
     fn prepare(mut world: World, progress: &Progress) -> Result<Self> {
         progress.report(0.4, "Placing the nodes")?;
-        let census = Census::of(&mut world)?;
+        let summary = Summary::of(&mut world)?;
         let mut players = world.query::<(Entity, &ClipPlayer)>();
         let player =
             players.iter(&world).find(|(_, it)| !it.clips().is_empty()).map(|(node, _)| node);
-        if player.is_some() {
-            OwnPose::give_to_all(&mut world);
-        }
         let mut document = Self {
             player,
+            is_posed: true,
             world,
             source: None,
             history: History::default(),
             selected: Arc::default(),
             images: Images::default(),
             lamp_gain: 1.0,
-            spins: census.can_spin,
-            census,
+            spins: summary.can_spin,
+            summary,
             pass_time: Duration::ZERO,
             revision: 0,
         };
@@ -123,7 +118,9 @@ impl Document {
         if self.spins {
             solar::spin(&mut self.world, seconds);
         }
-        animate(&mut self.world, seconds);
+        if self.is_playing() | !std::mem::replace(&mut self.is_posed, true) {
+            animate(&mut self.world, seconds);
+        }
         let start = Instant::now();
         propagate_world::<Transform>(&mut self.world);
         self.pass_time = start.elapsed();
@@ -138,7 +135,7 @@ impl Document {
     /// The least box around all that is shown, or around the selection. It reads every vertex.
     pub fn bounds(&self, of_selection: bool) -> Option<Aabb> {
         let world = &self.world;
-        let shapes = match of_selection {
+        match of_selection {
             true => self
                 .selected
                 .tops
@@ -146,11 +143,6 @@ impl Document {
                 .filter_map(|top| world.exact_bounds_of(top, None).ok()?)
                 .reduce(Aabb::union),
             false => world.exact_bounds(None).ok().flatten(),
-        };
-        let strokes =
-            self.census.strokes.iter().filter(|path| !of_selection || self.selected.covers(path));
-        let strokes =
-            strokes.filter_map(|path| Aabb::around(world.deformed_vertices(path).ok()?.positions));
-        strokes.chain(shapes).reduce(Aabb::union)
+        }
     }
 }

@@ -5,11 +5,10 @@ use std::collections::HashSet;
 use anyhow::{Result, anyhow, ensure};
 use bevy_ecs::prelude::*;
 use bevy_orrery::prelude::*;
-use bevy_orrery::scene::{Image, Surface};
 
 use super::Document;
 
-/// What a message calls each of a surface's textures.
+/// What a message calls each of a material's textures.
 const TEXTURES: [&str; 5] = ["colour", "metallic-roughness", "normal", "occlusion", "emissive"];
 
 impl Document {
@@ -46,7 +45,7 @@ impl Document {
 
     /// The camera with this name, or else with this number.
     pub fn find_camera(&self, wanted: &str) -> Result<NodePath> {
-        let cameras = &self.census.cameras;
+        let cameras = &self.summary.cameras;
         ensure!(!cameras.is_empty(), "there is no camera {wanted:?}: the scene has none");
         let names: Vec<_> = cameras.iter().map(|(path, _)| self.name_of(path.node())).collect();
         let by_number = || wanted.parse::<usize>().ok()?.checked_sub(1);
@@ -60,8 +59,8 @@ impl Document {
     /// Each image once, named by the first place where it is met.
     pub(super) fn labelled_images(&mut self) -> Vec<(Image, String)> {
         let (mut seen, mut images) = (HashSet::new(), Vec::new());
-        for (node, surface) in self.world.query::<(Entity, &Surface)>().iter(&self.world) {
-            for (texture, kind) in surface.textures().into_iter().zip(TEXTURES) {
+        for (node, material) in self.world.query::<(Entity, &Material)>().iter(&self.world) {
+            for (texture, kind) in material.textures().into_iter().zip(TEXTURES) {
                 if let Some(texture) = texture.filter(|it| seen.insert(it.image.id())) {
                     let label =
                         format!("the {kind} texture of \"{}\"", self.name_of(self.whole_of(node)));

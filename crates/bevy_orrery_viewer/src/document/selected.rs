@@ -6,7 +6,6 @@ use std::sync::Arc;
 use bevy_ecs::entity::EntityHashSet;
 use bevy_ecs::prelude::*;
 use bevy_orrery::prelude::*;
-use bevy_orrery::scene::deform::{DeformedBy, Skin};
 
 use super::Document;
 

@@ -100,7 +100,7 @@ impl Picture {
             let pose = pose.looking_to(placed.direction, Vec3::Y);
             (placed.path.clone(), pose, light_symbol(placed.light.kind), LIGHT)
         });
-        let shown = document.census.cameras.iter().filter(|(_, shown)| *shown);
+        let shown = document.summary.cameras.iter().filter(|(_, shown)| *shown);
         let cameras = shown.filter_map(|(path, _)| {
             let pose = document.world.view(path, Vec2::ONE).ok()?.transform();
             Some((path.clone(), pose, camera_symbol(), CAMERA))
@@ -122,7 +122,7 @@ impl Picture {
     pub(super) fn add_skeleton(&mut self, document: &Document) {
         let place = |joint| Some(document.world.get::<GlobalTransform>(joint)?.translation());
         let eye = self.view.transform();
-        for &(joint, above) in &document.census.joints {
+        for &(joint, above) in &document.summary.joints {
             let Some(at) = place(joint) else { continue };
             let color =
                 |joint: Entity| if document.is_selected(&joint.into()) { SELECTED } else { BONE };

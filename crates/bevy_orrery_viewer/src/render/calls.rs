@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::rc::Rc;
 
 use bevy_orrery::prelude::*;
-use bevy_orrery::scene::{AlphaMode, Instance, StrokeKind, Surface};
+use bevy_orrery::scene::{AlphaMode, Instance, StrokeKind};
 use bytemuck::{Pod, Zeroable};
 use wgpu::{BindGroup, Face, RenderPass};
 
@@ -15,8 +15,7 @@ use crate::picture::Picture;
 /// A batch of triangles, lines or points, with what it has on the GPU.
 pub struct Group<'a> {
     pub kind: Kind,
-    pub material: Material,
-    pub surface: &'a Surface,
+    pub material: &'a Material,
     pub instances: &'a [Instance],
     /// The middle of the geometry, in its own space.
     pub center: Vec3,
@@ -61,7 +60,7 @@ pub fn rows(matrix: &Affine3A) -> [f32; 12] {
 
 impl Group<'_> {
     fn blends(&self) -> bool {
-        self.surface.alpha_mode_with(&self.material) == AlphaMode::Blend
+        self.material.alpha_mode == AlphaMode::Blend
     }
 
     /// Whether its back faces are drawn before its front faces, as glass needs.
@@ -108,7 +107,7 @@ impl<'a> Calls<'a> {
         picture: &Picture,
     ) -> Call<'a> {
         let eye_from_world = Affine3A::from_translation(-picture.view.transform().translation);
-        let (first, attributes) = (self.instances.len(), group.geometry.attributes(group.surface));
+        let (first, attributes) = (self.instances.len(), group.geometry.attributes(group.material));
         self.instances.extend(instances.map(|instance| InstanceData {
             eye_from_mesh: rows(&(eye_from_world * instance.world_from_mesh)),
             color: group.material.color.into(),
@@ -125,7 +124,7 @@ impl Call<'_> {
     pub fn record(&self, pass: &mut RenderPass, device: &wgpu::Device, pipelines: &mut Pipelines) {
         let Self(group, instances) = self;
         let (blends, count) = (group.blends(), group.geometry.count);
-        group.geometry.bind(pass, group.surface);
+        group.geometry.bind(pass, group.material);
         pass.set_bind_group(1, &group.binding, &[]);
         let mut draw = |style| {
             pass.set_pipeline(pipelines.get(device, style));

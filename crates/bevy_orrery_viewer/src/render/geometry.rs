@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use anyhow::Result;
 use bevy_orrery::prelude::*;
 use bevy_orrery::scene::deform::Influences;
-use bevy_orrery::scene::{Attribute, StrokeKind, Strokes, Surface, VertexData};
+use bevy_orrery::scene::{Attribute, Material, StrokeKind, Strokes, VertexData};
 use wgpu::{BindGroup, BindGroupLayout, Buffer, BufferUsages, RenderPass};
 
 use super::Gpu;
@@ -175,24 +175,24 @@ impl Geometry {
         })
     }
 
-    /// What the vertex buffers after the first hold under `surface`.
-    fn optional(&self, surface: &Surface) -> impl Iterator<Item = Option<&Buffer>> {
-        let uvs = surface.textures().map(|texture| self.uv_sets.get(&texture?.uv_set));
+    /// What the vertex buffers after the first hold under `material`.
+    fn optional(&self, material: &Material) -> impl Iterator<Item = Option<&Buffer>> {
+        let uvs = material.textures().map(|texture| self.uv_sets.get(&texture?.uv_set));
         [self.tangents.as_ref(), self.colors.as_ref()].into_iter().chain(uvs)
     }
 
     /// A bit for each optional buffer that is there.
-    pub fn attributes(&self, surface: &Surface) -> u32 {
+    pub fn attributes(&self, material: &Material) -> u32 {
         (0..)
-            .zip(self.optional(surface))
+            .zip(self.optional(material))
             .map(|(bit, buffer)| u32::from(buffer.is_some()) << bit)
             .sum()
     }
 
-    pub fn bind(&self, pass: &mut RenderPass, surface: &Surface) {
+    pub fn bind(&self, pass: &mut RenderPass, material: &Material) {
         pass.set_vertex_buffer(0, self.vertices.slice(..));
         // In place of what is missing, any buffer that is long enough will do.
-        for (slot, buffer) in (1..).zip(self.optional(surface)) {
+        for (slot, buffer) in (1..).zip(self.optional(material)) {
             pass.set_vertex_buffer(slot, buffer.unwrap_or(&self.vertices).slice(..));
         }
         if let Some(indices) = &self.indices {

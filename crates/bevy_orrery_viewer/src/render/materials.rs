@@ -1,9 +1,9 @@
-//! Surfaces, as `surface.wgsl` takes them.
+//! Materials, as `surface.wgsl` takes them.
 
 use std::collections::HashMap;
 
 use anyhow::Result;
-use bevy_orrery::scene::{AlphaMode, Sampler, Surface, Texture};
+use bevy_orrery::scene::{AlphaMode, Material, Sampler, Texture};
 use bytemuck::{Pod, Zeroable};
 use image::RgbaImage;
 use wgpu::TextureFormat::{Rgba8Unorm as NUMBERS, Rgba8UnormSrgb as COLORS};
@@ -13,7 +13,7 @@ use super::Gpu;
 use super::textures::Textures;
 use crate::document::Images;
 
-/// What each of a surface's textures holds.
+/// What each of a material's textures holds.
 const FORMATS: [wgpu::TextureFormat; 5] = [COLORS, NUMBERS, NUMBERS, NUMBERS, COLORS];
 
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -25,7 +25,8 @@ struct MaterialUniform {
     normal_scale: f32,
     occlusion_strength: f32,
     is_unlit: u32,
-    mask: [f32; 4],
+    /// The first number alone counts.
+    cutoff: [f32; 4],
     maps: [Map; 5],
 }
 
@@ -38,7 +39,7 @@ struct Map {
 }
 
 pub struct Materials {
-    groups: HashMap<Surface, BindGroup>,
+    groups: HashMap<Material, BindGroup>,
     textures: Textures,
     /// Bound where there is no texture, and never read.
     blank: TextureView,
@@ -64,27 +65,27 @@ impl Materials {
         gpu: &Gpu,
         layout: &BindGroupLayout,
         images: &mut Images,
-        surface: &Surface,
+        material: &Material,
     ) -> Result<BindGroup> {
-        if let Some(known) = self.groups.get(surface) {
+        if let Some(known) = self.groups.get(material) {
             return Ok(known.clone());
         }
         let mut uniform = MaterialUniform {
-            emissive: surface.emissive.into(),
-            metallic: surface.metallic,
-            roughness: surface.roughness,
-            normal_scale: surface.normal_scale,
-            occlusion_strength: surface.occlusion_strength,
-            is_unlit: surface.unlit.into(),
-            mask: match surface.alpha_mode {
-                AlphaMode::Mask { cutoff } => [surface.mask_opacity, cutoff, 0.0, 0.0],
+            emissive: material.emissive.into(),
+            metallic: material.metallic,
+            roughness: material.roughness,
+            normal_scale: material.normal_scale,
+            occlusion_strength: material.occlusion_strength,
+            is_unlit: material.unlit.into(),
+            cutoff: match material.alpha_mode {
+                AlphaMode::Mask { cutoff } => [cutoff; 4],
                 _ => [0.0; 4],
             },
             maps: Default::default(),
         };
         let mut bound =
             vec![(self.blank.clone(), self.textures.sampler(gpu, Sampler::default())); 5];
-        for (slot, texture) in surface.textures().into_iter().enumerate() {
+        for (slot, texture) in material.textures().into_iter().enumerate() {
             if let Some(texture) = texture
                 && let Some(view) = self.textures.view(gpu, images, &texture.image, FORMATS[slot])
             {
@@ -92,11 +93,8 @@ impl Materials {
                 bound[slot] = (view, self.textures.sampler(gpu, texture.sampler));
             }
         }
-        // Its factor alone would make the whole surface glow. An import leaves no trace of a texture
-        // whose image is missing, but for the white factor that exporters write beside one.
-        let had_texture = surface.emissive_texture.is_some()
-            || images.some_are_missing && surface.emissive.to_array() == [1.0; 3];
-        if had_texture && uniform.maps[4].is_present == 0 {
+        // Its factor alone would make the whole surface glow.
+        if material.emissive_texture.is_some() && uniform.maps[4].is_present == 0 {
             uniform.emissive = [0.0; 3];
         }
         let buffer = gpu.upload(&[uniform], BufferUsages::UNIFORM)?;
@@ -104,7 +102,7 @@ impl Materials {
             [BindingResource::TextureView(view), BindingResource::Sampler(sampler)]
         });
         let group = gpu.bind(layout, [buffer.as_entire_binding()].into_iter().chain(textures));
-        self.groups.insert(surface.clone(), group.clone());
+        self.groups.insert(material.clone(), group.clone());
         Ok(group)
     }
 }

@@ -126,12 +126,11 @@ impl Renderer {
             };
             groups.push(Group {
                 kind: Kind::Faces { flipped: batch.flipped },
-                material: batch.material,
-                surface: &batch.surface,
+                material: &batch.material,
                 instances: &batch.instances,
                 center: batch.mesh.bounds().center(),
                 geometry,
-                binding: self.materials.get(gpu, &layouts.material, images, &batch.surface)?,
+                binding: self.materials.get(gpu, &layouts.material, images, &batch.material)?,
             });
         }
         for batch in &list.strokes {
@@ -142,12 +141,11 @@ impl Renderer {
             };
             groups.push(Group {
                 kind: Kind::Strokes(batch.strokes.kind()),
-                material: batch.material,
-                surface: &batch.surface,
+                material: &batch.material,
                 instances: &batch.instances,
                 center: batch.strokes.bounds().center(),
                 geometry,
-                binding: self.materials.get(gpu, &layouts.material, images, &batch.surface)?,
+                binding: self.materials.get(gpu, &layouts.material, images, &batch.material)?,
             });
         }
         Ok(groups)

@@ -1,7 +1,7 @@
 use std::sync::Arc;
 use std::sync::mpsc::channel;
 
-use bevy_orrery::scene::{Image, Surface, Texture, VertexData};
+use bevy_orrery::scene::{Image, Texture, VertexData};
 use eframe::egui::{ViewportCommand, ViewportId};
 use eframe::egui_wgpu::{RenderState, WgpuSetup};
 use egui_kittest::kittest::Queryable;
@@ -136,7 +136,7 @@ fn the_window_goes_on_while_a_file_loads_and_can_cancel_it() {
 fn an_image_that_a_lost_device_refused_is_offered_to_the_next() {
     let mut world = World::new();
     let node = world.spawn(poster("poster", "image/png", png(1, &[[9; 4]]))).id();
-    let surface = world.get::<Surface>(node).unwrap();
+    let surface = world.get::<Material>(node).unwrap();
     let image = surface.color_texture.as_ref().unwrap().image.clone();
     let mut images = Document::new(world).unwrap().images;
     assert_eq!(images.spend::<()>(&image, |_| anyhow::bail!("the device was lost")), None);

@@ -1,4 +1,4 @@
-use super::shot::{Shot, unlit};
+use super::shot::{Shot, unlit_in};
 use super::*;
 use crate::eye::seen_at;
 
@@ -112,10 +112,9 @@ fn edges_are_smooth_and_glass_shows_what_is_behind_it() {
     world.spawn((
         named("glass", 0.0, 0.0, 1.0),
         sail(),
-        Material::rgba(0.0, 1.0, 0.0, 0.5),
-        unlit(),
+        unlit_in(Material::rgba(0.0, 1.0, 0.0, 0.5)),
     ));
-    world.spawn((named("wall", 0.0, 0.0, 0.0), Shape::cuboid(20.0, 20.0, 0.1), RED, unlit()));
+    world.spawn((named("wall", 0.0, 0.0, 0.0), Shape::cuboid(20.0, 20.0, 0.1), unlit_in(RED)));
     let shot = Shot::of(world, Camera::orthographic(5.0), Vec3::Z * 9.0);
     let (bare, covered) = (shot.red_at(-1.0, 0.0), shot.red_at(0.5, -0.5));
     // Half of the light has the sRGB code 188.

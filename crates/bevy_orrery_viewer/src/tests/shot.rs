@@ -2,7 +2,7 @@ use std::io::Cursor;
 use std::sync::LazyLock;
 
 use bevy_orrery::glam::UVec2;
-use bevy_orrery::scene::{Attribute, Filter, Image, Surface, Texture, VertexData};
+use bevy_orrery::scene::{Attribute, Filter, Image, Texture, VertexData};
 use image::{ImageFormat, RgbaImage};
 
 use super::*;
@@ -48,10 +48,13 @@ impl Shot {
     }
 }
 
-pub fn unlit() -> Surface {
-    let mut surface = Surface::default();
-    surface.unlit = true;
-    surface
+pub fn unlit() -> Material {
+    unlit_in(Material::default())
+}
+
+pub fn unlit_in(mut material: Material) -> Material {
+    material.unlit = true;
+    material
 }
 
 /// A square from -2 to 2 that faces +Z, with an image upright on it.

@@ -1,9 +1,9 @@
 use bevy_orrery::scene::deform::{MorphWeights, Skin};
 use bevy_orrery::scene::{
-    AlphaMode, Attribute, Image, StrokeKind, Strokes, Surface, Texture, VertexData, Wrap,
+    AlphaMode, Attribute, Image, StrokeKind, Strokes, Texture, VertexData, Wrap,
 };
 
-use super::shot::{SIZE, Shot, square, texture, unlit};
+use super::shot::{SIZE, Shot, square, texture, unlit, unlit_in};
 use super::*;
 use crate::eye::{Eye, seen_at};
 use crate::loading::Progress;
@@ -20,15 +20,15 @@ fn quarters(shot: &Shot) -> [[u8; 3]; 4] {
     [(-1.0, 1.0), (1.0, 1.0), (-1.0, -1.0), (1.0, -1.0)].map(|(x, y)| shot.at(x, y))
 }
 
-fn shoot(data: VertexData, mut surface: Surface, edit: impl FnOnce(&mut Surface)) -> Shot {
+fn shoot(data: VertexData, mut surface: Material, edit: impl FnOnce(&mut Material)) -> Shot {
     let mut world = World::new();
     edit(&mut surface);
     world.spawn((square(data), surface));
     Shot::flat(world)
 }
 
-fn plain(edit: impl FnOnce(&mut Surface)) -> Shot {
-    shoot(VertexData::default(), Surface::default(), edit)
+fn plain(edit: impl FnOnce(&mut Material)) -> Shot {
+    shoot(VertexData::default(), Material::default(), edit)
 }
 
 #[test]
@@ -66,7 +66,7 @@ fn vertex_colours_and_mipmaps_mix_in_linear_light() {
 #[ignore = "needs a graphics adapter"]
 fn opacity_is_ignored_masked_or_blended() {
     let shown = |mode| {
-        let edit = |it: &mut Surface| {
+        let edit = |it: &mut Material| {
             (it.alpha_mode, it.color_texture) = (mode, Some(texture(2, &QUARTERS)))
         };
         shoot(VertexData::default(), unlit(), edit).at(1.0, -1.0)
@@ -93,10 +93,10 @@ fn metal_occlusion_and_emission_each_read_their_own_channels() {
     assert!(mirror[0] > 100, "the environment keeps a mirror from being black");
 
     let mut world = World::new();
-    let mut screen = Surface::default();
+    let mut screen = Material::rgb(0.0, 0.0, 0.0);
     (screen.metallic, screen.emissive) = (1.0, Vec3::new(1.0, 1.0, 0.0));
     screen.emissive_texture = Some(texture(1, &[[200, 90, 255, 0]]));
-    world.spawn((square(VertexData::default()), Material::rgb(0.0, 0.0, 0.0), screen));
+    world.spawn((square(VertexData::default()), screen));
     assert_eq!(Shot::flat(world).at(0.0, 0.0), [200, 90, 0]);
 }
 
@@ -109,7 +109,7 @@ fn a_normal_map_leans_the_same_way_with_tangents_without_them_and_in_a_mirror() 
         VertexData::default().with("TANGENT", Attribute::new(&[[1.0, 0.0, 0.0, 1.0]; 4]));
     for data in [VertexData::default(), tangents] {
         for side in [1.0, -1.0] {
-            let (mut world, mut surface) = (World::new(), Surface::default());
+            let (mut world, mut surface) = (World::new(), Material::default());
             surface.normal_texture = Some(texture(2, &leans));
             world.spawn((
                 square(data.clone()),
@@ -214,9 +214,9 @@ fn webp_and_jpeg_images_are_shown() {
 #[ignore = "needs a graphics adapter"]
 fn a_surface_does_not_glow_all_over_when_its_emissive_image_is_damaged_or_missing() {
     let (folder, mut world) = (tempfile::tempdir().unwrap(), World::new());
-    let mut lamp = Surface::default();
+    let mut lamp = Material::rgb(0.0, 0.0, 0.0);
     (lamp.emissive, lamp.emissive_texture) = (Vec3::ONE, Some(texture(1, &[[255; 4]])));
-    world.spawn((square(VertexData::default()), Material::rgb(0.0, 0.0, 0.0), lamp));
+    world.spawn((square(VertexData::default()), lamp));
     let (path, gpu) = (folder.path().join("lamp.gltf"), Gpu::headless().unwrap());
     Export::of_scene(&world).unwrap().save_with_files(&path).unwrap();
     let brightness_and_problems = || {
@@ -230,7 +230,7 @@ fn a_surface_does_not_glow_all_over_when_its_emissive_image_is_damaged_or_missin
     std::fs::write(&image, "torn").unwrap();
     assert_eq!(brightness_and_problems(), (0, 1));
     std::fs::remove_file(&image).unwrap();
-    assert_eq!(brightness_and_problems(), (0, 1));
+    assert_eq!(brightness_and_problems(), (0, 2));
 }
 
 #[test]
@@ -243,7 +243,7 @@ fn skinned_panes_are_blended_in_the_order_that_their_joints_give_them() {
             let joint = world.spawn(Transform::from_xyz(0.0, 0.0, z)).id();
             let skin = Skin::new(vec![unused, joint], [Affine3A::IDENTITY; 2]).unwrap();
             let pane = square(VertexData::default().with_influences(&[[(1, 1.0)]; 4]));
-            world.spawn((pane, skin, Material::rgba(red, 0.0, 1.0 - red, 0.8), unlit()));
+            world.spawn((pane, skin, unlit_in(Material::rgba(red, 0.0, 1.0 - red, 0.8))));
         }
         let [red, _, blue] = Shot::flat(world).at(0.0, 0.0);
         assert_eq!(red > blue, red_z > 0.0);

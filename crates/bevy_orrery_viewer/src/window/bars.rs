@@ -37,7 +37,7 @@ impl Viewer {
             }
             // A scene with clips has this button in its timeline.
             let motion = if self.document.is_playing() { "Pause" } else { "Play" };
-            if self.document.census.can_spin && ui.button(motion).clicked() {
+            if self.document.summary.can_spin && ui.button(motion).clicked() {
                 self.act(Action::Play);
             }
             ui.separator();
@@ -49,7 +49,7 @@ impl Viewer {
             ui.separator();
             self.camera_menu(ui);
             ui.checkbox(&mut self.look.guides, "Guides");
-            if !self.document.census.joints.is_empty() {
+            if !self.document.summary.joints.is_empty() {
                 ui.checkbox(&mut self.look.skeleton, "Skeleton");
             }
             ui.checkbox(&mut self.look.headlight, "Headlight");
@@ -66,7 +66,7 @@ impl Viewer {
         let menu = ComboBox::from_id_salt("camera").selected_text(current).truncate().width(130.0);
         let menu = menu.show_ui(ui, |ui| {
             ui.selectable_value(&mut chosen, None, FREE_CAMERA);
-            for (number, (path, _)) in (1..).zip(&document.census.cameras) {
+            for (number, (path, _)) in (1..).zip(&document.summary.cameras) {
                 let label = format!("{number}: {}", document.name_of(path.node()));
                 ui.selectable_value(&mut chosen, Some(path.clone()), label);
             }
@@ -92,7 +92,7 @@ impl Viewer {
         ui.horizontal(|ui| {
             ui.monospace(format!(
                 "{} nodes, {} drawn, pass {:.3} ms, {} kernel",
-                self.document.census.occurrences,
+                self.document.summary.occurrences,
                 self.stage.shapes_drawn(),
                 self.document.pass_time.as_secs_f64() * 1e3,
                 Kernel::best(),

@@ -105,7 +105,7 @@ impl Viewer {
                 outcome = view.map(|view| self.eye.frame(document, &view, selection));
             }
             Action::NextCamera => {
-                let mut cameras = document.census.cameras.iter().map(|(path, _)| path);
+                let mut cameras = document.summary.cameras.iter().map(|(path, _)| path);
                 if let Some(current) = self.eye.through() {
                     cameras.find(|&path| path == current);
                 }

@@ -63,7 +63,7 @@ impl Viewer {
         if self.may_quit {
             ui.send_viewport_cmd(ViewportCommand::Close);
         }
-        let unnamed = if self.document.census.can_spin { "solar system" } else { "no file" };
+        let unnamed = if self.document.summary.can_spin { "solar system" } else { "no file" };
         let name = self.source_path().and_then(Path::file_name).unwrap_or(unnamed.as_ref());
         let title = format!("{}{} - bevy_orrery", if unsaved { "*" } else { "" }, name.display());
         if title != self.title {

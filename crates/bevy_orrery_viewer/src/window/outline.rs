@@ -58,7 +58,7 @@ impl Outline {
                 continue;
             }
             let node = document.world.entity(path.node());
-            let starts_open = depth < 2 || document.census.occurrences <= SMALL_SCENE;
+            let starts_open = depth < 2 || document.summary.occurrences <= SMALL_SCENE;
             let is_open = (node.contains::<Children>() || node.contains::<Use>())
                 .then(|| self.choices.get(&path).copied().unwrap_or(starts_open));
             if is_open == Some(false) {

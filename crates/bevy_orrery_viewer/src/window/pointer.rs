@@ -35,7 +35,7 @@ enum Gesture {
     Move(Vec3),
     /// Turns the selection about this point.
     Turn(Vec3),
-    Handle(Grip),
+    Handle(Box<Grip>),
     /// Spans a rectangle from this pixel.
     Rectangle(Vec2),
     Orbit,
@@ -126,7 +126,7 @@ fn gesture(
         _ if is_down(PointerButton::Middle) || input.modifiers.command => Gesture::Pan,
         _ if tools.chosen == Tool::Rectangle => Gesture::Rectangle(pixel),
         (_, Some(top)) if input.modifiers.shift => Gesture::Turn(top.translation()),
-        (Some(grip), _) => Gesture::Handle(grip),
+        (Some(grip), _) => Gesture::Handle(Box::new(grip)),
         _ => match target(document, picture, pixel) {
             Some((held, point)) if picture.highlight.covers(&held) => Gesture::Move(point),
             _ => Gesture::Orbit,
@@ -148,8 +148,8 @@ impl Pointer {
             );
         }
         if let Some(handles) = Handles::of(document, picture, place.tools) {
-            let grip = match self.drag {
-                Some((Gesture::Handle(grip), _)) => Some(grip),
+            let grip = match &self.drag {
+                Some((Gesture::Handle(grip), _)) => Some(**grip),
                 Some(_) => None,
                 None => place.response.hover_pos().and_then(|at| handles.grip_at(place.pixel(at))),
             };

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use bevy_animation::animation_curves::{AnimatableProperty, AnimationCurve, WeightsCurve};
 use bevy_animation::{AnimationClip, AnimationTargetId, VariableCurve, animated_field};
 use bevy_curve::{ConstantCurve, Interval};
-use bevy_orrery_animation::internals::{Curves, Kind};
+use bevy_orrery_animation::internals::sampling::{Curves, Kind};
 use bevy_platform::collections::HashMap;
 use bevy_transform::components::Transform;
 

@@ -7,7 +7,7 @@ use std::fmt::{self, Write};
 
 use bevy_animation::animation_curves::{AnimationCurve, WeightsCurveSample};
 use bevy_orrery_animation::Interpolation::{self, CubicSpline, Linear, Step};
-use bevy_orrery_animation::internals::{Curve, Curves, Kind};
+use bevy_orrery_animation::internals::sampling::{Curve, Curves, Kind};
 use glam::{Quat, Vec3, Vec4};
 
 /// What the text starts with, before the name of a curve's type.

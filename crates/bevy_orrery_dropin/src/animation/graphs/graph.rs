@@ -109,19 +109,19 @@ impl Graph {
         threading(threaded, &self.targets).eq(self.threading.iter().copied())
     }
 
-    /// `voices` are the branches that play, in order. Their nodes must have parts.
-    pub fn recipe(&mut self, voices: impl Iterator<Item = usize>) -> Arc<Recipe> {
+    /// `active` are the branches that play, in order. Their nodes must have parts.
+    pub fn recipe(&mut self, active: impl Iterator<Item = usize>) -> Arc<Recipe> {
         if self.recipes.len() == MOST_RECIPES {
             self.recipes.clear();
         }
         let branches = self.branches.as_deref().unwrap_or_default();
         let new =
-            |voices: &SmallVec<_>| Recipe::new(voices, branches, &self.nodes, &self.layout).into();
-        self.recipes.entry(voices.collect()).or_insert_with_key(new).clone()
+            |active: &SmallVec<_>| Recipe::new(active, branches, &self.nodes, &self.layout).into();
+        self.recipes.entry(active.collect()).or_insert_with_key(new).clone()
     }
 
     /// Gives a clip node its part.
-    pub fn cast(
+    pub fn compile_part(
         &mut self,
         node: AnimationNodeIndex,
         clip: &mut Clip,

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use bevy_animation::AnimationTargetId;
-use bevy_orrery_animation::internals::Curves;
+use bevy_orrery_animation::internals::sampling::Curves;
 use fixedbitset::FixedBitSet;
 
 use super::layout::{CHANNELS_PER_SLOT, Layout};

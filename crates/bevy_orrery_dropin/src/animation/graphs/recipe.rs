@@ -3,7 +3,7 @@
 //! They are Bevy's operations, in Bevy's order, on a stack of poses. A clip or a mask may leave a
 //! channel out, so each step lists its channels, and a branch's weight differs among them.
 
-use bevy_orrery_animation::internals::Kind;
+use bevy_orrery_animation::internals::sampling::Kind;
 use fixedbitset::FixedBitSet;
 
 use super::graph::{Node, Operation};
@@ -14,14 +14,14 @@ use super::tree::Branch;
 #[derive(Clone, Copy)]
 pub enum Weight {
     One,
-    OfVoice(usize),
+    OfClip(usize),
     OfNode(usize),
 }
 
 /// Each works on the pose at a level of the stack. Its *child* is the pose above it.
 pub enum Step {
     Sample {
-        voice: usize,
+        clip: usize,
         node: usize,
     },
     /// Takes the child's values.
@@ -67,17 +67,17 @@ struct Sum {
 }
 
 impl Recipe {
-    /// `voices` are the branches that play, in order. Their nodes must have parts.
-    pub fn new(voices: &[usize], branches: &[Branch], nodes: &[Node], layout: &Layout) -> Self {
+    /// `active` are the branches that play, in order. Their nodes must have parts.
+    pub fn new(active: &[usize], branches: &[Branch], nodes: &[Node], layout: &Layout) -> Self {
         let (mut recipe, mut sums) = (Self::default(), Vec::<Sum>::new());
-        for (voice, &leaf) in voices.iter().enumerate() {
+        for (clip, &leaf) in active.iter().enumerate() {
             let node = branches[leaf].node;
-            recipe.steps.push((sums.len(), Step::Sample { voice, node }));
+            recipe.steps.push((sums.len(), Step::Sample { clip, node }));
             recipe.levels = recipe.levels.max(sums.len() + 1);
             let mut cover = FixedBitSet::with_capacity(layout.channels());
             nodes[node].part.iter().for_each(|part| cover.union_with(&part.cover));
-            let (mut branch, mut weight) = (leaf, Weight::OfVoice(voice));
-            // Hands the pose up, as far as no later voice has a say.
+            let (mut branch, mut weight) = (leaf, Weight::OfClip(clip));
+            // Hands the pose up, as far as no later active clip has a say.
             while let Some(parent) = branches[branch].parent {
                 let Branch { node, end, .. } = branches[parent];
                 let earlier = sums.pop_if(|sum| sum.branch == parent);
@@ -87,7 +87,7 @@ impl Recipe {
                     (Some(sum), false) => writer.blend(sum, &cover, weight),
                     (None, is_additive) => writer.start(parent, &cover, weight, is_additive),
                 };
-                if voices.get(voice + 1).is_some_and(|&next| next < end) {
+                if active.get(clip + 1).is_some_and(|&next| next < end) {
                     sums.push(sum);
                     break;
                 }

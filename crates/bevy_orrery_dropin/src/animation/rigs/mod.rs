@@ -1,6 +1,6 @@
 //! The targets of each player.
 
-mod census;
+mod changes;
 mod rig;
 
 use std::sync::Arc;
@@ -10,8 +10,8 @@ use bevy_ecs::entity::{Entities, EntityHashMap};
 use bevy_ecs::prelude::*;
 use bevy_platform::collections::HashSet;
 
-use census::Census;
-pub use census::TargetQuery;
+use changes::TargetChanges;
+pub use changes::TargetQuery;
 pub use rig::{Claims, Playing, Rig, Writers};
 
 /// The target ids of a rig, in order. Like rigs share one.
@@ -30,7 +30,7 @@ pub struct Rigs {
     by_player: EntityHashMap<usize>,
     members: EntityHashMap<Membership>,
     skeletons: HashSet<Skeleton>,
-    census: Census,
+    changes: TargetChanges,
     /// The players that have gained or lost a target.
     touched: Vec<Entity>,
 }
@@ -42,8 +42,8 @@ impl Rigs {
 
     /// Follows what has happened to targets since the last call.
     pub fn update(&mut self, targets: &TargetQuery, entities: &Entities) {
-        let Self { all, by_player, members, skeletons, census, touched } = self;
-        for &entity in census.take(targets, entities) {
+        let Self { all, by_player, members, skeletons, changes, touched } = self;
+        for &entity in changes.find(targets, entities) {
             let found = targets.get(entity).ok();
             let now = found.map(|(_, id, player)| Membership { player: player.0, id: *id });
             let before = match now {

@@ -6,8 +6,8 @@ use std::sync::{Arc, OnceLock};
 use bevy_animation::AnimationTargetId;
 use bevy_ecs::prelude::*;
 use bevy_mesh::morph::MorphWeights;
-use bevy_orrery_animation::internals::{Owners, SharedWriter, Targets};
-use bevy_orrery_propagate::internals::prefetch_all;
+use bevy_orrery_ecs::prefetch::prefetch_all;
+use bevy_orrery_ecs::{Owners, SharedWriter, Targets};
 use bevy_transform::components::Transform;
 use fixedbitset::FixedBitSet;
 use glam::{Quat, Vec4};
@@ -35,7 +35,7 @@ pub struct Playing {
     pub graph: usize,
     pub recipe: Arc<Recipe>,
     /// Where they are among those of all rigs.
-    pub voices: Range<usize>,
+    pub active: Range<usize>,
 }
 
 pub struct Rig {

@@ -1,17 +1,18 @@
 //! Turns a file's animations into clips, and their channels into tracks.
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::fmt::Display;
 
 use bevy_orrery_animation::{Clip, Interpolation, Track, Values};
 use glam::{Quat, Vec3};
+use indexmap::IndexSet;
 use serde::Deserialize;
 use serde_json::Value;
 
 use super::Reader;
 use super::naming::Naming;
 use crate::GltfError;
-use crate::error::{copy_of, invalid, no_item};
+use crate::error::{invalid, no_item};
 use crate::json;
 use crate::list::List;
 use crate::read::catalog::{UNBACKED_COST, index};
@@ -20,7 +21,9 @@ use crate::read::tree::Link;
 use crate::schema::{INTERPOLATIONS, PROPERTIES, Property, meaning, per_value};
 
 /// A clip holds each key as it came and as it is sampled, so each number counts this many times.
-const KEY_COST: u64 = 4;
+const KEY_COST: u64 = 2;
+/// How many numbers a track counts as, besides its keys and its path.
+const TRACK_COST: u64 = 32;
 
 /// A channel that is aimed at a node of the scene, with its sampler.
 struct Channel {
@@ -43,8 +46,10 @@ impl Reader<'_, '_> {
     pub fn read_clips(&mut self, scene: &[Link]) {
         let animations = 0..self.file.document.len(List::Animations);
         let animations: Vec<_> = animations.map(|index| self.animation(index)).collect();
-        let animated = animations.iter().flat_map(|(_, channels)| channels).map(|it| it.node);
-        let animated: BTreeSet<_> = animated.collect();
+        let all = || animations.iter().flat_map(|(_, channels)| channels);
+        let animated: BTreeSet<_> = all().map(|it| it.node).collect();
+        self.rig.translated =
+            all().filter(|it| it.property == Property::Translation).map(|it| it.node).collect();
         let joints = self.rig.skeletons.values().flatten().flat_map(|it| &it.joints);
         let joints: BTreeSet<_> = joints.copied().collect();
         let mut movable = &animated | &joints;
@@ -57,11 +62,41 @@ impl Reader<'_, '_> {
         if animated.contains(&naming.player) {
             naming.name_player(&self.file.tree, scene, joints.contains(&naming.player));
         }
+        // Copies of one model have animations that differ only in their nodes.
+        let mut by_keys = HashMap::<_, Clip>::new();
         for (index, (name, channels)) in animations.into_iter().enumerate() {
-            let clip = self.clip(index, &name, &channels, &naming);
+            let nodes: IndexSet<_> = channels.iter().map(|it| it.node).collect();
+            let keys = |it: &Channel| {
+                (
+                    nodes.get_index_of(&it.node),
+                    it.property,
+                    it.interpolation,
+                    [it.input, it.output, self.targets(it.node)],
+                )
+            };
+            let keys: Vec<_> = channels.iter().map(keys).collect();
+            let paths = nodes.iter().map(|&node| naming.cost(node)).fold(0, u64::saturating_add);
+            let room = self.accessors.budget.spend_numbers(
+                paths.saturating_add(channels.len() as u64 * TRACK_COST),
+                List::Animations.at(index),
+            );
+            let clip = room.and_then(|()| match by_keys.get(&keys) {
+                Some(like) => Ok(like.with_paths(
+                    &name,
+                    nodes.iter().map(|&it| naming.path(&self.file.tree, it)).collect(),
+                )),
+                None => self.clip(index, &name, &channels, &naming),
+            });
+            if let Some(whole) = clip.as_ref().ok().filter(|it| it.track_count() == channels.len())
+            {
+                by_keys.entry(keys).or_insert_with(|| whole.clone());
+            }
             let clip = self.unless_faulty(List::Animations.at(index), clip);
             let empty = || Clip::new(&name, Vec::new()).expect("a clip needs no track");
             self.rig.clips.push(clip.unwrap_or_else(empty));
+            if self.rig.refusal.is_some() {
+                return;
+            }
         }
         self.rig.naming = Some(naming);
     }
@@ -69,10 +104,7 @@ impl Reader<'_, '_> {
     /// A part of the animations, if it could be read.
     fn unless_faulty<T>(&mut self, place: impl Display, part: Result<T, GltfError>) -> Option<T> {
         if let (Err(error), None) = (&part, &self.rig.fault) {
-            self.rig.fault = Some(match error {
-                GltfError::TooLarge { .. } => copy_of(error, &place),
-                other => invalid(&place, problem_at(&place, other)),
-            });
+            self.rig.fault = Some(invalid(&place, problem_at(&place, error)));
         }
         self.rig.optional(place, part)
     }
@@ -160,13 +192,17 @@ impl Reader<'_, '_> {
             numbers(it.input).saturating_add(values).saturating_add(naming.cost(it.node))
         };
         let cost = channels.iter().map(cost).fold(0, u64::saturating_add);
-        self.accessors.numbers.spend(cost, place)?;
+        self.accessors.budget.spend_numbers(cost, place)?;
 
         let mut tracks = Vec::with_capacity(channels.len());
         for channel in channels {
             let place = format_args!("{place}.channels[{}]", channel.position);
-            let track = (self.track(channel, naming))
-                .map_err(|problem| invalid(place, format!("{}: {problem}", self.subject(channel))));
+            let track = self.track(channel, naming).map_err(|error| match error {
+                GltfError::TooLarge { .. } => error,
+                other => {
+                    invalid(place, format!("{}: {}", self.subject(channel), problem_at("", &other)))
+                }
+            });
             tracks.extend(self.unless_faulty(place, track));
         }
         Clip::new(name, tracks).map_err(|error| invalid(place, error))
@@ -177,23 +213,25 @@ impl Reader<'_, '_> {
         self.rig.deformed.get(&node).map_or(0, |it| it.weights.len())
     }
 
-    fn track(&mut self, channel: &Channel, naming: &Naming) -> Result<Track, String> {
+    fn track(&mut self, channel: &Channel, naming: &Naming) -> Result<Track, GltfError> {
         let &Channel { node, property, interpolation, input, output, .. } = channel;
         let per_key = match property {
             Property::Weights => self.targets(node),
             _ => 1,
         };
         if per_key == 0 {
-            return Err("that node has no morph targets".into());
+            return Err(invalid("", "that node has no morph targets"));
         }
-        let mut read = |accessor, width, member| {
-            self.accessors.vectors(accessor, Some(width), member).map_err(|it| it.to_string())
-        };
+        let mut read =
+            |accessor, width, member| self.accessors.vectors(accessor, Some(width), member);
         let (times, values) = (read(input, 1, "input")?, read(output, property.width(), "output")?);
         let wanted = times.len().saturating_mul(per_key).saturating_mul(per_value(interpolation));
         if values.len() != wanted {
             let (keys, found) = (times.len(), values.len());
-            return Err(format!("its {keys} keys need {wanted} values, and it has {found}"));
+            return Err(invalid(
+                "",
+                format!("its {keys} keys need {wanted} values, and it has {found}"),
+            ));
         }
         let values = match property {
             Property::Translation => Values::Translation(values.iter().map(Vec3::from).collect()),
@@ -204,7 +242,7 @@ impl Reader<'_, '_> {
         let (path, times) = (naming.path(&self.file.tree, node), times.iter::<1>().flatten());
         let track =
             Track::new(path, Vec::from_iter(times), values).with_interpolation(interpolation);
-        track.check().map_err(|fault| format!("it {fault}"))?;
+        track.check().map_err(|fault| invalid("", format!("it {fault}")))?;
         Ok(track)
     }
 }

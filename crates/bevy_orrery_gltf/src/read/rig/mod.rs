@@ -1,21 +1,22 @@
 //! What moves and deforms the nodes of one scene. A model can do without any part of it, so a bad
-//! part, or one that is over the limit, is listed and left out.
+//! part is listed and left out.
 
 mod clips;
 mod naming;
 mod skins;
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::fmt::Display;
 use std::sync::Arc;
 
 use bevy_ecs::prelude::*;
-use bevy_orrery_animation::{Alias, Clip, ClipPlayer, MorphWeights, PlayedBy};
+use bevy_orrery_animation::{Alias, Clip, ClipPlayer, PlayedBy};
 use bevy_orrery_scene::deform::Skin;
+use bevy_orrery_transform::MorphWeights;
 
 use super::accessors::Accessors;
 use super::meshes::Parts;
-use super::report::{Notes, problem_at};
+use super::report::Notes;
 use super::tree::Link;
 use super::{Content, File};
 use crate::GltfError;
@@ -33,9 +34,13 @@ pub struct Rig {
     pub skeletons: HashMap<usize, Option<Arc<Skeleton>>>,
     /// `None` if the scene has nothing that a clip could move.
     naming: Option<Naming>,
+    /// The nodes whose translation a clip sets.
+    pub translated: HashSet<usize>,
     pub notes: Notes,
-    /// Why the first track that was left out of the clips was.
+    /// The error of the first track that was skipped.
     fault: Option<GltfError>,
+    /// What went over the budget, if anything has.
+    refusal: Option<GltfError>,
 }
 
 /// A rig in the making.
@@ -55,14 +60,15 @@ impl Rig {
         scene: &[Link],
         meshes: &HashMap<usize, Arc<Parts>>,
         accessors: &mut Accessors,
-    ) -> Self {
+    ) -> Result<Self, GltfError> {
         let file = &*content.file;
         let mut is_in_scene = vec![false; file.tree.nodes.len()];
         scene.iter().for_each(|&(node, _)| is_in_scene[node] = true);
         let mut reader = Reader { file, content, accessors, is_in_scene, rig: Self::default() };
         reader.read_deformed(scene, meshes);
+        reader.rig.refusal.take().map_or(Ok(()), Err)?;
         reader.read_clips(scene);
-        reader.rig
+        reader.rig.refusal.take().map_or(Ok(reader.rig), Err)
     }
 
     /// The node that gets the player, if there are clips.
@@ -79,7 +85,7 @@ impl Rig {
     pub fn whole_clips(&self, animations: usize) -> Result<Vec<Clip>, GltfError> {
         match &self.fault {
             Some(fault) => Err(copy_of(fault, "animations")),
-            None if animations > 0 && self.clips.iter().all(|clip| clip.tracks().is_empty()) => {
+            None if animations > 0 && self.clips.iter().all(|clip| clip.track_count() == 0) => {
                 Err(GltfError::NothingAnimated { animations })
             }
             None => Ok(self.clips.clone()),
@@ -117,6 +123,9 @@ impl Rig {
 
     /// The part at `place`, if it could be read.
     fn optional<T>(&mut self, place: impl Display, part: Result<T, GltfError>) -> Option<T> {
-        part.inspect_err(|error| self.notes.dropped(&place, problem_at(&place, error))).ok()
+        self.notes.optional(place, part).unwrap_or_else(|refusal| {
+            self.refusal.get_or_insert(refusal);
+            None
+        })
     }
 }

@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use bevy_ecs::prelude::*;
 use bevy_orrery_scene::deform::{Influences, Skin};
+use bevy_orrery_scene::internals::cost;
 use glam::{Affine3A, Mat4};
 use serde::Deserialize;
 
@@ -14,8 +15,10 @@ use crate::GltfError;
 use crate::error::{invalid, no_item};
 use crate::json;
 use crate::list::List;
+use crate::read::catalog::instance_accessors;
 use crate::read::meshes::{Part, Parts};
 use crate::read::tree::Link;
+use crate::schema::Node;
 
 /// What deforms the mesh of one node.
 pub struct Deformed {
@@ -62,19 +65,40 @@ impl Reader<'_, '_> {
                 let misfit = fitted.entry((skin, mesh)).or_insert_with(|| {
                     skeleton.misfit(&meshes[&mesh]).map(|it| format!("meshes[{mesh}].{it}"))
                 });
-                // Each node gets a list of joints of its own.
-                let outcome = match misfit {
-                    Some(problem) => Err(invalid(place, problem)),
-                    None => self.accessors.numbers.spend(2 * skeleton.joints.len() as u64, place),
-                };
-                self.rig.optional(place, outcome).map(|()| skeleton)
+                self.rig.optional(
+                    place,
+                    misfit.as_ref().map_or(Ok(skeleton), |it| Err(invalid(place, it))),
+                )
             });
+            let bytes = self.cost(node, &meshes[&mesh], skeleton.as_deref());
+            let room = self.accessors.budget.spend(
+                bytes,
+                "joints and morph weights",
+                self.file.tree.place(index),
+            );
+            if self.rig.optional(place, room).is_none() || self.rig.refusal.is_some() {
+                return;
+            }
             let weights = self.weights(index, mesh, meshes[&mesh].morph_targets);
             if skeleton.is_some() || !weights.is_empty() {
                 self.rig.deformed.insert(index, Deformed { skeleton, weights });
             }
         }
         self.rig.skeletons = skeletons;
+    }
+
+    /// The bytes that it takes to deform the primitives and the instances of one node.
+    fn cost(&self, node: &Node, mesh: &Parts, skeleton: Option<&Skeleton>) -> u64 {
+        let first =
+            instance_accessors(node).into_iter().flatten().find_map(|it| json::as_index(it.0));
+        let instances = first
+            .and_then(|it| self.content.catalog.accessor(it, "").ok())
+            .map_or(1, |it| it.0.count);
+        let joints = skeleton.map_or(0, |it| it.joints.len()) as u64;
+        let each = joints * cost::FOLLOWED_JOINT + mesh.morph_targets as u64 * cost::WEIGHT;
+        each.saturating_mul(mesh.parts.len() as u64)
+            .saturating_mul(instances)
+            .saturating_add(joints * cost::LISTED_JOINT)
     }
 
     /// Counts the influences and the offsets of a mesh, which are all read once it is deformed.
@@ -87,7 +111,7 @@ impl Reader<'_, '_> {
             influences.chain(offsets.map(|it| 3 * it.len() as u64)).sum()
         });
         let place = format_args!("all that deforms {}", List::Meshes.at(index));
-        let room = self.accessors.numbers.spend(numbers.fold(0, u64::saturating_add), place);
+        let room = self.accessors.budget.spend_numbers(numbers.fold(0, u64::saturating_add), place);
         self.rig.optional(place, room).is_some()
     }
 
@@ -105,7 +129,7 @@ impl Reader<'_, '_> {
                 Some(true) => {}
             }
         }
-        self.accessors.numbers.spend(16 * joints.len() as u64, place)?;
+        self.accessors.budget.spend_numbers(16 * joints.len() as u64, place)?;
         let inverse_binds: Arc<[_]> = match inverse_bind_matrices {
             None => vec![Affine3A::IDENTITY; joints.len()].into(),
             // glTF allows more matrices than joints.
@@ -128,8 +152,7 @@ impl Reader<'_, '_> {
             None => (&of_mesh, meshes[mesh].as_ref().ok().and_then(|it| it.weights.as_ref())),
         };
         let place = format_args!("the list of weights of {owner}");
-        let room = self.accessors.numbers.spend(targets as u64, place);
-        if targets == 0 || self.rig.optional(place, room).is_none() {
+        if targets == 0 {
             return Vec::new();
         }
         let Some(given) = given else { return vec![0.0; targets] };

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use bevy_orrery_scene::{DrawList, RayCast, SharedRoot};
+use bevy_orrery_scene::SharedRoot;
 
 use super::plain::{self, Shown};
 use super::*;
@@ -13,8 +13,9 @@ pub fn check(world: &World, editor: &mut Editor, subtrees: usize) {
     let (index, roots, mut all) =
         (world.resource::<SceneIndex>(), plain::roots(world, nodes), Vec::new());
     if roots.iter().try_for_each(|&root| plain::walk(world, &root.into(), &mut all)).is_none() {
-        return;
+        return count("too deep");
     }
+    count("scene");
     assert_same_box(
         index.bounds(),
         plain::union(roots.iter().map(|&root| plain::cached_box(world, root))),
@@ -30,8 +31,14 @@ pub fn check(world: &World, editor: &mut Editor, subtrees: usize) {
         assert_eq!(index.use_count(shared), users.count());
     }
     for Shown { path, triangle, .. } in &all {
-        if let (Some(expected), Ok(found)) = (triangle, world.deformed_vertices(path)) {
-            assert_same_corners(&found.positions, expected);
+        let Some(expected) = triangle else { continue };
+        match world.deformed_vertices(path) {
+            Ok(found) => {
+                assert_same_corners(&found.positions, expected);
+                count("vertices");
+            }
+            Err(SceneError::JointOutOfRange { joints: 2, .. }) => count("unfit skin"),
+            Err(error) => panic!("{error}"),
         }
     }
     all.retain(|it| it.is_indexed);
@@ -83,7 +90,7 @@ fn check_visit(world: &World, all: &[Shown]) {
             Some(met) => {
                 assert_same_pose(met.transform.affine(), shown.pose);
                 assert_eq!(
-                    world.get(met.material_node).copied().unwrap_or(Material::default()),
+                    world.get(met.material_node).cloned().unwrap_or(Material::default()),
                     shown.material
                 );
             }
@@ -99,14 +106,15 @@ fn check_visit(world: &World, all: &[Shown]) {
 
 fn check_subtree(world: &World, top: &NodePath) {
     let (index, mut below) = (world.resource::<SceneIndex>(), Vec::new());
-    plain::walk(world, top, &mut below);
+    plain::walk(world, top, &mut below).unwrap();
+    count("subtree");
     assert_same_box(world.exact_bounds_of(top, None).unwrap(), plain::least_box(&below));
     let own = plain::cached_box(world, top.node());
     let expected = match top.uses().split_last() {
         None => own,
         Some((&last, outer)) => {
             let mut user = Vec::new();
-            plain::walk(world, &NodePath::new(outer, last), &mut user);
+            plain::walk(world, &NodePath::new(outer, last), &mut user).unwrap();
             plain::box_after(own.filter(|_| user[0].is_indexed), user[0].pose)
         }
     };
@@ -130,6 +138,7 @@ fn check_picks(index: &SceneIndex, all: &[Shown], rng: &mut Rng) {
     assert!(found.len() == hits.len() && hits.is_sorted_by_key(|hit| hit.distance));
     for (path, ball) in balls {
         let (found, (gap, sides)) = (found.remove(path), plain::meet(ray, ball));
+        found.inspect(|_| count("ball hit"));
         let is_near = |a: f64, b: f64| (a - b).abs() < 1e-3 * (1.0 + a.abs());
         let is_at_limit = |side| is_near(side, near.into()) || is_near(side, far.into());
         let counts = |side: &f64| (f64::from(near)..=far.into()).contains(side);
@@ -149,6 +158,7 @@ fn check_picks(index: &SceneIndex, all: &[Shown], rng: &mut Rng) {
         let margin = margins.fold(1.0, f64::min);
         match found.remove(path) {
             Some(found) => {
+                count("triangle hit");
                 assert!(margin > -0.05 && (found - solved.z).abs() < 0.01 * (1.0 + found))
             }
             None => assert!(margin < 0.05 || !back_faces || !solved.is_finite()),
@@ -192,8 +202,9 @@ fn check_culled_list(index: &SceneIndex, all: &[Shown], mut list: DrawList) {
     );
     for (path, ball) in unmasked().filter_map(|it| Some((&it.path, it.ball?))) {
         let is_behind = ball.translation.z - ball.matrix3.row(2).abs().element_sum() > 10.0;
-        // A use's box holds more than its own shape.
-        let has_own_box = path.uses().is_empty() && !all[path].is_use;
+        // The box of a use, or of a node with strokes, holds more than its own shape.
+        let has_own_box =
+            path.uses().is_empty() && !all[path].is_use && all[path].strokes.is_none();
         assert!(!(is_behind && has_own_box && drawn.contains(path)));
     }
 }
@@ -213,8 +224,9 @@ fn drawn_strokes<'a>(
         for instance in &batch.instances {
             let shown = all[&instance.path];
             assert_same_pose(instance.world_from_mesh, shown.pose);
+            count("strokes drawn");
             assert_eq!(Some(&batch.strokes), shown.strokes.as_ref());
-            assert_eq!((batch.material, &*batch.surface), (shown.material, &*shown.surface));
+            assert_eq!(batch.material, shown.material);
             assert!(!shown.is_masked_out() && drawn.insert(&instance.path));
         }
     }
@@ -236,7 +248,7 @@ fn drawn(list: &DrawList, all: &BTreeMap<&NodePath, &Shown>) -> BTreeSet<NodePat
                 let shaded = crate::skins::shade_instance(list, &batch.mesh, instance);
                 assert_same_corners(&shaded, &shown.triangle.unwrap());
             }
-            assert_eq!((batch.material, &*batch.surface), (shown.material, &*shown.surface));
+            assert_eq!(batch.material, shown.material);
             assert!(!shown.is_masked_out() && drawn.insert(instance.path.clone()));
         }
     }

@@ -1,7 +1,7 @@
 //! Every edit that a program can make to a scene.
 
 use bevy_ecs::entity_disabling::Disabled;
-use bevy_orrery_scene::{InheritedVisibility, SharedRoot, UseEdits};
+use bevy_orrery_scene::SharedRoot;
 
 use super::*;
 
@@ -67,10 +67,10 @@ impl Editor {
     }
 
     /// Plain, metal, or masked so that nothing is left.
-    fn change(&mut self, surface: &mut Surface) {
-        surface.metallic = self.rng.f32().round();
+    fn change(&mut self, material: &mut Material) {
+        material.metallic = self.rng.f32().round();
         let mask = (self.rng.u8(..4) == 0).then_some(AlphaMode::Mask { cutoff: 2.0 });
-        surface.alpha_mode = mask.unwrap_or_default();
+        material.alpha_mode = mask.unwrap_or_default();
     }
 
     fn spawn(&mut self, world: &mut World, parent: Option<Entity>) {
@@ -123,7 +123,7 @@ impl Editor {
     fn share(&mut self, world: &mut World, node: Entity) {
         match (self.rng.u8(..12), self.rng.choice(&self.shared)) {
             (0 | 1, _) | (_, None) => match world.share(node) {
-                Err(SceneError::AttachedAcross(node)) => {
+                Err(SceneError::Node(NodeError::CrossesSharedSubtree { node, .. })) => {
                     assert!(world.get::<AttachedTo>(node).is_some())
                 }
                 shared => self.shared.push(shared.unwrap()),
@@ -179,7 +179,7 @@ impl Editor {
     }
 
     fn remove(&mut self, mut node: EntityWorldMut) {
-        match self.rng.u8(..23) {
+        match self.rng.u8(..21) {
             0 | 1 => node.remove::<Shape>(),
             2 | 3 => node.remove::<Light>(),
             4 | 5 => node.remove::<Material>(),
@@ -193,7 +193,6 @@ impl Editor {
             17 => node.remove_with_requires::<Visibility>(),
             18 => node.retain::<(Shape, Strokes, Use, Parent)>(),
             19 => node.remove::<Strokes>(),
-            20 | 21 => node.remove::<Surface>(),
             _ => node.clear(),
         };
     }

@@ -1,7 +1,5 @@
 //! The edits of skins, morph weights, switches, levels of detail and attachments.
 
-use bevy_orrery_scene::VertexData;
-
 use super::*;
 
 const JOINTS: u32 = 3;

@@ -12,14 +12,10 @@ mod queries;
 
 use bevy_app::App;
 use bevy_ecs::prelude::*;
-use bevy_orrery_scene::deform::{DeformedBy, MorphWeights, ReadDeformed, Skin};
 use bevy_orrery_scene::prelude::*;
-use bevy_orrery_scene::switch::{Lod, Switch};
-use bevy_orrery_scene::{AlphaMode, StrokeKind, Strokes, Surface};
 use bevy_orrery_transform::prelude::*;
-use bevy_orrery_transform::worlds::{AttachEdits, AttachedTo};
 use fastrand::Rng;
-use orrery_testkit::{Hidden, any_pose, for_all};
+use orrery_testkit::{Hidden, any_pose, count, for_all, tally};
 use proptest::prelude::any;
 
 use crate::*;
@@ -99,14 +95,29 @@ impl Game {
 
 #[test]
 fn the_index_follows_any_edits() {
-    for_all(60, any::<u64>(), |seed| {
-        let mut game = Game::new(seed);
-        for _ in 0..30 {
-            game.edit();
-            game.update_and_check(12);
-        }
-        game.check_against_a_new_index();
+    let counts = tally(|| {
+        for_all(60, any::<u64>(), |seed| {
+            let mut game = Game::new(seed);
+            for _ in 0..30 {
+                game.edit();
+                game.update_and_check(12);
+            }
+            game.check_against_a_new_index();
+        });
     });
+    counts.assert_each(
+        100,
+        &[
+            "scene",
+            "subtree",
+            "vertices",
+            "unfit skin",
+            "ball hit",
+            "triangle hit",
+            "strokes drawn",
+        ],
+    );
+    assert!(counts.of("too deep") * 50 < counts.of("scene"), "{counts:?}");
 }
 
 /// A few moves among many items are followed one by one, and many in bulk.
@@ -118,8 +129,8 @@ fn a_large_index_follows_nodes_that_jitter_stray_come_and_go() {
         let mut regulars = Vec::new();
         for round in 0..25 {
             game.edit();
-            let count = game.editor.nodes.len() + game.editor.rng.usize(..12);
-            game.editor.crowd(game.app.world_mut(), count);
+            let size = game.editor.nodes.len() + game.editor.rng.usize(..12);
+            game.editor.crowd(game.app.world_mut(), size);
             let Editor { nodes, rng, .. } = &mut game.editor;
             if round % 5 == 0 {
                 regulars = rng.choose_multiple(

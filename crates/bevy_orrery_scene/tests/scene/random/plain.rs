@@ -1,6 +1,6 @@
 //! What a scene means, by plain recursion over the world's components.
 
-use bevy_orrery_scene::{InheritedVisibility, SharedRoot};
+use bevy_orrery_scene::SharedRoot;
 
 use super::*;
 
@@ -18,7 +18,6 @@ pub struct Shown {
     pub light: Option<Light>,
     pub strokes: Option<Strokes>,
     pub material: Material,
-    pub surface: Surface,
     /// False if it, or a use on the way, lacks a component that the passes write.
     pub is_indexed: bool,
     pub is_use: bool,
@@ -58,7 +57,7 @@ impl Shown {
     }
 
     pub fn is_masked_out(&self) -> bool {
-        self.surface.alpha_mode != AlphaMode::Opaque
+        self.material.alpha_mode != AlphaMode::Opaque
     }
 }
 
@@ -99,11 +98,12 @@ fn is_hidden(world: &World, node: Entity) -> bool {
         switch => switch == Some(&Switch::None),
     };
     world.get(node) == Some(&Visibility::Hidden)
-        || seat(world, node).is_some_and(|seat| is_off(seat) || is_hidden(world, seat.0))
+        || placing(world, node)
+            .is_some_and(|placing| is_off(placing) || is_hidden(world, placing.0))
 }
 
 /// The parent that a node is shown below, its position there, and the number of children.
-fn seat(world: &World, node: Entity) -> Option<(Entity, usize, usize)> {
+fn placing(world: &World, node: Entity) -> Option<(Entity, usize, usize)> {
     let parent = parent(world, node).filter(|_| !is_shared(world, node))?;
     let siblings = world.get::<Children>(parent).unwrap();
     Some((parent, siblings.iter().position(|it| it == node).unwrap(), siblings.len()))
@@ -116,10 +116,10 @@ fn levels(world: &World, path: &NodePath) -> Vec<Level> {
         let knows = |node| {
             world.get::<Lod>(node).is_none() || world.get::<InheritedVisibility>(node).is_some()
         };
-        let seats = std::iter::successors(seat(world, step), |&(node, ..)| {
-            seat(world, node).filter(|_| knows(node))
+        let placings = std::iter::successors(placing(world, step), |&(node, ..)| {
+            placing(world, node).filter(|_| knows(node))
         });
-        levels.extend(seats.filter_map(|(node, position, count)| {
+        levels.extend(placings.filter_map(|(node, position, count)| {
             let pose = is_indexed(world, node).then(|| frame * pose(world, node));
             Some(Level { lod: world.get::<Lod>(node)?.clone(), pose, position, count })
         }));
@@ -173,7 +173,7 @@ pub fn walk(world: &World, path: &NodePath, found: &mut Vec<Shown>) -> Option<()
             radius(world, node).map(|radius| pose * Affine3A::from_scale(Vec3::splat(radius)));
         let is_bare = |it: &EntityRef| !(it.contains::<Shape>() || it.contains::<Strokes>());
         let mut bare_uses = path.uses().iter().map(|&user| world.entity(user)).filter(is_bare);
-        let look = bare_uses.find(|it| it.contains::<Material>() || it.contains::<Surface>());
+        let look = bare_uses.find(|it| it.contains::<Material>());
         let look = look.unwrap_or(world.entity(node));
         found.push(Shown {
             path: path.clone(),
@@ -183,8 +183,7 @@ pub fn walk(world: &World, path: &NodePath, found: &mut Vec<Shown>) -> Option<()
             levels: levels(world, path),
             light: world.get(node).copied().filter(|_| pose.is_finite()),
             strokes: world.get(node).cloned().filter(|_| pose.is_finite()),
-            material: look.get().copied().unwrap_or_default(),
-            surface: look.get().cloned().unwrap_or_default(),
+            material: look.get().cloned().unwrap_or_default(),
             is_use: used(world, node).is_some(),
             is_indexed: steps().all(|step| is_indexed(world, step)),
         });
@@ -212,7 +211,13 @@ pub fn cached_box(world: &World, node: Entity) -> Option<Aabb> {
     let own = is_shown.then(|| {
         let bent = Bent::of(world, node).map(|it| it.boxes).unwrap_or_default();
         let used = used(world, node).and_then(|root| cached_box(world, root));
-        union([box_after(union([ball, used, bent[0]]), pose(world, node)), bent[1]])
+        union([
+            box_after(
+                union([ball, used, bent[0], world.get(node).map(Strokes::bounds)]),
+                pose(world, node),
+            ),
+            bent[1],
+        ])
     });
     union(children(world, node).map(|child| cached_box(world, child)).chain(own))
 }
@@ -222,7 +227,11 @@ pub fn least_box(shown: &[Shown]) -> Option<Aabb> {
         let half = Vec3::from_array([0, 1, 2].map(|axis| ball.matrix3.row(axis).length()));
         [-half, half].map(|corner| corner + Vec3::from(ball.translation))
     });
-    Aabb::around(balls.chain(shown.iter().filter_map(|it| it.triangle).flatten()))
+    let ends = shown.iter().flat_map(|it| {
+        let ends = it.strokes.iter().flat_map(Strokes::positions);
+        ends.map(|&end| it.pose.transform_point3(end))
+    });
+    Aabb::around(balls.chain(ends).chain(shown.iter().filter_map(|it| it.triangle).flatten()))
 }
 
 /// How far a ray passes from a ball's middle, in radii, and its distances to the front and the back.

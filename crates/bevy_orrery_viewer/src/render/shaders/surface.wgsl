@@ -16,7 +16,7 @@ struct Material {
     occlusion_strength: f32,
     is_unlit: u32,
     // The opacity times the first must reach the second.
-    mask: vec4f,
+    cutoff: vec4f,
     maps: array<Map, 5>,
 }
 
@@ -70,7 +70,7 @@ fn shade(point: Point, normal: vec3f) -> vec4f {
     let metal = texel(1u, metal_image, metal_sampler, point.color_and_metal_uv.zw);
     let open = texel(3u, occlusion_image, occlusion_sampler, point.normal_and_occlusion_uv.zw).r;
     let glow = material.emissive * texel(4u, emissive_image, emissive_sampler, point.emissive_uv).rgb;
-    if color.a * material.mask.x < material.mask.y {
+    if color.a < material.cutoff.x {
         discard;
     }
     var shown = color.rgb;

@@ -1,0 +1,178 @@
+//! The record of a node whose `Transform` is driven.
+
+use bevy_ecs::prelude::*;
+use glam::Quat;
+
+use super::PoseFrame;
+use crate::Transform;
+use crate::kinds::cast;
+
+/// Some of a transform's translation, rotation and scale.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[cfg_attr(feature = "bevy_reflect", derive(bevy_reflect::Reflect), type_path = "bevy_orrery")]
+pub struct Properties {
+    /// Whether the translation is among them.
+    pub translation: bool,
+    /// Whether the rotation is.
+    pub rotation: bool,
+    /// Whether the scale is.
+    pub scale: bool,
+}
+
+impl Properties {
+    /// None of them.
+    pub const NONE: Self = Self { translation: false, rotation: false, scale: false };
+
+    /// A transform that has these properties from `these`, and the others from `others`.
+    #[inline]
+    pub fn select(self, these: &Transform, others: &Transform) -> Transform {
+        Transform {
+            translation: if self.translation { these } else { others }.translation,
+            rotation: if self.rotation { these } else { others }.rotation,
+            scale: if self.scale { these } else { others }.scale,
+        }
+    }
+
+    /// Those of them that have the same bits in `a` and `b`.
+    fn equal_in(self, a: &Transform, b: &Transform) -> Self {
+        fn same<const N: usize>(a: [f32; N], b: [f32; N]) -> bool {
+            a.map(f32::to_bits) == b.map(f32::to_bits)
+        }
+        Self {
+            translation: self.translation && same(a.translation.into(), b.translation.into()),
+            rotation: self.rotation && same(a.rotation.into(), b.rotation.into()),
+            scale: self.scale && same(a.scale.into(), b.scale.into()),
+        }
+    }
+}
+
+/// What clips and constraints have done to a node's `Transform`. It is never flagged as changed, so
+/// its tick tells when it was inserted.
+///
+/// The first cache line has all that a playing clip touches. Reflection stores it, so its fields keep
+/// their names.
+#[derive(Component, Clone, Copy, Debug)]
+#[component(summary_tick)]
+#[cfg_attr(
+    feature = "bevy_reflect",
+    derive(bevy_reflect::Reflect),
+    type_path = "bevy_orrery",
+    reflect(Component, Clone)
+)]
+#[repr(C, align(64))]
+pub struct Driven {
+    shown: Transform,
+    /// The player that samples it, or last did.
+    #[entities]
+    pub player: Entity,
+    /// What clips set.
+    sampled: Properties,
+    /// Whether a constraint has set the rotation.
+    is_constrained: bool,
+    /// Only the driven properties mean something.
+    base: Transform,
+    /// The rotation that the first constraint found.
+    unconstrained: Quat,
+}
+
+impl Default for Driven {
+    fn default() -> Self {
+        Self {
+            shown: Transform::IDENTITY,
+            player: Entity::PLACEHOLDER,
+            sampled: Properties::NONE,
+            is_constrained: false,
+            base: Transform::IDENTITY,
+            unconstrained: Quat::IDENTITY,
+        }
+    }
+}
+
+impl Driven {
+    /// The properties that clips set.
+    #[inline]
+    pub fn sampled(&self) -> Properties {
+        self.sampled
+    }
+
+    /// Whether a constraint has set the rotation.
+    pub fn is_constrained(&self) -> bool {
+        self.is_constrained
+    }
+
+    pub(crate) fn driven(&self) -> Properties {
+        Properties { rotation: self.sampled.rotation || self.is_constrained, ..self.sampled }
+    }
+
+    /// The base of the node whose transform is `local`. See [`PoseFrame::is_open`] for the flag.
+    pub fn base(&self, local: &Transform, is_frame_open: bool) -> Transform {
+        let driven = self.driven();
+        if is_frame_open { driven } else { driven.equal_in(local, &self.shown) }
+            .select(&self.base, local)
+    }
+
+    /// Takes in what the program has written to `local`.
+    pub fn take_write(&mut self, local: &Transform, is_frame_open: bool) {
+        self.rebase(self.base(local, is_frame_open), local);
+    }
+
+    /// Makes `base` the base, and `local` what is shown.
+    pub fn rebase(&mut self, base: Transform, local: &Transform) {
+        (self.base, self.shown) = (base, *local);
+    }
+
+    /// Lets clips set these properties. Those that nothing drives any more return to their base.
+    /// All writes must have been taken in.
+    pub fn set_sampled(&mut self, local: &mut Transform, sampled: Properties) {
+        let base = self.base(local, true);
+        self.sampled = sampled;
+        *local = self.driven().select(local, &base);
+        self.rebase(base, local);
+    }
+
+    /// Shows the sampled properties of `pose`. Returns whether that changed `local`.
+    #[inline]
+    pub fn show(&mut self, local: &mut Transform, pose: &Transform) -> bool {
+        self.shown = self.sampled.select(pose, local);
+        let old = std::mem::replace(local, self.shown);
+        old.rotation != local.rotation || old != *local
+    }
+
+    /// Shows the rotation that a constraint gives.
+    pub fn constrain(&mut self, local: &mut Transform, rotation: Quat) {
+        if !self.is_constrained {
+            (self.base, self.unconstrained) = (self.base(local, true), local.rotation);
+            self.is_constrained = true;
+        }
+        local.rotation = rotation;
+        self.shown = *local;
+    }
+
+    /// Takes back what constraints did. All writes must have been taken in.
+    pub fn unconstrain(&mut self, local: &mut Transform) {
+        if std::mem::take(&mut self.is_constrained) {
+            local.rotation =
+                if self.sampled.rotation { self.unconstrained } else { self.base.rotation };
+            self.shown = *local;
+        }
+    }
+}
+
+/// The base of a local transform of any kind, if anything drives it.
+pub(crate) fn base_of<L: Component + Copy>(
+    local: &L,
+    driven: Option<&Driven>,
+    frame: Option<&PoseFrame>,
+) -> Option<L> {
+    let driven = driven.filter(|it| it.driven() != Properties::NONE)?;
+    cast(&driven.base(&cast(local)?, frame.is_some_and(PoseFrame::is_open)))
+}
+
+/// Makes `base` the base of `node`, and its present local transform what is shown.
+pub(crate) fn set_base<L: Component + Copy>(node: &mut EntityWorldMut, base: &L) {
+    if let Some(base) = cast(base).filter(|_| !node.is_despawned())
+        && let Ok((local, mut driven)) = node.get_components_mut::<(&Transform, &mut Driven)>()
+    {
+        driven.bypass_change_detection().rebase(base, local);
+    }
+}
