@@ -103,4 +103,7 @@ pub enum TrackError {
     /// The earlier track with this index sets the same property of the same node.
     #[error("repeats track {0}")]
     Repeats(usize),
+    /// It is a track of visibility, whose interpolation is not `Step`.
+    #[error("does not step, as one of visibility must")]
+    NotStepped,
 }

@@ -50,7 +50,7 @@ pub mod internals {
     /// To store players.
     #[cfg(feature = "serde")]
     pub mod storing {
-        pub use crate::binding::{Fits, adopt_stored_bases};
+        pub use crate::binding::{Fits, Handover, adopt_stored_bases};
         pub use crate::player::PooledPlayers;
     }
 }

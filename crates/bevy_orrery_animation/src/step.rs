@@ -13,7 +13,7 @@ use bevy_orrery_transform::{MorphWeights, Transform};
 use crate::binding::{Binding, Claims, Nodes, Scratch, Unclaimed};
 use crate::ik::unconstrain;
 use crate::player::Happening;
-use crate::root_motion::then;
+use crate::root_motion::move_node;
 use crate::watch::{Watch, unbind_above};
 use crate::{ClipPlayer, RootMotion};
 
@@ -60,9 +60,7 @@ pub(crate) fn step(world: &mut World, seconds: f32, ends_at_any_pass: bool) {
         stepper.bind(world);
         stepper.pose(world, if seconds.is_finite() { seconds } else { 0.0 });
         stepper.unclaimed.release(world, &stepper.claims);
-        for (node, by) in stepper.travels.drain(..) {
-            world.get_mut::<Transform>(node).into_iter().for_each(|mut it| *it = then(*it, by));
-        }
+        stepper.travels.drain(..).for_each(|(node, by)| move_node(world, node, by));
         (!stepper.happenings.is_empty()).then(|| take(&mut stepper.happenings))
     });
     PoseFrame::skip_own_writes(world);
@@ -148,7 +146,7 @@ impl Stepper {
             crate::binding::adopt_stored_bases(world, entity);
             let settings = with_binding(world, entity, |binding, world| {
                 let player = (world, entity, world.get(entity)?);
-                binding.bind(player, &mut self.claims, &mut self.unclaimed.nodes);
+                binding.bind(player, &mut self.claims, &mut self.unclaimed);
                 binding.root.as_ref().map(|root| root.settings.clone())
             });
             // They have gained an up axis.
@@ -189,7 +187,8 @@ impl Stepper {
             job.run(&nodes, scratch);
         });
         // On one thread, so that their order is always the same.
-        for Job { entity, player, binding, .. } in jobs.iter().filter(|job| job.has_news) {
+        for Job { entity, player, binding, .. } in jobs.iter_mut().filter(|job| job.has_news) {
+            self.unclaimed.outcomes.extend(binding.bypass_change_detection().votes().take_news());
             let root = binding.root.as_ref().filter(|root| root.settings.moves_node);
             let travel = Some(player.travel()).filter(|&travel| travel != Transform::IDENTITY);
             self.travels.extend(root.and_then(|root| root.moved_node()).zip(travel));
@@ -205,7 +204,7 @@ struct Job<'w> {
     player: Mut<'w, ClipPlayer>,
     binding: Mut<'w, Binding>,
     seconds: f32,
-    /// Whether it may have an event to trigger, or a node to move.
+    /// Whether it may have an event to trigger, or a node to move, show or hide.
     has_news: bool,
 }
 
@@ -218,8 +217,9 @@ impl Job<'_> {
             binding.pose(player, self.entity, nodes, scratch);
         }
         player.measure_travel(binding, self.seconds);
+        self.has_news = binding.votes().has_news;
         if has_moved {
-            self.has_news = binding.root.is_some();
+            self.has_news |= binding.root.is_some();
             player.for_each_happening(self.entity, |_| self.has_news = true);
         }
     }

@@ -222,6 +222,19 @@ pub fn set(value: &mut Value, path: &[&str], new: Option<Value>) {
     }
 }
 
+/// Sets a number, or a list of several, and keeps the digits of each that has that value already.
+pub fn set_numbers(value: &mut Value, path: &[&str], numbers: &[f32]) {
+    let old = path.iter().fold(&*value, |value, key| &value[key]);
+    let number = |old: &Value, new: f32| {
+        old.as_f64().filter(|&it| it as f32 == new).unwrap_or_else(|| short(new))
+    };
+    let new = match numbers {
+        &[only] => number(old, only).into(),
+        _ => numbers.iter().enumerate().map(|(at, &new)| number(&old[at], new)).collect(),
+    };
+    set(value, path, Some(new));
+}
+
 pub fn is_empty_object(value: &Value) -> bool {
     value.as_object().is_some_and(Object::is_empty)
 }

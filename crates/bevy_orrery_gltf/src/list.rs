@@ -97,6 +97,15 @@ impl List {
         }
     }
 
+    /// The item that a JSON pointer leads into, and the rest of the pointer.
+    pub fn split_pointer(pointer: &str) -> Option<(Self, usize, &str)> {
+        Self::ALL.into_iter().find_map(|list| {
+            let (index, rest) =
+                pointer.strip_prefix(&list.pointer())?.strip_prefix('/')?.split_once('/')?;
+            Some((list, index.parse().ok()?, rest))
+        })
+    }
+
     pub fn at(self, index: usize) -> Place {
         Place(self, index)
     }

@@ -20,7 +20,7 @@ impl Plugin for OrreryScenePlugin {
         app.add_plugins(PropagatePlugin::<Transform>::default());
         let systems = || {
             (
-                prepare.ambiguous_with_all(),
+                prepare.after(OrrerySystems::Animate).ambiguous_with_all(),
                 propagate::<Visibility>,
                 upkeep.after(OrrerySystems::Propagate),
             )

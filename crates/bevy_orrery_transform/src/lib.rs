@@ -63,8 +63,7 @@ pub mod internals {
     /// To read poses from a source of one's own, or in double precision.
     pub mod reads {
         pub use crate::decomposed::{inverse, orientation};
-        pub use crate::far::Carriers;
-        pub use crate::spaces::{Limb, Lineage, Member, Source};
+        pub use crate::spaces::{Limb, Lineage, Member, Memo, Source, leaders};
     }
 
     /// To walk, copy and share subtrees.
@@ -79,9 +78,9 @@ pub mod internals {
 
     /// To drive the shown pose, and to store the authored one.
     pub mod pose {
-        pub use crate::far::shift_origin;
+        pub use crate::far::{follow_early, shift_origin};
         pub use crate::interpolation::{previous_step, restore_authored};
-        pub use crate::pose::{Driven, DrivenWeights, PoseFrame, Properties};
+        pub use crate::pose::{Driven, DrivenWeights, PoseFrame, Properties, SampledVisibility};
         pub use crate::spaces::AuthoredPoses;
     }
 

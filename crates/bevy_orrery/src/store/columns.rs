@@ -139,8 +139,9 @@ pub(super) fn number_of(
 impl ComponentList for Gather<'_> {
     fn add_part<T: Part, P: Packing<T::Value>>(&mut self, name: &'static str) {
         let Self { world, nodes, entities, .. } = self;
+        let mut read = T::reader(world);
         let row = |(number, &node): (u32, &EntityRef)| {
-            let mut value = T::get(world, node)?;
+            let mut value = read(node)?;
             map::<T>(&mut value, |entity| {
                 let index = number_of(world, entities, entity).and_then(EntityIndex::from_raw_u32);
                 index.map_or(Entity::PLACEHOLDER, Entity::from_index)
@@ -201,8 +202,9 @@ struct Redirect<'a> {
 impl ComponentList for Redirect<'_> {
     fn add_part<T: Part, P: Packing<T::Value>>(&mut self, _: &'static str) {
         let (world, successors) = (&*self.world, self.successors);
-        let edit = |entity: EntityRef| {
-            let (mut value, mut differs) = (T::get(world, entity)?, false);
+        let mut read = T::reader(world);
+        let edit = move |entity: EntityRef| {
+            let (mut value, mut differs) = (read(entity)?, false);
             map::<T>(&mut value, |old| {
                 successors.get(&old).inspect(|_| differs = true).copied().unwrap_or(old)
             });

@@ -2,6 +2,7 @@
 
 use bevy_ecs::entity_disabling::Disabled;
 use bevy_ecs::prelude::*;
+use bevy_orrery_animation::internals::storing::Handover;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
@@ -92,6 +93,7 @@ impl Components for Ours {
         list.add_part::<Plain<Disabled>, Marks>("Disabled");
         list.add_part::<Plain<Skin>, Skins>("Skin");
         list.add_part::<AuthoredWeights, Vec<_>>("MorphWeights");
+        list.add_part::<Handover, Vec<_>>("Handover");
         list.add::<DeformedBy>("DeformedBy");
 
         list.add_part::<Plain<ClipPlayer>, Players>("Players");

@@ -3,7 +3,7 @@
 use std::marker::PhantomData;
 
 use bevy_ecs::prelude::*;
-use bevy_orrery_animation::internals::storing::Fits;
+use bevy_orrery_animation::internals::storing::{Fits, Handover};
 use bevy_orrery_animation::{ClipPlayer, NamePath};
 use bevy_orrery_transform::internals::pose::{previous_step, restore_authored};
 use bevy_orrery_transform::{MorphWeights, NodeEdits, NodeKind, ReadPoses, WorldNodes, WorldPoses};
@@ -17,7 +17,7 @@ pub trait Part: 'static {
         false
     }
 
-    fn get(world: &World, node: EntityRef) -> Option<Self::Value>;
+    fn reader(world: &World) -> impl FnMut(EntityRef) -> Option<Self::Value>;
 
     /// With `None`, the node is to lack it.
     fn set(node: &mut EntityWorldMut, value: Option<Self::Value>);
@@ -35,8 +35,8 @@ impl<C: Component + Clone> Part for Plain<C> {
         C::relationship_accessor().is_some()
     }
 
-    fn get(_: &World, node: EntityRef) -> Option<C> {
-        node.get().cloned()
+    fn reader(_: &World) -> impl FnMut(EntityRef) -> Option<C> {
+        |node| node.get().cloned()
     }
 
     fn set(node: &mut EntityWorldMut, value: Option<C>) {
@@ -58,9 +58,11 @@ pub(super) struct Authored<K>(PhantomData<K>);
 impl<K: NodeKind> Part for Authored<K> {
     type Value = K::Local;
 
-    fn get(world: &World, node: EntityRef) -> Option<K::Local> {
-        node.get::<K::Local>()?;
-        WorldPoses::<K>::new(world).authored_transform(node.id()).ok()
+    fn reader(world: &World) -> impl FnMut(EntityRef) -> Option<K::Local> {
+        |node| {
+            node.get::<K::Local>()?;
+            WorldPoses::<K>::new(world).authored_transform(node.id()).ok()
+        }
     }
 
     fn set(node: &mut EntityWorldMut, value: Option<K::Local>) {
@@ -78,8 +80,8 @@ pub(super) struct PreviousStep<K>(PhantomData<K>);
 impl<K: NodeKind> Part for PreviousStep<K> {
     type Value = K::Local;
 
-    fn get(world: &World, node: EntityRef) -> Option<K::Local> {
-        previous_step::<K>(world, node.id())
+    fn reader(world: &World) -> impl FnMut(EntityRef) -> Option<K::Local> {
+        |node| previous_step::<K>(world, node.id())
     }
 
     fn set(node: &mut EntityWorldMut, previous: Option<K::Local>) {
@@ -94,9 +96,11 @@ pub(super) struct AuthoredWeights;
 impl Part for AuthoredWeights {
     type Value = MorphWeights;
 
-    fn get(world: &World, node: EntityRef) -> Option<MorphWeights> {
-        node.get::<MorphWeights>()?;
-        world.authored_weights(node.id())
+    fn reader(world: &World) -> impl FnMut(EntityRef) -> Option<MorphWeights> {
+        |node| {
+            node.get::<MorphWeights>()?;
+            world.authored_weights(node.id())
+        }
     }
 
     fn set(node: &mut EntityWorldMut, value: Option<MorphWeights>) {
@@ -113,9 +117,11 @@ pub(super) struct Bindings;
 impl Part for Bindings {
     type Value = Vec<(NamePath, Entity, u32)>;
 
-    fn get(world: &World, node: EntityRef) -> Option<Self::Value> {
-        node.get::<ClipPlayer>()?;
-        Some(Fits::list(world, node.id())).filter(|fits| !fits.is_empty())
+    fn reader(world: &World) -> impl FnMut(EntityRef) -> Option<Self::Value> {
+        |node| {
+            node.get::<ClipPlayer>()?;
+            Some(Fits::list(world, node.id())).filter(|fits| !fits.is_empty())
+        }
     }
 
     fn set(node: &mut EntityWorldMut, fits: Option<Self::Value>) {
@@ -124,5 +130,18 @@ impl Part for Bindings {
 
     fn map_entities(fits: &mut Self::Value, mapper: &mut impl EntityMapper) {
         fits.iter_mut().for_each(|(_, node, _)| *node = mapper.get_mapped(*node));
+    }
+}
+
+/// The pose of a node that has just left its rig. It must come after the authored values.
+impl Part for Handover {
+    type Value = Self;
+
+    fn reader(world: &World) -> impl FnMut(EntityRef) -> Option<Self> {
+        Self::finder(world)
+    }
+
+    fn set(node: &mut EntityWorldMut, handover: Option<Self>) {
+        handover.into_iter().for_each(|it| it.restore(node));
     }
 }

@@ -3,7 +3,7 @@
 use bevy_ecs::prelude::*;
 use bevy_orrery_transform::Transform;
 
-use super::{Binding, BoundClip, Claims, LayerChannels, Names, SPARE_CLIPS};
+use super::{Binding, BoundClip, Claims, LayerChannels, Names, SPARE_CLIPS, Unclaimed};
 use crate::clip::Part;
 use crate::root_motion::Root;
 use crate::{Clip, ClipPlayer, Mask, RootMotion, Track, Values};
@@ -19,7 +19,8 @@ pub fn bound_nodes(world: &World, player: Entity, clip: &Clip) -> Vec<Option<Ent
     names.review(&mut fits);
     let nodes = names.nodes_of(paths, &mut fits);
     let can_set = |track: &Track, node| {
-        matches!(track.values, Values::Weights(_)) || world.get::<Transform>(node).is_some()
+        matches!(track.values, Values::Weights(_) | Values::Visibility(_))
+            || world.get::<Transform>(node).is_some()
     };
     clip.compiled()
         .keys_by_path()
@@ -48,16 +49,15 @@ impl Binding {
         &mut self,
         (world, entity, player): (&World, Entity, &ClipPlayer),
         claims: &mut Claims,
-        former: &mut Vec<Entity>,
+        former: &mut Unclaimed,
     ) {
         let names = Names::of(world, entity);
         let motion = world.get::<RootMotion>(entity);
         if !self.is_current || motion != self.root.as_ref().map(|root| &root.settings) {
-            former.extend(std::mem::take(&mut self.channels).nodes());
+            former.add(&std::mem::take(&mut self.channels));
             self.clips.clear();
             names.review(&mut self.fits);
-            let root = |it| Root::new(it, &names, (world, entity), self.root.as_deref()).into();
-            self.root = motion.map(root);
+            self.root = motion.map(|it| Root::new(it, &names, (world, entity)).into());
         }
         for (_, index, clip) in player.played() {
             if !self.align(index, player) {
@@ -82,6 +82,7 @@ impl Binding {
             }
         }
         if let Some(root) = &mut self.root {
+            root.read_chain(world);
             let holds = |layer: &LayerChannels| root.bone().is_some_and(names.held_by(&layer.mask));
             root.is_held = self.layers.iter().map(holds).collect();
             let mut walks = player.played().filter_map(|(_, index, clip)| {

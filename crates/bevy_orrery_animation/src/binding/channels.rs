@@ -9,6 +9,7 @@ use bevy_orrery_transform::{MorphWeights, Transform};
 use glam::{Quat, Vec4};
 use smallvec::SmallVec;
 
+use super::visibility::Votes;
 use crate::clip::{Part, four};
 
 /// Who writes which entity's `Transform`, and its `MorphWeights`.
@@ -55,6 +56,8 @@ struct Node {
     first: Option<u32>,
     /// Its place in `morphs`.
     morph: Option<usize>,
+    /// The channel of its visibility.
+    vote: Option<u32>,
 }
 
 #[derive(Default)]
@@ -70,6 +73,7 @@ pub(super) struct Channels {
     /// The nodes with channels for their weights, and those of each, in order.
     morphed: Targets,
     morphs: Vec<SmallVec<[u32; 4]>>,
+    pub votes: Votes,
 }
 
 impl Channels {
@@ -115,6 +119,12 @@ impl Channels {
                 }
             }
             known.unwrap_or(next)
+        } else if part == Part::Visibility {
+            *node.vote.get_or_insert_with(|| {
+                self.votes.add(entity, self.parts.len());
+                self.parts.push((entity, part));
+                next
+            })
         } else {
             let first = *node.first.get_or_insert_with(|| {
                 claims.transforms.claim(&mut self.moved, entity);
@@ -134,6 +144,7 @@ impl Channels {
     /// Tells the nodes which of their channels `player` samples, and reads the bases of those that this
     /// is news to, or of `all`. Returns whether each node had its components.
     pub fn start(&mut self, is_sampled: &[bool], player: Entity, all: bool, nodes: &Nodes) -> bool {
+        self.votes.start(is_sampled);
         let Self { bases, parts, .. } = self;
         let mut lacking = self.firsts.len() + self.morphs.len();
         nodes.transforms.write_with(&nodes.driven, &mut self.moved, |index, local, driven| {
@@ -171,6 +182,7 @@ impl Channels {
     /// Writes the channels that are sampled, and flags the components that this changes.
     /// Returns whether all nodes are still this rig's.
     pub fn write(&mut self, pose: &[Vec4], nodes: &Nodes) -> bool {
+        self.votes.count(pose);
         let Nodes { transforms, driven, weights, driven_weights } = nodes;
         transforms.write_with(driven, &mut self.moved, |index, local, driven| {
             let values = &pose[self.firsts[index] as usize..][..3];

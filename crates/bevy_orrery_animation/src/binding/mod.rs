@@ -2,7 +2,10 @@
 
 mod bind;
 mod channels;
+mod endings;
 mod fits;
+#[cfg(feature = "serde")]
+mod handover;
 mod links;
 mod lookahead;
 #[cfg(feature = "serde")]
@@ -11,6 +14,7 @@ mod names;
 mod pose;
 mod release;
 mod tree;
+mod visibility;
 
 use bevy_ecs::entity::MapEntities;
 use bevy_ecs::prelude::*;
@@ -20,6 +24,8 @@ pub use bind::bound_nodes;
 use channels::Channels;
 pub(crate) use channels::{Claims, Nodes};
 pub use fits::Fits;
+#[cfg(feature = "serde")]
+pub use handover::Handover;
 pub(crate) use links::Plays;
 pub use links::{Alias, PlayedBy};
 #[cfg(feature = "serde")]
@@ -30,6 +36,7 @@ pub(crate) use names::Names;
 pub(crate) use pose::Scratch;
 pub(crate) use release::{Unclaimed, note_removal};
 pub(crate) use tree::NameTree;
+use visibility::show_outcome;
 
 use crate::root_motion::{Root, Walk};
 use crate::{ClipPlayer, Mask};
@@ -82,6 +89,10 @@ struct LayerChannels {
 impl Binding {
     pub fn node_count(&self) -> usize {
         self.channels.moved().entities().len()
+    }
+
+    pub fn votes(&mut self) -> &mut visibility::Votes {
+        &mut self.channels.votes
     }
 
     /// Says that the program has written to one of its nodes.

@@ -10,12 +10,15 @@ use bevy_orrery_transform::{MorphWeights, Transform};
 
 use super::channels::Channels;
 use super::links::children_in_rig;
-use super::{Binding, Claims, Plays};
+use super::{Binding, Claims, Plays, show_outcome};
+use crate::ClipPlayer;
 
 /// The nodes whose records may name a player that does not write them.
 #[derive(Resource, Default)]
 pub(crate) struct Unclaimed {
     pub nodes: Vec<Entity>,
+    /// The visibilities to write at the end of the step, in order.
+    pub outcomes: Vec<(Entity, Option<bool>)>,
     /// For each player that was removed, the nodes that were `PlayedBy` it.
     played: EntityHashMap<Vec<Entity>>,
 }
@@ -28,27 +31,31 @@ pub(crate) fn note_removal(mut world: DeferredWorld, HookContext { entity, .. }:
     };
     let played = world.get::<Plays>(entity).map(|plays| plays.iter().collect());
     if let Some(mut unclaimed) = world.get_resource_mut::<Unclaimed>() {
-        unclaimed.nodes.extend(binding.channels.nodes());
+        unclaimed.add(&binding.channels);
         unclaimed.played.extend(played.filter(|_| binding.node_count() > 0).map(|it| (entity, it)));
     }
 }
 
 impl Unclaimed {
+    pub(super) fn add(&mut self, dropped: &Channels) {
+        self.nodes.extend(dropped.nodes());
+        self.outcomes.extend(dropped.votes.withdrawals());
+    }
+
     /// Releases those of the nodes that no player has claimed by now. Call it after all are posed.
     ///
     /// A node that is still in its rig returns to its base. One that the program has taken out, as for a
     /// ragdoll, is handed over in the pose that it shows.
     pub fn release(&mut self, world: &mut World, claims: &Claims) {
-        let mut rigs = EntityHashMap::<EntityHashSet>::new();
-        for node in self.nodes.drain(..) {
+        let (mut rigs, mut nodes) = (Rigs::default(), std::mem::take(&mut self.nodes));
+        for node in nodes.drain(..) {
             let Ok(entity) = world.get_entity(node) else { continue };
             // Whether it is to be released, and if so whether it is in its rig.
             let mut verdict = |player, owners: &Owners, targets: fn(&Channels) -> &Targets| {
                 let binding = world.get::<Binding>(player);
                 let is_claimed =
                     binding.is_some_and(|it| owners.gives(node, targets(&it.channels)));
-                let rig = || rig_of(world, player, self.played.get(&player).map_or(&[], |it| it));
-                (!is_claimed).then(|| rigs.entry(player).or_insert_with(rig).contains(&node))
+                (!is_claimed).then(|| rigs.has(world, Some(self), player, node))
             };
             let driven = entity.get::<Driven>().filter(|it| it.sampled() != Properties::NONE);
             let moved =
@@ -63,7 +70,9 @@ impl Unclaimed {
                 .into_iter()
                 .for_each(|returns| release_weights(world.entity_mut(node), returns));
         }
+        self.nodes = nodes;
         self.played.clear();
+        self.outcomes.drain(..).for_each(|outcome| show_outcome(world, outcome));
     }
 }
 
@@ -73,6 +82,8 @@ fn release_transform(mut node: EntityWorldMut, returns: bool) {
             let (driven, mut new) = (driven.bypass_change_detection(), *local);
             if !returns {
                 driven.rebase(new, &new);
+                // Interpolation finds a new base by this flag.
+                local.set_changed();
             }
             driven.set_sampled(&mut new, Properties::NONE);
             local.set_if_neq(new);
@@ -90,12 +101,38 @@ fn release_weights(mut node: EntityWorldMut, returns: bool) {
     }
 }
 
-/// The entities on and below `player` and `others`, whatever their names and their own players.
-fn rig_of(world: &World, player: Entity, others: &[Entity]) -> EntityHashSet {
+/// The entities of each player that has been asked about.
+#[derive(Default)]
+pub(super) struct Rigs([EntityHashMap<EntityHashSet>; 2]);
+
+impl Rigs {
+    /// Whether `node` is in the rig of `player`, which may have been removed.
+    pub fn has(
+        &mut self,
+        world: &World,
+        unclaimed: Option<&Unclaimed>,
+        player: Entity,
+        node: Entity,
+    ) -> bool {
+        let others = || unclaimed.and_then(|it| it.played.get(&player)).map_or(&[][..], |it| it);
+        // Most nodes are found without the rigs of the players below, which would be walked again for each.
+        self.0.iter_mut().zip([false, true]).any(|(rigs, is_deep)| {
+            rigs.entry(player)
+                .or_insert_with(|| rig_of(world, player, others(), is_deep))
+                .contains(&node)
+        })
+    }
+}
+
+/// The entities on and below `player` and `others`, whatever their names. It goes below other players only
+/// if it `is_deep`.
+fn rig_of(world: &World, player: Entity, others: &[Entity], is_deep: bool) -> EntityHashSet {
     let tops = others.iter().chain([&player]).filter_map(|&top| world.get_entity(top).ok());
     let (mut waiting, mut rig) = (Vec::from_iter(tops), EntityHashSet::new());
     while let Some(node) = waiting.pop() {
-        if rig.insert(node.id()) {
+        if rig.insert(node.id())
+            && (is_deep || node.id() == player || !node.contains::<ClipPlayer>())
+        {
             waiting.extend(children_in_rig(world, node));
         }
     }

@@ -1,10 +1,11 @@
 //! Finds the node that a path means, in any tree of names.
 
-use std::cell::OnceCell;
+use std::cell::RefCell;
 use std::hash::Hash;
 
 use bevy_platform::collections::HashMap;
 
+use super::endings::Endings;
 use super::fits::{EXACTLY, Fit};
 use crate::clip::Digest;
 use crate::{Mask, NamePath};
@@ -22,7 +23,7 @@ pub(crate) struct NameTree<'a, Id> {
     places: HashMap<Id, usize>,
     /// Of nodes with one path, the first.
     by_digest: HashMap<Digest, usize>,
-    by_name: OnceCell<HashMap<&'a str, Vec<usize>>>,
+    endings: RefCell<Option<Endings<'a>>>,
 }
 
 impl<'a> NameTree<'a, Digest> {
@@ -48,7 +49,7 @@ impl<'a, Id: Copy + Eq + Hash> NameTree<'a, Id> {
             nodes: vec![Node { id, name, parent: None, digest }],
             places: [(id, 0)].into(),
             by_digest: [(digest, 0)].into(),
-            by_name: OnceCell::new(),
+            endings: RefCell::default(),
         }
     }
 
@@ -105,21 +106,21 @@ impl<'a, Id: Copy + Eq + Hash> NameTree<'a, Id> {
         let names = path.names();
         let stayed =
             before.and_then(|it| Some(Fit { node: *self.places.get(&it.node)?, score: it.score }));
-        let stayed = stayed.filter(|fit| self.shared_names(fit.node, names).0 > 0);
+        let stayed = stayed
+            .filter(|fit| names.last().is_some_and(|last| self.nodes[fit.node].name == Some(last)));
         if stayed.is_some_and(|fit| fit.score == EXACTLY) {
             return stayed;
         }
-        let is_exact = |&&at: &&usize| self.shared_names(at, names) == (names.len(), Some(0));
-        let exact = self.by_digest.get(&path.digest()).filter(is_exact);
+        let exact = self.by_digest.get(&path.digest());
         exact.map(|&node| Fit { node, score: EXACTLY }).or(stayed).or_else(|| {
-            let fits = self.by_name().get(names.last()?.as_str())?.iter();
-            let fits =
-                fits.map(|&node| Fit { node, score: self.shared_names(node, names).0 as u32 });
-            let best = fits.clone().max_by_key(|fit| fit.score)?;
+            let mut endings = self.endings.borrow_mut();
+            let endings = endings.get_or_insert_with(|| Endings::new(self.nodes.len()));
+            let node = endings.best(names, |at| (self.nodes[at].name, self.nodes[at].parent))?;
+            let best = Fit { node, score: self.shared_names(node, names).0 as u32 };
             // For a left hand that is gone, the right one does not stand in.
             let is_as_good =
                 before.is_none_or(|fit| best.score >= fit.score.min(names.len() as u32));
-            (is_as_good && fits.filter(|fit| fit.score == best.score).count() == 1).then_some(best)
+            is_as_good.then_some(best)
         })
     }
 
@@ -140,15 +141,5 @@ impl<'a, Id: Copy + Eq + Hash> NameTree<'a, Id> {
             }
         }
         (count, next)
-    }
-
-    fn by_name(&self) -> &HashMap<&'a str, Vec<usize>> {
-        self.by_name.get_or_init(|| {
-            let mut by_name = HashMap::<_, Vec<_>>::new();
-            for (at, node) in self.nodes.iter().enumerate() {
-                node.name.inspect(|&name| by_name.entry(name).or_default().push(at));
-            }
-            by_name
-        })
     }
 }

@@ -17,7 +17,7 @@ use bevy_reflect::{ReflectDeserialize, ReflectSerialize};
 /// // A name with a slash in it:
 /// assert_eq!(NamePath::from_iter(["AC/DC"]).names().len(), 1);
 /// ```
-#[derive(Clone, Default, PartialEq, Eq)]
+#[derive(Clone, Default)]
 #[cfg_attr(
     feature = "serde",
     derive(serde::Serialize, serde::Deserialize),
@@ -32,23 +32,34 @@ use bevy_reflect::{ReflectDeserialize, ReflectSerialize};
 #[cfg_attr(all(feature = "bevy_reflect", feature = "serde"), reflect(Serialize, Deserialize))]
 pub struct NamePath {
     digest: Digest,
+    /// Those of a longer path, if it is the start of one.
     names: Arc<[String]>,
+    len: usize,
 }
 
-/// A hash of a path, which is made from its parent's.
+/// A hash of a path, which is made from its parent's. It is wide enough to stand for the path.
 #[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
-pub(crate) struct Digest(u64);
+pub(crate) struct Digest([u64; 2]);
 
 impl Digest {
     pub fn then(self, name: &str) -> Self {
-        Self(FixedHasher.hash_one((self, name)))
+        Self([0_u8, 1].map(|half| FixedHasher.hash_one((half, self, name))))
     }
 }
 
 impl NamePath {
     /// The names, from the top down.
     pub fn names(&self) -> &[String] {
-        &self.names
+        &self.names[..self.len]
+    }
+
+    /// Each start of it that is not empty, the shortest first and itself last. They share its memory.
+    #[doc(hidden)]
+    pub fn starts(&self) -> impl Iterator<Item = Self> {
+        (1..=self.len).scan(Digest::default(), |digest, len| {
+            *digest = digest.then(&self.names[len - 1]);
+            Some(Self { digest: *digest, names: self.names.clone(), len })
+        })
     }
 
     pub(crate) fn digest(&self) -> Digest {
@@ -59,7 +70,11 @@ impl NamePath {
 impl<S: Into<String>> FromIterator<S> for NamePath {
     fn from_iter<I: IntoIterator<Item = S>>(names: I) -> Self {
         let names: Arc<[String]> = names.into_iter().map(Into::into).collect();
-        Self { digest: names.iter().fold(Digest::default(), |above, name| above.then(name)), names }
+        Self {
+            digest: names.iter().fold(Digest::default(), |above, name| above.then(name)),
+            len: names.len(),
+            names,
+        }
     }
 }
 
@@ -84,9 +99,17 @@ impl From<Vec<String>> for NamePath {
 
 impl From<NamePath> for Vec<String> {
     fn from(path: NamePath) -> Self {
-        path.names.to_vec()
+        path.names().to_vec()
     }
 }
+
+impl PartialEq for NamePath {
+    fn eq(&self, other: &Self) -> bool {
+        self.digest == other.digest && self.names().last() == other.names().last()
+    }
+}
+
+impl Eq for NamePath {}
 
 impl Hash for NamePath {
     fn hash<H: Hasher>(&self, state: &mut H) {
@@ -96,7 +119,7 @@ impl Hash for NamePath {
 
 impl fmt::Display for NamePath {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.write_str(&self.names.join("/"))
+        f.write_str(&self.names().join("/"))
     }
 }
 

@@ -11,7 +11,7 @@ impl Clip {
     /// How this clip differs from `reference` at `time`, for an
     /// [additive layer](crate::Layer::set_additive). `clip.relative_to(&clip, 0.0)` is how it differs
     /// from its own start. A path finds its track in `reference` as it finds its node in a rig, by
-    /// its end. Tracks that find none are left out.
+    /// its end. Tracks that find none are left out, as are those of visibility.
     ///
     /// It fails only if a difference is too large for an `f32`.
     pub fn relative_to(&self, reference: &Clip, time: f32) -> Result<Clip, AnimationError> {
@@ -54,6 +54,7 @@ fn difference(mut track: Track, bases: &[(Part, Vec4)]) -> Option<Track> {
             base.resize(values.len() / (keys * per_key), 0.0);
             subtract(values, &base, per_key);
         }
+        Values::Visibility(_) => return None,
     }
     Some(track)
 }

@@ -36,6 +36,9 @@ pub enum Values {
     Scale(Vec<Vec3>),
     /// The node's [`MorphWeights`](crate::MorphWeights). A value is one number for each target.
     Weights(Vec<f32>),
+    /// Whether the node and all below it are shown. It counts in the place of the node's `Visibility`, which stays
+    /// as it was authored. It always steps, and in a blend the greater weight decides.
+    Visibility(Vec<bool>),
 }
 
 /// What one channel of a pose is to its node.
@@ -52,6 +55,7 @@ pub(crate) enum Part {
         first: u32,
         len: u8,
     },
+    Visibility,
 }
 
 impl Part {
@@ -84,6 +88,7 @@ impl Values {
             Self::Rotation(_) => "rotation",
             Self::Scale(_) => "scale",
             Self::Weights(_) => "morph weights",
+            Self::Visibility(_) => "visibility",
         }
     }
 
@@ -92,14 +97,16 @@ impl Values {
             Self::Translation(values) | Self::Scale(values) => values.len(),
             Self::Rotation(values) => values.len(),
             Self::Weights(values) => values.len(),
+            Self::Visibility(values) => values.len(),
         }
     }
 }
 
 impl Track {
-    /// A track with linear interpolation.
+    /// A track with linear interpolation, or for visibility with steps.
     pub fn new(target: impl Into<NamePath>, times: impl Into<Vec<f32>>, values: Values) -> Self {
-        let interpolation = Interpolation::Linear;
+        let is_stepped = matches!(values, Values::Visibility(_));
+        let interpolation = if is_stepped { Interpolation::Step } else { Interpolation::Linear };
         Self { target: target.into(), times: times.into(), values, interpolation }
     }
 
@@ -132,6 +139,15 @@ impl Track {
             }
             Values::Weights(values) => {
                 (0..width).step_by(4).map(|first| four_weights(values, width, first)).collect()
+            }
+            Values::Visibility(_) if self.interpolation != Interpolation::Step => {
+                return Err(TrackError::NotStepped);
+            }
+            Values::Visibility(values) => {
+                vec![(
+                    Part::Visibility,
+                    values.iter().map(|&it| Vec4::new(it.into(), 1.0, 0.0, 0.0)).collect(),
+                )]
             }
         };
         let per_key = self.interpolation.values_per_key();

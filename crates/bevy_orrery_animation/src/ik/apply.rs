@@ -3,8 +3,8 @@
 use bevy_ecs::prelude::*;
 use bevy_ecs::system::{SystemParam, SystemState};
 use bevy_orrery_ecs::{Unfiltered, with_kept};
-use bevy_orrery_transform::internals::pose::{Driven, PoseFrame};
-use bevy_orrery_transform::internals::reads::Lineage;
+use bevy_orrery_transform::internals::pose::{Driven, PoseFrame, follow_early};
+use bevy_orrery_transform::internals::reads::{Limb, Lineage, leaders};
 use bevy_orrery_transform::{Hierarchy, PosesMut, Transform, Walks};
 use glam::{DVec3, Quat};
 use smallvec::{SmallVec, smallvec};
@@ -69,7 +69,10 @@ pub(crate) fn unconstrain(world: &mut World) {
 
 /// See [`PoseFrame::open`] for the flag.
 pub(crate) fn constrain(world: &mut World, ends_at_any_pass: bool) {
-    if world.contains_resource::<InUse>() {
+    if !world.contains_resource::<InUse>() {
+        return;
+    }
+    let apply = |world: &mut World| {
         PoseFrame::open(world, ends_at_any_pass);
         with_kept(world, |solver: &mut Solver, world| {
             solver.unconstrain(world);
@@ -78,6 +81,11 @@ pub(crate) fn constrain(world: &mut World, ends_at_any_pass: bool) {
             solver.flag(world);
         });
         PoseFrame::skip_own_writes(world);
+    };
+    apply(world);
+    // A shift parts the nodes that stay from those that go along, and a goal may be of the other sort.
+    if follow_early(world, !ends_at_any_pass) {
+        apply(world);
     }
 }
 
@@ -119,9 +127,7 @@ impl Solver {
                 Constraint::Aim(aim, _) => (1, [Some(aim.goal), None]),
                 Constraint::Reach(reach) => (3, [Some(reach.goal), reach.pole]),
             };
-            // On a cycle it has no pose, and the pass warns of that.
-            let Ok(lineage) = Lineage::of(&poses, Some(node)) else { continue };
-            match lineage.limb(count) {
+            match Limb::of(&poses, node, count) {
                 Some(limb) => {
                     let goals = goals.into_iter().flatten().filter_map(Goal::node).collect();
                     self.needs.push(Needs {
@@ -130,6 +136,8 @@ impl Solver {
                     });
                     self.constraints.push((node, constraint));
                 }
+                // On a cycle it has no pose, and the pass warns of that.
+                None if leaders(&poses, node).next().is_none() => {}
                 None if std::mem::replace(&mut self.has_warned[0], true) => {}
                 None => log::warn!(
                     "the constraint on {node} does nothing. An Aim needs a Transform. A Reach needs one \
@@ -150,8 +158,7 @@ impl Solver {
         let Ok(mut params) = self.state.get_mut(world) else { return };
         let Constraints { poses, hierarchy, families, .. } = params.p0();
         let ancestors = |node, each: &mut dyn FnMut(Entity)| {
-            let lineage = Lineage::of(&poses, Some(node));
-            lineage.iter().flat_map(Lineage::entities).rev().skip(1).for_each(&mut *each);
+            leaders(&poses, node).skip(1).for_each(each);
         };
         let rank = |node| {
             let line = hierarchy.ancestors(node).into_iter().flat_map(Iterator::rev).chain([node]);
@@ -211,10 +218,9 @@ fn rotations(
         };
         point.is_finite().then_some(point)
     };
-    let lineage = Lineage::of(poses, Some(node)).ok()?;
     match constraint {
         Constraint::Aim(aim, up) => {
-            let limb = lineage.limb(1)?;
+            let limb = Limb::of(poses, node, 1)?;
             let up = up.unwrap_or_else(|| {
                 ups.push((node, AimUp(solve::up_axis(&aim, &limb))));
                 ups[ups.len() - 1].1
@@ -223,7 +229,7 @@ fn rotations(
         }
         Constraint::Reach(reach) => {
             let (goal, pole) = (point(reach.goal)?, reach.pole.and_then(point));
-            solve::reach(&reach, lineage.limb(3)?, goal, pole).map(SmallVec::from)
+            solve::reach(&reach, Limb::of(poses, node, 3)?, goal, pole).map(SmallVec::from)
         }
     }
 }

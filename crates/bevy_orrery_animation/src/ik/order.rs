@@ -32,6 +32,8 @@ pub(super) struct Order {
     states: Vec<State>,
     stack: Vec<usize>,
     sorted: Vec<usize>,
+    firsts: Vec<usize>,
+    had_cycle: bool,
 }
 
 impl Order {
@@ -46,7 +48,7 @@ impl Order {
         ancestors: impl Fn(Entity, &mut dyn FnMut(Entity)),
         rank: impl Fn(Entity) -> R,
     ) -> (&[usize], Option<usize>) {
-        let Self { turned_by, before, states, stack, sorted } = self;
+        let Self { turned_by, before, states, stack, sorted, firsts, had_cycle } = self;
         let key = |at: usize| {
             let bones = &all[at].bones;
             (rank(bones[0]), bones.len(), rank(bones[bones.len() - 1]))
@@ -70,7 +72,14 @@ impl Order {
         states.resize(all.len(), State::Waiting);
         sorted.clear();
         let mut on_cycle = None;
-        for first in 0..all.len() {
+        firsts.clear();
+        firsts.extend(0..all.len());
+        // Where cycles are cut depends on the way through them, which so must not depend on entities' ids.
+        if *had_cycle {
+            firsts.sort_by_cached_key(|&at| key(at));
+            before.iter_mut().for_each(|list| list.sort_by_cached_key(|&at| key(at)));
+        }
+        for &first in &*firsts {
             stack.extend((states[first] == State::Waiting).then_some(first));
             while let Some(&at) = stack.last() {
                 states[at] = State::Open;
@@ -93,6 +102,9 @@ impl Order {
                 }
             }
         }
-        (sorted, on_cycle)
+        if !std::mem::replace(had_cycle, on_cycle.is_some()) && on_cycle.is_some() {
+            return self.sort(all, ancestors, rank);
+        }
+        (&self.sorted, on_cycle)
     }
 }

@@ -2,6 +2,7 @@
 
 use bevy_ecs::prelude::*;
 use bevy_orrery_transform::Transform;
+use bevy_orrery_transform::internals::pose::{Driven, PoseFrame, Properties};
 use bevy_time::{Fixed, Time};
 use glam::Quat;
 
@@ -60,7 +61,7 @@ impl Travel {
 }
 
 /// `first`, and then a translation and a rotation in the space that it leads to.
-pub(crate) fn then(first: Transform, second: Transform) -> Transform {
+fn then(first: Transform, second: Transform) -> Transform {
     let is_straight = second.rotation == Quat::IDENTITY;
     Transform {
         translation: first.transform_point(second.translation),
@@ -71,6 +72,25 @@ pub(crate) fn then(first: Transform, second: Transform) -> Transform {
         },
         scale: first.scale,
     }
+}
+
+/// Moves the authored pose of `node`, while the frame is open.
+pub(crate) fn move_node(world: &mut World, node: Entity, by: Transform) {
+    let Ok(mut node) = world.get_entity_mut(node) else { return };
+    let Ok((mut local, driven)) =
+        node.get_components_mut::<(&mut Transform, Option<&mut Driven>)>()
+    else {
+        return;
+    };
+    let Some(mut driven) = driven.filter(|it| it.sampled() != Properties::NONE) else {
+        *local = then(*local, by);
+        return;
+    };
+    let (base, player) = (then(driven.base(&local, true), by), driven.player);
+    *local = driven.sampled().select(&local, &base);
+    driven.bypass_change_detection().rebase(base, &local);
+    let has_new_base = driven.sampled().translation || driven.sampled().rotation;
+    world.resource_mut::<PoseFrame>().touched.extend(has_new_base.then_some(player));
 }
 
 impl ClipPlayer {

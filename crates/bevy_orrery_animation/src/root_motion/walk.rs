@@ -80,13 +80,8 @@ impl Sample {
 }
 
 impl Root {
-    /// `before` is the player's last one.
-    pub fn new(
-        settings: &RootMotion,
-        names: &Names,
-        (world, player): (&World, Entity),
-        before: Option<&Self>,
-    ) -> Self {
+    /// Its chain has yet to be read.
+    pub fn new(settings: &RootMotion, names: &Names, (world, player): (&World, Entity)) -> Self {
         let (bone, poses) = (names.first_with(&settings.bone), world.poses());
         let parent = |node| poses.transform_parent(node).flatten();
         let moved = if bone == Some(player) { parent(player) } else { Some(player) };
@@ -95,13 +90,9 @@ impl Root {
         let line: Vec<_> = std::iter::successors(bone, |&node| parent(node)).collect();
         let len = line.iter().position(|&node| Some(node) == moved).unwrap_or(0);
         let link = |&node| Link { node, authored: Transform::IDENTITY, shear: Shear::NONE };
-        let mut settings = settings.clone();
-        settings.up =
-            settings.up.or(before.filter(|it| it.moved == moved).and_then(|it| it.settings.up));
+        let settings = settings.clone();
         let chain = line[..len].iter().rev().map(link).collect();
-        let mut root = Self { settings, is_held: Vec::new(), moved, chain, up: Vec3::Y };
-        root.read_chain(world);
-        root
+        Self { settings, is_held: Vec::new(), moved, chain, up: Vec3::Y }
     }
 
     pub fn bone(&self) -> Option<Entity> {

@@ -157,12 +157,23 @@ impl Accessors<'_> {
         let [translations, rotations, scales] = all.each_ref().map(Option::as_ref);
         let instance = |index: usize| Transform {
             translation: translations.map_or(Vec3::ZERO, |all| Vec3::from_array(all.get(index))),
-            rotation: rotations.map_or(Quat::IDENTITY, |all| Quat::from_array(all.get(index))),
+            rotation: rotations
+                .map_or(Quat::IDENTITY, |all| unit(Quat::from_array(all.get(index)))),
             scale: scales.map_or(Vec3::ONE, |all| Vec3::from_array(all.get(index))),
         };
         match (0..count).find(|&index| !instance(index).is_finite()) {
             Some(index) => Err(invalid(place, format!("its instance {index} is not finite"))),
             None => Ok(Some((0..count).map(instance).collect())),
         }
+    }
+}
+
+/// A rotation in bytes or shorts is off its unit length, and would scale its instance.
+fn unit(rotation: Quat) -> Quat {
+    let is_unit = (rotation.length_squared() - 1.0).abs() < 1e-6;
+    if is_unit {
+        rotation
+    } else {
+        Quat::from_vec4(glam::Vec4::from(rotation).normalize_or(rotation.into()))
     }
 }

@@ -182,10 +182,16 @@ impl Gltf {
     /// only the scene counts.
     ///
     /// A spawn lists a bad track and goes on without it. Here it is an error, which names the track.
-    /// So it is if the file has animations, and none moves a node of the scene.
+    /// So it is if the file has animations, and none moves a node of the scene. A sound channel that cannot be
+    /// played is left out, and [`omissions`](Self::omissions) lists it.
     pub fn clips(&self, import: &Import) -> Result<Vec<Clip>, GltfError> {
         let whole = Import { scene: import.scene, ..Import::default() };
         Blueprint::new(self, &whole)?.rig().whole_clips(self.file.document.len(List::Animations))
+    }
+
+    /// What a spawn would list in [`Imported::omissions`].
+    pub fn omissions(&self, import: &Import) -> Result<Vec<Omission>, GltfError> {
+        Ok(Blueprint::new(self, import)?.notes.0.into_iter().collect())
     }
 
     /// Spawns a scene of the file. Each node's pose is its `RestPose` too.

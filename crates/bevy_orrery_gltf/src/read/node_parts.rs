@@ -87,6 +87,12 @@ struct Orthographic {
 }
 
 pub fn camera(json: CameraJson, place: Place, notes: &mut Notes) -> Result<Camera, GltfError> {
+    if json.orthographic.as_ref().is_some_and(|lens| lens.xmag.min(lens.ymag) < 0.0) {
+        notes.dropped(
+            format_args!("the mirror of {place}"),
+            "a `Camera` has no negative width or height",
+        );
+    }
     let mut unless_zero = |number: Option<f32>, key: &str| {
         if number == Some(0.0) {
             notes.repaired(place, format_args!("its {key} of 0 is taken to mean none"));

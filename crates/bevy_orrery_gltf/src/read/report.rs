@@ -54,6 +54,14 @@ pub enum Omission {
         /// Why.
         problem: String,
     },
+    /// A channel of `KHR_animation_pointer` that is not for a node's pose, weights or visibility. An export keeps it.
+    #[non_exhaustive]
+    NotPlayed {
+        /// Where it is in the JSON.
+        place: String,
+        /// What it animates.
+        pointer: String,
+    },
     /// A bad part that the model can do without.
     #[non_exhaustive]
     Dropped {
@@ -87,6 +95,9 @@ impl fmt::Display for Omission {
             Self::Extension(name) => write!(f, "the extension {name:?}"),
             Self::MissingImage { index, problem } => {
                 write!(f, "images[{index}] is missing: {problem}")
+            }
+            Self::NotPlayed { place, pointer } => {
+                write!(f, "{place} is not played: it animates {pointer:?}")
             }
             Self::Dropped { place, problem } => write!(f, "{place} is left out: {problem}"),
             Self::Repaired { place, repair } => write!(f, "{place} is repaired: {repair}"),

@@ -31,7 +31,7 @@ pub struct Blueprint<'a> {
     nodes: Vec<(Link, RestPose)>,
     /// For those nodes that have anything. It is in their order.
     contents: Vec<NodeContent>,
-    notes: Notes,
+    pub notes: Notes,
 }
 
 /// All that a scene has beyond its nodes.
@@ -67,6 +67,12 @@ impl<'a> Blueprint<'a> {
             (None, Vec::new(), Arc::default(), file.budget)
         } else {
             report::check_required(&file.document)?;
+            let mut lists =
+                List::ALL.into_iter().filter(|&it| it != List::Scenes && file.document.len(it) > 0);
+            if let Some(first) = lists.next().filter(|_| links.is_empty()) {
+                let place = format_args!("all of the file, such as its {},", first.name());
+                notes.dropped(place, "the scene has no node to hold that for an export");
+            }
             let Decorations { content, contents, rig, budget } =
                 decode(gltf, scene, &links, &mut notes)?;
             (Some(content), contents, rig, budget)

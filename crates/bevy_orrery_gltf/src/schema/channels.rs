@@ -2,7 +2,9 @@
 
 use bevy_orrery_animation::{Interpolation, Values};
 
-use super::code;
+use serde_json::{Value, json};
+
+use super::{POINTER, code};
 
 /// What a channel changes of its node.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -11,13 +13,16 @@ pub enum Property {
     Rotation,
     Scale,
     Weights,
+    Visibility,
 }
 
-pub const PROPERTIES: [(&str, Property); 4] = [
+/// Where each is in a node.
+pub const PROPERTIES: [(&str, Property); 5] = [
     ("translation", Property::Translation),
     ("rotation", Property::Rotation),
     ("scale", Property::Scale),
     ("weights", Property::Weights),
+    ("extensions/KHR_node_visibility/visible", Property::Visibility),
 ];
 
 pub const INTERPOLATIONS: [(&str, Interpolation); 3] = [
@@ -34,6 +39,7 @@ impl Property {
             Values::Rotation(_) => Some(Self::Rotation),
             Values::Scale(_) => Some(Self::Scale),
             Values::Weights(_) => Some(Self::Weights),
+            Values::Visibility(_) => Some(Self::Visibility),
             _ => None,
         }
     }
@@ -42,12 +48,23 @@ impl Property {
         code(&PROPERTIES, self).expect("each is listed")
     }
 
+    /// The `target` of a channel for this property of `node`.
+    pub fn target(self, node: usize) -> Value {
+        match self {
+            Self::Visibility => {
+                let pointer = json!({ "pointer": format!("/nodes/{node}/{}", self.name()) });
+                json!({ "path": "pointer", "extensions": { POINTER: pointer } })
+            }
+            _ => json!({ "node": node, "path": self.name() }),
+        }
+    }
+
     /// How many numbers an element of its accessor has.
     pub fn width(self) -> u8 {
         match self {
             Self::Translation | Self::Scale => 3,
             Self::Rotation => 4,
-            Self::Weights => 1,
+            Self::Weights | Self::Visibility => 1,
         }
     }
 }
@@ -55,4 +72,12 @@ impl Property {
 /// How many elements a value takes. That of a spline lies between two tangents.
 pub fn per_value(interpolation: Interpolation) -> usize {
     if interpolation == Interpolation::CubicSpline { 3 } else { 1 }
+}
+
+/// The JSON pointer to what the `target` of a channel names, in either of its forms.
+pub fn pointer_of(target: &Value) -> Option<String> {
+    match (target.get("node"), target["extensions"][POINTER]["pointer"].as_str()) {
+        (_, Some(pointer)) => Some(pointer.into()),
+        (node, None) => Some(format!("/nodes/{}/{}", node?, target["path"].as_str()?)),
+    }
 }

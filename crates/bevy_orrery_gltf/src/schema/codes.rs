@@ -10,6 +10,7 @@ pub const LIGHTS: &str = "KHR_lights_punctual";
 pub const MESHOPT: [&str; 2] = ["EXT_meshopt_compression", "KHR_meshopt_compression"];
 pub const POINTER: &str = "KHR_animation_pointer";
 pub const QUANTIZATION: &str = "KHR_mesh_quantization";
+pub const SINGLE_ROOT: &str = "GODOT_single_root";
 pub const TEXTURE_TRANSFORM: &str = "KHR_texture_transform";
 pub const UNLIT: &str = "KHR_materials_unlit";
 pub const VARIANTS: &str = "KHR_materials_variants";

@@ -27,6 +27,8 @@ pub struct FileCopy {
     pub unmorphed: HashSet<usize>,
     /// For a node of the file, the occurrence that has its morph weights.
     pub weights: HashMap<usize, NodePath>,
+    /// The occurrence that has the player of the import.
+    pub player: Option<NodePath>,
     /// The file's animations that its player no longer has.
     pub dropped_clips: HashSet<usize>,
     /// Those that a player on any of its nodes has. They are not dropped.
@@ -54,6 +56,7 @@ impl FileCopy {
             spawn,
             nesting,
             original,
+            player: None,
             nodes,
             stand_ins,
             unmorphed,

@@ -25,6 +25,8 @@ pub struct Draft {
     pub lists: Lists<Vec<Value>>,
     pub blobs: Vec<Blob>,
     pub pictures: Vec<Picture>,
+    /// The chunks of a `.glb` after its data, each with its header.
+    pub chunks: Vec<Bytes>,
     /// The root's other members.
     pub root: Value,
     /// The members of the one buffer, apart from its data.

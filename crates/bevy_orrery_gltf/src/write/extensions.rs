@@ -17,7 +17,7 @@ use crate::write::draft::Draft;
 pub struct Found(pub BTreeMap<String, bool>);
 
 /// Whether `references` knows of all the indices in an extension.
-fn is_understood(name: &str) -> bool {
+pub fn is_understood(name: &str) -> bool {
     [DRACO, INSTANCING, LIGHTS, POINTER, TEXTURE_TRANSFORM, XMP].contains(&name)
         || MESHOPT.contains(&name)
         || IMAGE_FORMATS.iter().any(|format| format.extension == Some(name))
@@ -33,12 +33,21 @@ fn may_hold_an_index(value: &Value) -> bool {
     value.is_u64() || parts(value).any(may_hold_an_index)
 }
 
-/// Adds each `uri` in `value` that is within an extension and holds no data, with that one's name.
+/// The members of a file's root that glTF 2.0 lacks, and that may hold an index. Its lists are not among them.
+pub fn unknown_members(root: &Value) -> impl Iterator<Item = &str> {
+    let members = root.as_object().into_iter().flatten();
+    let unknown =
+        members.filter(|(key, _)| !["asset", "scene", "extensions"].contains(&key.as_str()));
+    unknown.filter(|(_, value)| may_hold_an_index(value)).map(|(key, _)| key.as_str())
+}
+
+/// Adds each URI in `value` that is within an extension and holds no data, with that one's name.
 fn find_files<'a>(value: &'a Value, within: Option<&'a str>, files: &mut Vec<(&'a str, &'a str)>) {
     let is_data = |uri: &str| uri.get(..5).is_some_and(|it| it.eq_ignore_ascii_case("data:"));
-    files.extend(within.zip(value["uri"].as_str().filter(|uri| !is_data(uri))));
     json::items(value).iter().for_each(|item| find_files(item, within, files));
     for (key, member) in value.as_object().into_iter().flatten() {
+        let is_uri = key == "uri" || key.ends_with("Uri");
+        files.extend(within.zip(member.as_str().filter(|uri| is_uri && !is_data(uri))));
         match member.as_object().filter(|_| key == "extensions") {
             Some(all) => all.iter().for_each(|(name, it)| find_files(it, Some(name), files)),
             None => find_files(member, within, files),
@@ -76,16 +85,19 @@ impl Found {
         self.0.iter().filter(|(_, is_opaque)| **is_opaque).map(|(name, _)| name.as_str())
     }
 
-    /// Removes the opaque ones from `value`, at any depth.
-    pub fn strip(&self, value: &mut Value) {
+    /// Removes the opaque ones from `value`, at any depth, and names each to `gone`.
+    pub fn strip(&self, value: &mut Value, gone: &mut dyn FnMut(&str)) {
         match value {
-            Value::Array(items) => items.iter_mut().for_each(|item| self.strip(item)),
+            Value::Array(items) => items.iter_mut().for_each(|item| self.strip(item, gone)),
             Value::Object(members) => members.retain(|key, member| {
-                self.strip(member);
+                self.strip(member, gone);
                 let Some(all) = member.as_object_mut().filter(|_| key == "extensions") else {
                     return true;
                 };
-                all.retain(|name, _| self.0.get(name) != Some(&true));
+                all.retain(|name, _| {
+                    let is_opaque = self.0.get(name) == Some(&true);
+                    is_opaque.then(|| gone(name)).is_none()
+                });
                 !all.is_empty()
             }),
             _ => {}

@@ -98,17 +98,9 @@ pub fn of_channel(channel: &mut Value, renumber: Renumber) {
     else {
         return;
     };
-    for list in List::ALL {
-        let Some((index, property)) =
-            text.strip_prefix(&(list.pointer() + "/")).and_then(|rest| rest.split_once('/'))
-        else {
-            continue;
-        };
-        if let Ok(index) = index.parse() {
-            let index = renumber(list, index).map_or("-".into(), |index| index.to_string());
-            *text = format!("{}/{index}/{property}", list.pointer());
-        }
-        return;
+    if let Some((list, index, rest)) = List::split_pointer(text) {
+        let index = renumber(list, index).map_or("-".into(), |index| index.to_string());
+        *text = format!("{}/{index}/{rest}", list.pointer());
     }
 }
 

@@ -291,8 +291,7 @@ fn an_edited_camera_or_light_keeps_its_name_and_extras() {
         out["cameras"],
         json!([{ "name": "lens", "type": "orthographic", "orthographic": lens }])
     );
-    let light =
-        json!({ "name": "bulb", "type": "point", "extras": 1, "intensity": 5, "color": [1, 1, 1] });
+    let light = json!({ "name": "bulb", "type": "point", "extras": 1, "intensity": 5 });
     assert_eq!(out["extensions"]["KHR_lights_punctual"]["lights"], json!([light]));
     assert!(list(&out, "extensionsUsed").contains(&json!("KHR_node_visibility")));
 }

@@ -179,3 +179,68 @@ fn the_work_of_uniting_the_extras_of_buffers_is_linear() {
     };
     assert!(allocated(400) < 5 * allocated(100));
 }
+
+/// So many nodes, each with a mesh of so many primitives on one skin of so many joints.
+fn skinned(nodes: usize, primitives: usize, joints: usize) -> Value {
+    let mut data = Data::default();
+    let attributes = json!({
+        "POSITION": data.floats(3, &CORNERS),
+        "JOINTS_0": data.accessor(&(joints as u16 - 1).to_le_bytes().repeat(12), json!({ "componentType": 5123, "type": "VEC4", "count": 3 })),
+        "WEIGHTS_0": data.floats(4, &[0.25; 12]),
+    });
+    data.complete(json!({
+        "nodes": ([vec![json!({}); joints], vec![json!({ "mesh": 0, "skin": 0 }); nodes]].concat()),
+        "meshes": [{ "primitives": vec![json!({ "attributes": attributes }); primitives] }],
+        "skins": [{ "joints": Vec::from_iter(0..joints) }],
+    }))
+}
+
+#[test]
+fn counts_that_multiply_are_refused_by_name() {
+    let mut instanced = with(
+        triangle(),
+        "/nodes/0/extensions",
+        json!({ "EXT_mesh_gpu_instancing": { "attributes": { "TRANSLATION": 1 } } }),
+    );
+    instanced["accessors"]
+        .as_array_mut()
+        .unwrap()
+        .push(json!({ "componentType": 5126, "type": "VEC3", "count": 5_000_000 }));
+    for (file, cause) in [
+        (instanced, "instances"),
+        (skinned(20_000, 1, 20_000), "joints"),
+        (skinned(1, 5000, 20_000), "joints"),
+    ] {
+        let text = file.to_string();
+        let bytes = peak(|| {
+            let error =
+                load_with(Gltf::from_slice(text.as_bytes()), &Import::default()).unwrap_err();
+            assert!(
+                matches!(error, GltfError::TooLarge { what, .. } if what.contains(cause)),
+                "{error}"
+            );
+        });
+        assert!(bytes < 128 * MEGABYTE, "{bytes} bytes");
+    }
+}
+
+#[test]
+fn the_animations_of_a_thousand_spawns_come_back_with_their_keys_shared() {
+    let mut data = Data::default();
+    let keys = Vec::from_iter((0..6000).map(|it| it as f32));
+    let sampler =
+        json!({ "input": data.floats(1, &keys[..2000]), "output": data.floats(3, &keys) });
+    let channel = json!({ "sampler": 0, "target": { "node": 1, "path": "translation" } });
+    let file = data.complete(json!({
+        "nodes": [{ "children": [1] }, {}],
+        "animations": [{ "channels": [channel], "samplers": [sampler] }],
+    }));
+    let (file, mut world) = (Gltf::from_slice(file.to_string().as_bytes()).unwrap(), World::new());
+    (0..1000).for_each(|_| _ = file.spawn(&mut world, &Import::default()).unwrap());
+    let crowd = Export::of_scene(&world).unwrap().to_glb().unwrap();
+    let bytes = peak(|| {
+        let clips = Gltf::from_slice(&crowd).unwrap().clips(&Import::default()).unwrap();
+        assert!(clips.len() == 1000 && clips.iter().all(|it| it.duration() == 1999.0));
+    });
+    assert!(bytes < 8 * MEGABYTE, "{bytes} bytes");
+}

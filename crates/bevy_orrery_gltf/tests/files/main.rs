@@ -4,6 +4,7 @@
 #[macro_use]
 extern crate orrery_testkit as wasm_bindgen_test;
 
+mod accounts;
 mod bad;
 #[cfg(all(feature = "draco", feature = "meshopt"))]
 mod compressed;
@@ -16,11 +17,13 @@ mod limits;
 mod losses;
 mod merges;
 mod models;
+mod pointers;
 mod random_edits;
 mod rig_exports;
 mod rigs;
 mod saving;
 mod slips;
+mod unknown;
 
 use bevy_ecs::prelude::*;
 use bevy_orrery_gltf::{Export, Gltf, GltfError, Import, Imported, ReadOptions};
@@ -98,9 +101,11 @@ fn load_with(
 ) -> Result<(World, Imported), GltfError> {
     let mut world = World::new();
     let before = world.entities().len();
-    let imported = file?
+    let mut imported = file?
         .spawn(&mut world, import)
         .inspect_err(|_| assert_eq!(world.entities().len(), before))?;
+    // The stage has one, and `pointers` tests that.
+    imported.omissions.retain(|it| !matches!(it, bevy_orrery_gltf::Omission::NotPlayed { .. }));
     Ok((world, imported))
 }
 
@@ -132,6 +137,23 @@ fn kept(export: &Export, name: &str) -> Value {
 
 fn exported(world: &World) -> Value {
     serde_json::from_str(&Export::of_scene(world).unwrap().to_gltf()).unwrap()
+}
+
+/// The export of `world`, which is kept under this name, and its losses.
+fn saved(world: &World, name: &str) -> (Value, Vec<String>) {
+    let export = Export::of_scene(world).unwrap();
+    (kept(&export, name), texts(export.losses()))
+}
+
+fn with_extension(mut file: Value, owner: &str, name: &str, value: Value) -> Value {
+    file["extensionsUsed"] = list(&file, "extensionsUsed")
+        .iter()
+        .filter(|it| *it != name)
+        .cloned()
+        .chain([name.into()])
+        .collect();
+    file.pointer_mut(owner).unwrap()["extensions"][name] = value;
+    file
 }
 
 fn list<'a>(file: &'a Value, name: &str) -> &'a [Value] {

@@ -122,6 +122,8 @@ fn an_export_shows_what_the_world_shows_and_its_rigs_name_the_right_nodes() {
         {
             let node = || at(&out, "nodes", &target["node"]);
             match target["path"].as_str().unwrap() {
+                // It holds the number of an animation that is gone.
+                _ if target.get("node").is_none() => {}
                 "translation" => assert_eq!(node()["name"], "hip", "seed {seed}"),
                 "scale" => assert_eq!(node()["name"], "knee", "seed {seed}"),
                 "weights" => assert_eq!(

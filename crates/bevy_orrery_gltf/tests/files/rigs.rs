@@ -234,7 +234,6 @@ fn a_bad_track_is_named_and_the_rest_plays() {
         (edited("channels/1/sampler", json!(2)), "there is no samplers[2]"),
         (edited("channels/1/target/node", json!(4)), "there is no nodes[4]"),
         (edited("channels/1/target/path", json!("rotation")), "must have 4 components"),
-        (edited("channels/1/target/path", json!("weights")), "has no morph targets"),
         (edited("channels/1/target/path", json!("color")), r#""color" is unknown"#),
         (edited("channels/1/target/path", json!("translation")), "an earlier one is for"),
     ] {
@@ -292,21 +291,23 @@ fn weights_are_the_node_s_or_else_the_mesh_s_and_one_for_each_target() {
 }
 
 #[test]
-fn an_animation_past_the_limit_is_left_out_before_it_is_read() {
+fn an_animation_past_the_budget_is_refused_before_it_is_read() {
     let mut endless = moving(json!([{}]), &[0]);
     for (accessor, shape) in ["SCALAR", "VEC3"].into_iter().enumerate() {
         endless["accessors"][accessor] =
             json!({ "componentType": 5126, "type": shape, "count": 1_u64 << 31 });
     }
-    // Few keys, but paths of 5,000 names on average.
-    let chain: Vec<_> =
-        (1..10_000).map(|child| json!({ "children": [child] })).chain([json!({})]).collect();
-    let deep = moving(chain.into(), &Vec::from_iter(0..10_000));
-    for (file, limit) in [(endless, 1 << 32), (deep, 1 << 25)] {
+    // Few keys, but a leaf on each node of a chain: paths of 2,500 names on average.
+    let link = |at: usize| [json!({ "children": [2 * at + 2, 2 * at + 1] }), json!({})];
+    let comb: Vec<_> = (0..5000).flat_map(link).chain([json!({})]).collect();
+    let deep = moving(comb.into(), &Vec::from_iter((1..10_000).step_by(2)));
+    for (file, limit, what) in
+        [(endless, 1 << 32, "its numbers go over"), (deep, 1 << 25, "its names go over")]
+    {
         let options = within(limit);
         let file = Gltf::from_slice_with(file.to_string().as_bytes(), &options).unwrap();
         assert!(matches!(file.clips(&Import::default()), Err(GltfError::TooLarge { .. })));
         let error = load_with(Ok(file), &Import::default()).unwrap_err().to_string();
-        assert!(error.starts_with("animations[0]: its numbers go over"), "{error}");
+        assert!(error.contains(what), "{error}");
     }
 }

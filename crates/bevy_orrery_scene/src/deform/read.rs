@@ -1,7 +1,7 @@
 //! Deformed vertices, from the world as it is now.
 
 use bevy_ecs::entity::Entity;
-use bevy_orrery_transform::internals::reads::Lineage;
+use bevy_orrery_transform::internals::reads::Memo;
 use glam::{DAffine3, DVec3, Vec3};
 
 use super::deformation::turn_normal;
@@ -51,14 +51,16 @@ pub(crate) fn vertices(graph: &impl ReadScene, path: &NodePath) -> Result<Vertic
     })
 }
 
+use std::cell::RefCell;
+
 /// How `node` deforms its `geometry`, and why its skin has no say, if that does not fit.
 pub(crate) fn deformation_of(
     graph: &impl Graph,
     node: Entity,
     geometry: Geometry,
 ) -> (Deformation, Result<(), SceneError>) {
-    let poses = graph.pose_source();
-    let pose_of = |entity| Some(Lineage::of(&poses, Some(entity)).ok()?.global()?.affine());
+    let (poses, memo) = (graph.pose_source(), RefCell::new(Memo::default()));
+    let pose_of = |entity| Some(memo.borrow_mut().global(&poses, Some(entity)).ok()??.affine());
     let mut deformation = Deformation::default();
     let outcome = deformation.read(
         geometry,

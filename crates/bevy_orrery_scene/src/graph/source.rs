@@ -4,6 +4,7 @@ use bevy_ecs::prelude::*;
 use bevy_ecs::query::ROQueryItem;
 use bevy_ecs::system::SystemParam;
 use bevy_orrery_ecs::Unfiltered;
+use bevy_orrery_transform::internals::pose::SampledVisibility;
 use bevy_orrery_transform::internals::reads::Source;
 use bevy_orrery_transform::internals::tree::{Links, Relations, children_of};
 use bevy_orrery_transform::{
@@ -40,22 +41,30 @@ type Columns<'a> = (
     Option<&'a Strokes>,
     Option<&'a Camera>,
     Option<&'a Use>,
-    Option<&'a Visibility>,
+    (Option<&'a Visibility>, Option<&'a SampledVisibility>),
     Has<SharedRoot>,
     Has<Material>,
 );
 
 impl<'a> Facts<'a> {
     fn new(columns: ROQueryItem<'a, '_, Columns<'static>>) -> Self {
-        let (entity, shape, strokes, camera, used, visibility, is_shared_root, has_material) =
-            columns;
+        let (
+            entity,
+            shape,
+            strokes,
+            camera,
+            used,
+            (visibility, sampled),
+            is_shared_root,
+            has_material,
+        ) = columns;
         Self {
             shape,
             strokes,
             camera,
             target: used.map(Use::root),
             overrides_materials: has_material && shape.is_none() && strokes.is_none(),
-            visibility: visibility.copied().unwrap_or_default(),
+            visibility: visibility.copied().unwrap_or_default().as_sampled(sampled),
             shared_root: is_shared_root.then_some(entity),
         }
     }
@@ -139,7 +148,7 @@ impl Graph for World {
             it.get(),
             it.get(),
             it.get(),
-            it.get(),
+            (it.get(), it.get()),
             is_shared_root,
             it.contains::<Material>(),
         ))

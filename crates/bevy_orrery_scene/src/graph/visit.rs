@@ -2,8 +2,8 @@
 
 use bevy_ecs::entity::EntityHashSet;
 use bevy_ecs::prelude::*;
-use bevy_orrery_transform::GlobalTransform;
-use bevy_orrery_transform::internals::reads::{Carriers, Lineage, Source};
+use bevy_orrery_transform::internals::reads::{Memo, Source};
+use bevy_orrery_transform::{GlobalTransform, Transform};
 use glam::DAffine3;
 
 use super::NodePath;
@@ -72,7 +72,7 @@ pub struct Visit<'a, G> {
     open: Option<Waiting>,
     /// Whether the last occurrence's use is to be entered.
     expand: bool,
-    carriers: Carriers,
+    memo: Memo<Transform>,
 }
 
 impl<'a, G: Graph> Visit<'a, G> {
@@ -82,7 +82,7 @@ impl<'a, G: Graph> Visit<'a, G> {
         let top = |entity| Waiting::top(entity, InheritedVisibility::default(), 0);
         let mut walk = Walk::new(&[], DAffine3::IDENTITY, Through::default());
         walk.waiting.extend(roots.into_iter().map(top));
-        Self { graph, walk, open: None, expand: true, carriers: Carriers::default() }
+        Self { graph, walk, open: None, expand: true, memo: Memo::default() }
     }
 
     /// `frame` is the product of the poses of `uses`.
@@ -101,7 +101,7 @@ impl<'a, G: Graph> Visit<'a, G> {
             walk: Walk::new(uses, frame, through),
             open: None,
             expand: true,
-            carriers: Carriers::default(),
+            memo: Memo::default(),
         };
         visit.start_at(top, 0)?;
         visit.pose_of(visit.walk.waiting[0])?;
@@ -120,13 +120,9 @@ impl<'a, G: Graph> Visit<'a, G> {
         let parent = poses.transform_parent(waiting.entity).flatten();
         let above = match parent == waiting.above {
             true => waiting.pose,
-            false => {
-                Lineage::of(&poses, parent.filter(|&it| poses.bare_member(it).is_some()))?.global()
-            }
+            false => self.memo.global(&poses, parent)?,
         };
-        Ok(poses
-            .member_among(waiting.entity, &mut self.carriers)
-            .map_or(above, |member| member.global(above)))
+        Ok(self.memo.member(&poses, waiting.entity).map_or(above, |member| member.global(above)))
     }
 
     /// Leaves out what is below the occurrence last met.

@@ -4,6 +4,8 @@
 use bevy_ecs::prelude::*;
 use bevy_orrery_propagate::{ModifierSet, Modifiers, Propagate};
 
+use bevy_orrery_transform::internals::pose::SampledVisibility;
+
 use super::SharedRoot;
 use crate::switch::{Choice, Level};
 
@@ -28,6 +30,15 @@ pub enum Visibility {
     Inherited,
     /// Not shown.
     Hidden,
+}
+
+impl Visibility {
+    /// What counts, if clips say this.
+    pub(crate) fn as_sampled(self, sampled: Option<&SampledVisibility>) -> Self {
+        sampled
+            .and_then(|it| it.0)
+            .map_or(self, |is_visible| if is_visible { Self::Inherited } else { Self::Hidden })
+    }
 }
 
 /// Whether an entity with [`Visibility`] is shown, as of the last update of the scene. Within a
@@ -85,7 +96,7 @@ impl Propagate for Visibility {
     }
 
     fn modifiers(set: &mut ModifierSet) {
-        set.add::<SharedRoot>().add::<Choice>();
+        set.add::<SharedRoot>().add::<Choice>().add::<SampledVisibility>();
     }
 
     fn compose_modified(
@@ -95,6 +106,10 @@ impl Propagate for Visibility {
     ) -> InheritedVisibility {
         let shared_root = modifiers.get::<SharedRoot>().map(|_| modifiers.entity());
         let choice = modifiers.get().copied().unwrap_or_default();
-        parent.copied().unwrap_or_default().below(*local, shared_root, choice)
+        parent.copied().unwrap_or_default().below(
+            local.as_sampled(modifiers.get()),
+            shared_root,
+            choice,
+        )
     }
 }

@@ -3,13 +3,13 @@
 
 use bevy_ecs::prelude::*;
 use bevy_ecs::system::SystemParam;
-use bevy_orrery_ecs::Unfiltered;
+use bevy_orrery_ecs::{Unfiltered, Watched, changed, read_removals};
+
+use bevy_orrery_transform::internals::pose::SampledVisibility;
 
 use super::items::IsItem;
 use crate::switch::{Choice, Level, Lod, Switch};
 use crate::{SharedRoot, Visibility};
-use bevy_orrery_ecs::read_removals;
-use bevy_orrery_ecs::{Watched, changed};
 
 type Chooses = (Or<(With<Switch>, With<Lod>)>, Unfiltered);
 type IsAstray = (With<Choice>, Or<(Without<ChildOf>, Without<Visibility>)>, Unfiltered);
@@ -49,7 +49,8 @@ impl Changes<'_, '_> {
     }
 }
 
-type LacksVisibility = (Or<(IsItem, With<SharedRoot>)>, Without<Visibility>, Unfiltered);
+type LacksVisibility =
+    (Or<(IsItem, With<SharedRoot>, With<SampledVisibility>)>, Without<Visibility>, Unfiltered);
 
 /// The pass writes only entities with a `Visibility`.
 pub(crate) fn restore_visibility(nodes: Query<Entity, LacksVisibility>, mut commands: Commands) {

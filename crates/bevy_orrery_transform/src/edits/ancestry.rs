@@ -4,7 +4,7 @@ use bevy_ecs::prelude::*;
 
 use super::{Checked, Draft};
 use crate::far::Carrier;
-use crate::spaces::{Member, Pose, Source};
+use crate::spaces::{Member, Memo, Pose, Source};
 use crate::tree::Descent;
 use crate::{NodeError, NodeKind};
 
@@ -33,45 +33,33 @@ impl<'w> Spaces<'w> {
 }
 
 /// Finds the poses of the entities of a source.
-pub(crate) struct Ancestry<S>(pub S, Descent<Pose>);
+pub(crate) struct Ancestry<S, K: NodeKind>(pub S, Memo<K>);
 
-impl<S> Ancestry<S> {
+impl<S: Source<K>, K: NodeKind> Ancestry<S, K> {
     pub fn new(source: S) -> Self {
-        Self(source, Descent::default())
+        Self(source, Memo::default())
     }
 
-    pub fn of<K: NodeKind>(&mut self, entity: Option<Entity>) -> Result<Pose, NodeError>
-    where
-        S: Source<K>,
-    {
-        let read = |entity: Entity| {
-            let member = self.0.member(entity)?;
-            let parent = member.parent.filter(|_| member.carrier.is_none());
-            Some((member, parent))
-        };
-        self.1.value(entity, Pose::IDENTITY, read, |above, member| {
-            member.check_placed().map(|()| above.then(member))
-        })
+    pub fn member(&mut self, entity: Entity) -> Option<Member<K>> {
+        self.1.member(&self.0, entity)
     }
 
-    pub fn draft<K: NodeKind>(&mut self, member: &Member<K>) -> Result<Draft<K>, NodeError>
-    where
-        S: Source<K>,
-    {
+    pub fn of(&mut self, entity: Option<Entity>) -> Result<Pose, NodeError> {
+        self.1.pose(&self.0, entity)
+    }
+
+    pub fn draft(&mut self, member: &Member<K>) -> Result<Draft<K>, NodeError> {
         Draft::new(member, self.of(member.parent)?)
     }
 
     /// The local transform that keeps `member` in place once it follows `parent`, or has
     /// `carrier`. `None` if it follows `parent` already.
-    pub fn moved<K: NodeKind>(
+    pub fn moved(
         &mut self,
         member: &Member<K>,
         parent: Option<Entity>,
         carrier: Option<&Carrier>,
-    ) -> Result<Option<Checked<K::Local>>, NodeError>
-    where
-        S: Source<K>,
-    {
+    ) -> Result<Option<Checked<K::Local>>, NodeError> {
         let (above, mut draft) = (self.of(parent)?.or_carrier(carrier), self.draft(member)?);
         if member.parent == parent {
             return Ok(None);

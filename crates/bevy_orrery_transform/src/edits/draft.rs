@@ -58,6 +58,10 @@ impl<K: NodeKind> Draft<K> {
         self.modifiers.inherited(&self.above.affine)
     }
 
+    pub fn has_moved(&self) -> bool {
+        self.local.translation != K::widen(&self.old).translation
+    }
+
     pub fn world(&self) -> DAffine3 {
         self.inherited().carry(&self.local.affine())
     }
@@ -149,11 +153,27 @@ impl<K: NodeKind> Draft<K> {
         self.set_world_translation(translation)
     }
 
+    /// Whether the node would look other than it should with these `rounded` axes. That happens below a parent
+    /// that is all but flat: its inverse is so long that rounding leaks into the other axes.
+    fn is_wrecked_by(&self, rounded: &DMat3) -> bool {
+        let size =
+            |it: DMat3| it.to_cols_array().into_iter().fold(0.0, |most, it| it.abs().max(most));
+        let is_off = || {
+            let (axes, exact) = (self.inherited().axes, self.local.linear());
+            size(axes * (*rounded - exact)) > 0.01 * size(axes * exact)
+        };
+        size(*rounded) > 1e3 * self.local.scale.abs().min_element().min(1.0) && is_off()
+    }
+
     /// The result, if `T` can write it.
     pub fn check<T: Target<K>>(&self) -> Result<Checked<K::Local>, NodeError> {
         let (local, shear) = (K::narrow(&self.local, &self.old), self.local.shear);
-        if !(Decomposed { shear, ..K::widen(&local) }).affine().is_finite() {
+        let rounded = Decomposed { shear, ..K::widen(&local) }.affine();
+        if !rounded.is_finite() {
             return Err(NodeError::NotFinite(self.node));
+        }
+        if self.is_wrecked_by(&rounded.matrix3) {
+            return Err(NodeError::NotInvertible(self.parent));
         }
         if T::WRITES_SHEAR && self.has_own_shear {
             let shear = if shear.is_within(K::NOISE) { Shear::NONE } else { shear };

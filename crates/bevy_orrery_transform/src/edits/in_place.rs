@@ -1,8 +1,6 @@
 //! Keeps a node in place when it gets another parent or target: in what it shows, in its authored pose,
 //! and at both ends of a fixed step.
 
-use std::marker::PhantomData;
-
 use bevy_ecs::prelude::*;
 
 use super::offset::excess;
@@ -24,22 +22,22 @@ struct Destination {
 }
 
 /// The poses of one moment.
-struct Layer<'w> {
-    ancestry: Ancestry<Snapshot<'w>>,
+struct Layer<'w, K: NodeKind> {
+    ancestry: Ancestry<Snapshot<'w>, K>,
     carriers: Carriers,
 }
 
-impl<'w> Layer<'w> {
+impl<'w, K: NodeKind> Layer<'w, K> {
     fn new(world: &'w World, moment: Moment) -> Self {
         Self { ancestry: Ancestry::new(Snapshot { world, moment }), carriers: Carriers::default() }
     }
 
-    fn member<K: NodeKind>(&self, node: Entity) -> Result<Member<K>, NodeError> {
-        self.ancestry.0.member(node).ok_or(NodeError::Missing(node))
+    fn member(&mut self, node: Entity) -> Result<Member<K>, NodeError> {
+        self.ancestry.member(node).ok_or(NodeError::Missing(node))
     }
 
     /// The carrier that `node` would have at its destination.
-    fn carrier<K: NodeKind>(&mut self, node: &Member<K>, to: Destination) -> Option<Carrier> {
+    fn carrier(&mut self, node: &Member<K>, to: Destination) -> Option<Carrier> {
         let (world, Destination { parent, rider }) = (self.ancestry.0, to);
         let is_no_node = |it| world.bare_member(it).is_some_and(|it: Member<K>| it.local.is_none());
         if !(K::HAS_OTHER && (rider.is_some() || node.has_other || parent.is_some_and(is_no_node)))
@@ -52,28 +50,27 @@ impl<'w> Layer<'w> {
     }
 
     /// What keeps `node` in place. `local` stands in for its own transform.
-    fn moved<K: NodeKind>(
+    fn moved(
         &mut self,
         node: Entity,
         local: Option<K::Local>,
         to: Destination,
     ) -> Result<Option<Checked<K::Local>>, NodeError> {
-        let mut member = self.member::<K>(node)?;
+        let mut member = self.member(node)?;
         member.local = local.or(member.local);
         let carrier = self.carrier(&member, to);
-        self.ancestry.moved::<K>(&member, to.parent, carrier.as_ref())
+        self.ancestry.moved(&member, to.parent, carrier.as_ref())
     }
 }
 
 /// Plans changes of parent for nodes of the kind `K`.
-pub(crate) struct Mover<'w, K> {
+pub(crate) struct Mover<'w, K: NodeKind> {
     world: &'w World,
-    now: Layer<'w>,
-    authored: Layer<'w>,
-    ends: [Layer<'w>; 2],
+    now: Layer<'w, K>,
+    authored: Layer<'w, K>,
+    ends: [Layer<'w, K>; 2],
     /// Whether an entity is on or below a node with a carrier.
     carried: Descent<bool>,
-    kind: PhantomData<K>,
 }
 
 /// What to write to one node.
@@ -93,7 +90,6 @@ impl<'w, K: NodeKind> Mover<'w, K> {
             authored: Layer::new(world, Moment::Authored),
             ends: [Moment::Previous, Moment::Current].map(|end| Layer::new(world, end)),
             carried: Descent::default(),
-            kind: PhantomData,
         }
     }
 
@@ -105,10 +101,10 @@ impl<'w, K: NodeKind> Mover<'w, K> {
     ) -> Result<Option<Move<K>>, NodeError> {
         let (world, rider) = (self.world, if K::RIDES { self.rider(node, parent)? } else { None });
         let to = Destination { parent, rider };
-        let Some(local) = self.now.moved::<K>(node, None, to)? else { return Ok(None) };
+        let Some(local) = self.now.moved(node, None, to)? else { return Ok(None) };
         // At a moment when a pose cannot be inverted, the node stays as it is now.
-        let moved = |layer: &mut Layer, own| {
-            layer.moved::<K>(node, Some(own), to).ok().flatten().unwrap_or(local).local
+        let moved = |layer: &mut Layer<K>, own| {
+            layer.moved(node, Some(own), to).ok().flatten().unwrap_or(local).local
         };
         let steps = steps_of::<K>(world, node).map(|Steps { previous, current }| {
             let [before, after] = &mut self.ends;
@@ -124,7 +120,7 @@ impl<'w, K: NodeKind> Mover<'w, K> {
     /// The rider that `node` is to be below `parent`. One that stayed put when the origin shifted goes
     /// on doing so, and one that is far from its carrier needs an offset.
     fn rider(&mut self, node: Entity, parent: Option<Entity>) -> Result<Option<Rider>, NodeError> {
-        let member = self.now.member::<K>(node)?;
+        let member = self.now.member(node)?;
         let is_carried_there =
             self.now.carrier(&member, Destination { parent, rider: None }).is_some()
                 || parent.map_or(Ok(false), |parent| self.is_carried(parent))?;
@@ -137,7 +133,7 @@ impl<'w, K: NodeKind> Mover<'w, K> {
             return Ok(member.has_rider.then(Rider::default));
         };
         let carrier = carrier.pose();
-        let arm = self.now.ancestry.draft::<K>(&member)?.world().translation - carrier.translation;
+        let arm = self.now.ancestry.draft(&member)?.world().translation - carrier.translation;
         let offset = inverse(&carrier.matrix3).map(|from_world| excess(from_world * arm));
         let rider = Rider { offset: offset.unwrap_or_default() };
         Ok((member.has_rider || !is_carried_there || rider != Rider::default()).then_some(rider))
@@ -148,7 +144,7 @@ impl<'w, K: NodeKind> Mover<'w, K> {
             return Ok(false);
         }
         let read = |entity| {
-            let member: Member<K> = self.now.ancestry.0.member(entity)?;
+            let member: Member<K> = self.now.ancestry.member(entity)?;
             Some((member.carrier.is_some(), member.parent.filter(|_| member.carrier.is_none())))
         };
         self.carried.value(Some(node), false, read, |above, &is_carried| Ok(above || is_carried))

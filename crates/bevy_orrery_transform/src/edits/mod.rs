@@ -104,7 +104,7 @@ impl<K: NodeKind, T: Target<K>> NodeMut<'_, '_, K, T> {
 
     /// Like `commit`, but a node that can ride keeps a translation that is too long for f32 in f64.
     fn commit_far(&mut self, mut draft: Draft<K>) -> Result<(), NodeError> {
-        if draft.rides {
+        if draft.rides && draft.has_moved() {
             draft.check::<T>()?;
             draft.local.translation -= self.target.take_excess(draft.local.translation);
         }

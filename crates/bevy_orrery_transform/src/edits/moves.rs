@@ -54,7 +54,7 @@ impl<K: NodeKind, T: Target<K>> NodeMut<'_, '_, K, T> {
             Space::Parent if draft.modifiers.inherits_all() => draft.local.translation += offset,
             _ => draft.translate_in_world(self.world_from(space, &draft)?.matrix3 * offset)?,
         }
-        self.commit(&draft)
+        self.commit_far(draft)
     }
 
     /// Turns the node where it stands, about the axes of `space`.
@@ -116,7 +116,7 @@ impl<K: NodeKind, T: Target<K>> NodeMut<'_, '_, K, T> {
                 draft.map_world_axes(turn, DVec3::ONE)?;
             }
         }
-        self.commit(&draft)
+        self.commit_far(draft)
     }
 
     fn world_from(&self, space: Space, draft: &Draft<K>) -> Result<DAffine3, NodeError> {

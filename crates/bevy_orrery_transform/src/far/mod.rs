@@ -21,7 +21,7 @@ pub(crate) use bridge::{Bridge, carry, carry_unscheduled};
 pub(crate) use carrier::Carrier;
 pub use carrier::Carriers;
 pub use carrier::FarLink;
-pub use origin::{FloatingOrigin, Origin, OriginShifted, shift_origin};
+pub use origin::{FloatingOrigin, Origin, OriginShifted, follow_early, shift_origin};
 pub(crate) use origin::{follow_focus, locate};
 pub use rider::Rider;
 pub(crate) use watch::watch_hook;

@@ -169,6 +169,19 @@ pub(super) fn has_focus(origin: Option<Res<Origin>>) -> bool {
     origin.is_some_and(|origin| origin.focus.is_some())
 }
 
+/// Moves the origin now, if the next pass would, and returns whether it did. With no schedule, any pass would.
+pub fn follow_early(world: &mut World, is_scheduled: bool) -> bool {
+    let position = |world: &World| {
+        world
+            .get_resource::<Origin>()
+            .filter(|it| it.is_followed || !is_scheduled)
+            .map(Origin::position)
+    };
+    let Some(before) = position(world) else { return false };
+    follow_focus(world);
+    position(world) != Some(before)
+}
+
 /// Moves the origin to its focus, if that has strayed.
 pub(crate) fn follow_focus(world: &mut World) {
     let Some(focus) = world.get_resource::<Origin>().and_then(|it| it.focus) else { return };

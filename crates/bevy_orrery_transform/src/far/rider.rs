@@ -28,7 +28,7 @@ use crate::{Transform64, worlds::Origin};
 )]
 #[non_exhaustive]
 pub struct Rider {
-    /// What is added to the node's translation. The edits that keep or set a pose in the world put a
+    /// What is added to the node's translation. The edits that move it, or keep it in place, put a
     /// translation here that is too long for f32, and those that set a local one clear it.
     pub offset: DVec3,
 }

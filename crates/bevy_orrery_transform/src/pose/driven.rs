@@ -113,7 +113,15 @@ impl Driven {
 
     /// Takes in what the program has written to `local`.
     pub fn take_write(&mut self, local: &Transform, is_frame_open: bool) {
-        self.rebase(self.base(local, is_frame_open), local);
+        self.author(self.base(local, is_frame_open), local);
+    }
+
+    /// Like [`rebase`](Self::rebase), for a `local` that the program may have turned.
+    fn author(&mut self, base: Transform, local: &Transform) {
+        if local.rotation != self.shown.rotation {
+            self.unconstrained = local.rotation;
+        }
+        self.rebase(base, local);
     }
 
     /// Makes `base` the base, and `local` what is shown.
@@ -173,6 +181,6 @@ pub(crate) fn set_base<L: Component + Copy>(node: &mut EntityWorldMut, base: &L)
     if let Some(base) = cast(base).filter(|_| !node.is_despawned())
         && let Ok((local, mut driven)) = node.get_components_mut::<(&Transform, &mut Driven)>()
     {
-        driven.bypass_change_detection().rebase(base, local);
+        driven.bypass_change_detection().author(base, local);
     }
 }

@@ -11,6 +11,7 @@
 mod driven;
 mod frame;
 mod morph;
+mod visibility;
 mod weights;
 
 pub use driven::{Driven, Properties};
@@ -18,4 +19,5 @@ pub(crate) use driven::{base_of, set_base};
 pub use frame::PoseFrame;
 pub(crate) use frame::end_frame_at_pass;
 pub use morph::MorphWeights;
+pub use visibility::SampledVisibility;
 pub use weights::DrivenWeights;

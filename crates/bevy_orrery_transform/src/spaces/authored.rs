@@ -5,20 +5,20 @@ use glam::{DAffine3, DVec3};
 
 use super::lineage::Pose;
 use super::sources::AuthoredSource;
-use super::{Lineage, Member, Source, WorldPoses};
-use crate::far::{Carriers, FarLink};
+use super::{Member, Memo, Source, WorldPoses};
+use crate::far::FarLink;
 use crate::{NodeError, NodeKind, Transform, Transform64};
 
 /// Works out authored poses in double precision, for a walk from parents to children.
 pub struct AuthoredPoses<'w> {
     locals: AuthoredLocals<'w>,
-    carriers: Carriers,
+    memo: Memo<Transform>,
 }
 
 impl<'w> AuthoredPoses<'w> {
     /// Reads the 3D nodes of `world`.
     pub fn new(world: &'w World) -> Self {
-        Self { locals: AuthoredLocals(world), carriers: Carriers::default() }
+        Self { locals: AuthoredLocals(world), memo: Memo::default() }
     }
 
     /// The pose of `entity` from the origin, or within its shared subtree, and whether that is the pose
@@ -28,13 +28,13 @@ impl<'w> AuthoredPoses<'w> {
         entity: Entity,
         above: Option<(Entity, DAffine3)>,
     ) -> Result<(DAffine3, bool), NodeError> {
-        let member = self.locals.member_among(entity, &mut self.carriers);
+        let member = self.memo.member(&self.locals, entity);
         let (member, (parent, pose)) = (member.ok_or(NodeError::Missing(entity))?, above.unzip());
         let pose = match member.parent == parent {
             true => {
                 Pose { affine: pose.unwrap_or_default(), ..Pose::IDENTITY }.then(&member).affine
             }
-            false => Lineage::of(&self.locals, Some(entity))?.affine(),
+            false => self.memo.pose(&self.locals, Some(entity))?.affine,
         };
         Ok((pose, member.follows(parent)))
     }

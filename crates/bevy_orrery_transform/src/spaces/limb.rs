@@ -1,11 +1,12 @@
-//! The last few nodes of a lineage, to try other rotations on.
+//! A few nodes in a row, to try other rotations on.
 
 use bevy_ecs::entity::Entity;
 use glam::{DAffine3, DMat3};
 use smallvec::SmallVec;
 
-use super::{Lineage, Pose};
+use super::{Lineage, Source};
 use crate::decomposed::Decomposed;
+use crate::tree::line;
 use crate::{NodeKind, PoseModifiers};
 
 /// Some nodes, each of which carries the next.
@@ -37,28 +38,43 @@ impl Joint {
     }
 }
 
-impl<K: NodeKind> Lineage<K> {
-    /// Its entities, from the top down.
-    pub fn entities(&self) -> impl DoubleEndedIterator<Item = Entity> {
-        self.0.iter().map(|member| member.entity)
+impl Limb {
+    /// `tip` and the nodes above it, `count` in all. Folders between them are passed over. `None` if `tip` is
+    /// no node, there are too few, one does not move with the one above it, or they are on a cycle.
+    pub fn of<K: NodeKind>(source: &impl Source<K>, tip: Entity, count: usize) -> Option<Self> {
+        let (mut joints, mut has_rider_below) = (SmallVec::<[Joint; 3]>::new(), false);
+        for node in leaders(source, tip) {
+            let member = source.member(node)?;
+            let Some(mut local) = member.decomposed() else {
+                (node != tip && !member.has_other).then_some(())?;
+                continue;
+            };
+            let (modifiers, is_top) = (member.modifiers, joints.len() + 1 == count);
+            let is_loose = if is_top {
+                member.has_other && has_rider_below
+            } else {
+                member.has_other || !modifiers.inherit.translation
+            };
+            if is_loose {
+                return None;
+            }
+            has_rider_below = member.carrier.is_some();
+            if has_rider_below && !is_top {
+                local.translation += source.far_link(node)?.rider?.offset;
+            }
+            joints.insert(0, Joint { node, local, modifiers });
+            if is_top {
+                return Some(Self { above: Lineage::above(source, member).ok()?.affine(), joints });
+            }
+        }
+        None
     }
+}
 
-    /// Its last entity and the nodes above that, `count` in all. Folders between them are passed over.
-    /// `None` if the last is no node, there are too few, or one does not move with the one above it.
-    pub fn limb(&self, count: usize) -> Option<Limb> {
-        self.0.last()?.local?;
-        let nodes = self.0.iter().enumerate().filter(|(_, member)| member.local.is_some());
-        let (first, top) = nodes.clone().nth_back(count.checked_sub(1)?)?;
-        let joints: SmallVec<[Joint; 3]> = self.0[first..]
-            .iter()
-            .filter_map(|it| {
-                Some(Joint { node: it.entity, local: it.decomposed()?, modifiers: it.modifiers })
-            })
-            .collect();
-        let above = Pose::through(&self.0[..first]).or_carrier(top.carrier.as_deref()).affine;
-        joints[1..]
-            .iter()
-            .all(|it| it.modifiers.inherit.translation)
-            .then_some(Limb { above, joints })
-    }
+/// `entity` and all whose poses it builds on, nearest first. None if it is gone or on a cycle.
+pub fn leaders<K: NodeKind>(
+    source: &impl Source<K>,
+    entity: Entity,
+) -> impl Iterator<Item = Entity> {
+    line(entity, |it| source.transform_parent(it)).unwrap_or_default().into_iter()
 }

@@ -5,6 +5,7 @@ mod conversion;
 mod limb;
 mod lineage;
 mod member;
+mod memo;
 mod poses;
 mod sources;
 
@@ -12,11 +13,12 @@ use bevy_ecs::entity::Entity;
 
 pub use authored::AuthoredPoses;
 pub use conversion::{Conversion, Ray};
-pub use limb::Limb;
+pub use limb::{Limb, leaders};
 pub use lineage::Lineage;
 pub(crate) use lineage::Pose;
 pub use member::Member;
 pub(crate) use member::transform_parent;
+pub use memo::Memo;
 pub use poses::ReadPoses;
 pub(crate) use sources::Links;
 pub use sources::{Poses, PosesMut, Source, WorldPoses};

@@ -11,14 +11,14 @@ use serde_json::Value;
 
 use super::Reader;
 use super::naming::Naming;
-use crate::GltfError;
 use crate::error::{invalid, no_item};
 use crate::json;
 use crate::list::List;
 use crate::read::catalog::{UNBACKED_COST, index};
 use crate::read::report::problem_at;
 use crate::read::tree::Link;
-use crate::schema::{INTERPOLATIONS, PROPERTIES, Property, meaning, per_value};
+use crate::schema::{INTERPOLATIONS, POINTER, PROPERTIES, Property, meaning, per_value};
+use crate::{GltfError, Omission};
 
 /// A clip holds each key as it came and as it is sampled, so each number counts this many times.
 const KEY_COST: u64 = 2;
@@ -62,6 +62,12 @@ impl Reader<'_, '_> {
         if animated.contains(&naming.player) {
             naming.name_player(&self.file.tree, scene, joints.contains(&naming.player));
         }
+        let deepest_first =
+            scene.iter().rev().map(|link| link.0).filter(|node| animated.contains(node));
+        let paths = naming.add_paths(&self.file.tree, deepest_first, &mut self.accessors.budget);
+        if self.rig.optional("animations", paths).is_none() {
+            return;
+        }
         // Copies of one model have animations that differ only in their nodes.
         let mut by_keys = HashMap::<_, Clip>::new();
         for (index, (name, channels)) in animations.into_iter().enumerate() {
@@ -75,16 +81,14 @@ impl Reader<'_, '_> {
                 )
             };
             let keys: Vec<_> = channels.iter().map(keys).collect();
-            let paths = nodes.iter().map(|&node| naming.cost(node)).fold(0, u64::saturating_add);
-            let room = self.accessors.budget.spend_numbers(
-                paths.saturating_add(channels.len() as u64 * TRACK_COST),
-                List::Animations.at(index),
-            );
+            let room = self
+                .accessors
+                .budget
+                .spend_numbers(channels.len() as u64 * TRACK_COST, List::Animations.at(index));
             let clip = room.and_then(|()| match by_keys.get(&keys) {
-                Some(like) => Ok(like.with_paths(
-                    &name,
-                    nodes.iter().map(|&it| naming.path(&self.file.tree, it)).collect(),
-                )),
+                Some(like) => {
+                    Ok(like.with_paths(&name, nodes.iter().map(|&it| naming.path(it)).collect()))
+                }
                 None => self.clip(index, &name, &channels, &naming),
             });
             if let Some(whole) = clip.as_ref().ok().filter(|it| it.track_count() == channels.len())
@@ -132,9 +136,9 @@ impl Reader<'_, '_> {
         (json["name"].as_str().unwrap_or_default().into(), channels)
     }
 
-    /// `None` if it is for a node of another scene, or for what an extension names.
+    /// `None` if it is for a node of another scene, or for what no track can set.
     fn channel(
-        &self,
+        &mut self,
         animation: &Value,
         position: usize,
         place: impl Display + Copy,
@@ -142,8 +146,23 @@ impl Reader<'_, '_> {
         let json = &animation["channels"][position];
         let (target, nodes) = (&json["target"], self.is_in_scene.len());
         let path = target["path"].as_str().ok_or_else(|| invalid(place, "it has no path"))?;
-        let Some(node) = target.get("node") else { return Ok(None) };
-        let node = index(node, place)?;
+        let (node, path) =
+            match (target.get("node"), target["extensions"][POINTER]["pointer"].as_str()) {
+                (_, Some(pointer)) => match List::split_pointer(pointer) {
+                    Some((List::Nodes, node, path)) if meaning(&PROPERTIES, path).is_some() => {
+                        (node, path)
+                    }
+                    _ => {
+                        self.rig.notes.0.insert(Omission::NotPlayed {
+                            place: place.to_string(),
+                            pointer: pointer.into(),
+                        });
+                        return Ok(None);
+                    }
+                },
+                (Some(node), None) => (index(node, place)?, path),
+                (None, None) => return Ok(None),
+            };
         if !*self.is_in_scene.get(node).ok_or_else(|| no_item(List::Nodes, node, nodes, place))? {
             return Ok(None);
         }
@@ -152,6 +171,15 @@ impl Reader<'_, '_> {
             None if target.get("extensions").is_some() => return Ok(None),
             None => return Err(invalid(place, format!("its path {path:?} is unknown"))),
         };
+        // Exporters write these by mistake. Nothing is lost with one, so it is no fault of the clip.
+        if property == Property::Weights && self.targets(node) == 0 {
+            let problem = format_args!(
+                "the weights of {}: that node has no morph targets",
+                self.file.tree.place(node)
+            );
+            self.rig.notes.dropped(place, problem);
+            return Ok(None);
+        }
         let number = index(&json["sampler"], place)?;
         let sampler = (animation["samplers"].get(number))
             .ok_or_else(|| invalid(place, format!("there is no samplers[{number}]")))?;
@@ -189,7 +217,7 @@ impl Reader<'_, '_> {
             {
                 values = values.div_ceil(targets).saturating_mul(targets.next_multiple_of(4));
             }
-            numbers(it.input).saturating_add(values).saturating_add(naming.cost(it.node))
+            numbers(it.input).saturating_add(values)
         };
         let cost = channels.iter().map(cost).fold(0, u64::saturating_add);
         self.accessors.budget.spend_numbers(cost, place)?;
@@ -219,9 +247,6 @@ impl Reader<'_, '_> {
             Property::Weights => self.targets(node),
             _ => 1,
         };
-        if per_key == 0 {
-            return Err(invalid("", "that node has no morph targets"));
-        }
         let mut read =
             |accessor, width, member| self.accessors.vectors(accessor, Some(width), member);
         let (times, values) = (read(input, 1, "input")?, read(output, property.width(), "output")?);
@@ -238,8 +263,14 @@ impl Reader<'_, '_> {
             Property::Rotation => Values::Rotation(values.iter().map(Quat::from_array).collect()),
             Property::Scale => Values::Scale(values.iter().map(Vec3::from).collect()),
             Property::Weights => Values::Weights(values.iter::<1>().flatten().collect()),
+            Property::Visibility => {
+                Values::Visibility(values.iter().map(|[it]| it != 0.0).collect())
+            }
         };
-        let (path, times) = (naming.path(&self.file.tree, node), times.iter::<1>().flatten());
+        let (path, times) = (naming.path(node), times.iter::<1>().flatten());
+        // Exporters leave out the interpolation of a switch.
+        let is_switch = property == Property::Visibility && interpolation == Interpolation::Linear;
+        let interpolation = if is_switch { Interpolation::Step } else { interpolation };
         let track =
             Track::new(path, Vec::from_iter(times), values).with_interpolation(interpolation);
         track.check().map_err(|fault| invalid("", format!("it {fault}")))?;

@@ -5,10 +5,12 @@ use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
 use bevy_orrery_animation::NamePath;
 
+use crate::GltfError;
+use crate::budget::Budget;
 use crate::read::tree::{Link, Tree};
 
-/// What a name in a path counts against the limit of numbers, besides its text.
-const NAME_COST: u64 = 16;
+/// The bytes of a name in a path, besides its text.
+const NAME_COST: u64 = 128;
 
 pub struct Naming {
     /// The root that has most of what can move.
@@ -17,16 +19,8 @@ pub struct Naming {
     pub adopted: Vec<usize>,
     pub aliases: BTreeMap<usize, String>,
     /// For each node on the way to one that can move, but for the player.
-    steps: HashMap<usize, Step>,
-    /// Of the path to the player's own node. It is 0 if that path is empty.
-    own_cost: u64,
-}
-
-#[derive(Clone, Copy)]
-struct Step {
-    parent: usize,
-    /// Of the whole path down to the node.
-    cost: u64,
+    parents: HashMap<usize, usize>,
+    paths: HashMap<usize, NamePath>,
 }
 
 impl Naming {
@@ -42,18 +36,16 @@ impl Naming {
         let roots = || scene.iter().filter(|(_, parent)| parent.is_none()).map(|&(root, _)| root);
         let player = roots().rev().max_by_key(|root| counts.get(root))?;
         let adopted = roots().filter(|root| *root != player && counts.contains_key(root)).collect();
-        let (aliases, steps) = Default::default();
-        let mut naming = Self { player, adopted, aliases, steps, own_cost: 0 };
+        let (aliases, parents, paths) = Default::default();
+        let mut naming = Self { player, adopted, aliases, parents, paths };
 
         let mut waiting = vec![player];
         while let Some(node) = waiting.pop() {
             let adopted = if node == player { &naming.adopted[..] } else { &[] };
             let children = [&tree.nodes[node].children, adopted].concat();
             naming.tell_apart(tree, &children);
-            let above = naming.cost(node);
             for child in children.into_iter().filter(|child| counts.contains_key(child)) {
-                let cost = above + name_cost(naming.name(tree, child));
-                naming.steps.insert(child, Step { parent: node, cost });
+                naming.parents.insert(child, node);
                 waiting.push(child);
             }
         }
@@ -67,7 +59,7 @@ impl Naming {
     /// The name is an alias, so that the node can be renamed, as any other player's can.
     pub fn name_player(&mut self, tree: &Tree, scene: &[Link], is_joint: bool) {
         let name = self.name(tree, self.player);
-        let moves_others = !self.steps.is_empty();
+        let moves_others = !self.parents.is_empty();
         if !(is_joint || moves_others) || name.is_empty() && self.adopted.is_empty() {
             return;
         }
@@ -75,7 +67,6 @@ impl Naming {
         let is_free =
             |name: &String| !name.is_empty() && others().all(|it| self.name(tree, it.0) != name);
         if let Some(name) = [name.into(), format!("{name}#0")].into_iter().find(is_free) {
-            self.own_cost = name_cost(&name);
             self.aliases.insert(self.player, name);
         }
     }
@@ -103,22 +94,37 @@ impl Naming {
         self.aliases.get(&node).or(tree.nodes[node].name.as_ref()).map_or("", String::as_str)
     }
 
-    /// How many numbers the path to a movable node counts as.
-    pub fn cost(&self, node: usize) -> u64 {
-        self.steps.get(&node).map_or(self.own_cost, |step| step.cost)
-    }
-
-    /// The path to a movable node.
-    pub fn path(&self, tree: &Tree, node: usize) -> NamePath {
-        if node == self.player {
-            return self.aliases.get(&node).map(String::as_str).into_iter().collect();
+    /// Makes the paths to `nodes`. One that comes after a node below it shares that one's memory.
+    pub fn add_paths(
+        &mut self,
+        tree: &Tree,
+        nodes: impl Iterator<Item = usize>,
+        budget: &mut Budget,
+    ) -> Result<(), GltfError> {
+        let own = self.aliases.get(&self.player).map(String::as_str).into_iter().collect();
+        self.paths.insert(self.player, own);
+        for node in nodes {
+            if self.paths.contains_key(&node) {
+                continue;
+            }
+            let line = std::iter::successors(Some(node), |node| self.parents.get(node).copied());
+            let mut line: Vec<_> = line.take_while(|&node| node != self.player).collect();
+            line.reverse();
+            let names = || line.iter().map(|&node| self.name(tree, node));
+            budget.spend(
+                names().map(|name| NAME_COST + name.len() as u64).sum(),
+                "names",
+                tree.place(node),
+            )?;
+            for (node, path) in line.iter().zip(NamePath::from_iter(names()).starts()) {
+                self.paths.entry(*node).or_insert(path);
+            }
         }
-        let line = std::iter::successors(Some(node), |node| Some(self.steps.get(node)?.parent));
-        let line: Vec<_> = line.take_while(|&node| node != self.player).collect();
-        line.into_iter().rev().map(|node| self.name(tree, node)).collect()
+        Ok(())
     }
-}
 
-fn name_cost(name: &str) -> u64 {
-    NAME_COST + name.len() as u64 / 4
+    /// The path to a node that has been added.
+    pub fn path(&self, node: usize) -> NamePath {
+        self.paths[&node].clone()
+    }
 }

@@ -1,15 +1,16 @@
 //! Lays the data out in one buffer, and writes the JSON.
 
+mod check;
 mod packing;
 mod prune;
 pub mod save;
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::HashMap;
 
 use base64::Engine;
 use byteorder::{ByteOrder, LittleEndian};
 use bytes::Bytes;
-use indexmap::IndexSet;
+use indexmap::IndexMap;
 use serde::ser::{SerializeMap, Serializer};
 use serde_json::value::RawValue;
 use serde_json::{Value, json};
@@ -35,6 +36,7 @@ pub struct Finished {
     buffer: Value,
     blobs: Vec<Blob>,
     pictures: Vec<Picture>,
+    chunks: Vec<Bytes>,
 }
 
 /// The lists that depend on the format.
@@ -51,9 +53,13 @@ pub type PictureUri<'a> = &'a dyn Fn(usize) -> Option<String>;
 
 impl Draft {
     pub fn finish(mut self) -> Export {
-        set(&mut self.root, &["asset", "version"], Some("2.0".into()));
+        let version = self.root["asset"].get("version").filter(|it| it.is_string()).cloned();
+        set(&mut self.root, &["asset", "version"], version.or(Some("2.0".into())));
         set(&mut self.root, &["asset", "generator"], Some("bevy_orrery".into()));
+        self.settle();
+        self.check_animations();
         self.prune();
+        self.check_single_root();
         for (list, name) in List::ALL.into_iter().filter_map(|list| Some((list, list.extension()?)))
         {
             let items = std::mem::take(&mut self.lists[list]);
@@ -69,8 +75,9 @@ impl Draft {
         (serde_json::Serializer::new(&mut text).collect_seq(self.nodes.iter().map(written)))
             .expect("extras are JSON");
         let nodes = serde_json::from_slice(&text).expect("it was just written");
-        let Self { root, lists, buffer, blobs, pictures, losses, nodes: all, .. } = self;
-        let file = Finished { root, node_count: all.len(), nodes, lists, buffer, blobs, pictures };
+        let Self { root, lists, buffer, blobs, pictures, chunks, losses, nodes: all, .. } = self;
+        let file =
+            Finished { root, node_count: all.len(), nodes, lists, buffer, blobs, pictures, chunks };
         Export { file, losses: losses.into_iter().collect() }
     }
 
@@ -154,8 +161,8 @@ impl Finished {
             buffers.push(self.buffer.clone());
             set(&mut buffers[0], &["byteLength"], Some(packed.length.into()));
         }
-        // After ours come those that are absent, and the placeholder, which is `None`.
-        let (mut others, mut compressions, mut room) = (IndexSet::new(), BTreeSet::new(), 0_u64);
+        // After ours come those that are absent, and a placeholder for each kind of compression, with its length.
+        let mut others = IndexMap::<Result<usize, &str>, u64>::new();
         for (view, name, blob) in windows {
             let window = match name {
                 Some(name) => &mut views[view]["extensions"][name],
@@ -169,19 +176,21 @@ impl Finished {
                 }
                 Blob::Placeholder(name) => {
                     let length = window["byteLength"].as_u64().unwrap_or(0).min(MAX_BYTES);
-                    (window["byteOffset"], room) = (room.into(), room + length.next_multiple_of(4));
-                    compressions.insert(*name);
-                    buffers.len() + others.insert_full(None).0
+                    let entry = others.entry(Err(name));
+                    let (index, room) = (entry.index(), entry.or_default());
+                    (window["byteOffset"], *room) =
+                        ((*room).into(), *room + length.next_multiple_of(4));
+                    buffers.len() + index
                 }
-                Blob::Absent(buffer) => buffers.len() + others.insert_full(Some(*buffer)).0,
+                Blob::Absent(buffer) => buffers.len() + others.insert_full(Ok(*buffer), 0).0,
             }
             .into();
         }
-        let marks: Value =
-            compressions.into_iter().map(|it| (it, json!({ "fallback": true }))).collect();
-        buffers.extend(others.into_iter().map(|other| match other {
-            Some(absent) => self.lists[List::Buffers][absent].clone(),
-            None => json!({ "byteLength": room, "extensions": marks }),
+        buffers.extend(others.into_iter().map(|(other, length)| match other {
+            Ok(absent) => self.lists[List::Buffers][absent].clone(),
+            Err(name) => {
+                json!({ "byteLength": length, "extensions": { name: { "fallback": true } } })
+            }
         }));
         Laid { images, views, buffers, data: packed.pieces }
     }
@@ -226,9 +235,19 @@ impl Finished {
         let laid = self.lay_out(&|_| None);
         let data = laid.data.clone();
         let mut json = self.json(laid, None);
-        json.resize(json.len().next_multiple_of(4), b' ');
+        // So the data starts at a multiple of eight, after 28 bytes of headers.
+        json.resize((json.len() + 4).next_multiple_of(8) - 4, b' ');
+        let chunks = self.chunks.iter().map(|chunk| {
+            let mut padded = chunk.to_vec();
+            let length = (chunk.len() - 8).next_multiple_of(4);
+            padded.resize(8 + length, 0);
+            LittleEndian::write_u32(&mut padded, length as u32);
+            padded
+        });
+        let chunks = Bytes::from_iter(chunks.flatten());
         let data_length: u64 = data.iter().map(|piece| piece.len() as u64).sum();
-        let length = 20 + json.len() as u64 + if data.is_empty() { 0 } else { 8 + data_length };
+        let length = (20 + json.len() + chunks.len()) as u64
+            + if data.is_empty() { 0 } else { 8 + data_length };
         if length > MAX_BYTES {
             return Err(invalid("the file", "a .glb holds at most 4 GiB: save a .gltf with files"));
         }
@@ -243,6 +262,7 @@ impl Finished {
             vec![words(&[magic, 2, length as u32, json.len() as u32, json_tag]), json.into()];
         pieces.extend((!data.is_empty()).then(|| words(&[data_length as u32, data_tag])));
         pieces.extend(data);
+        pieces.push(chunks);
         Ok(pieces)
     }
 

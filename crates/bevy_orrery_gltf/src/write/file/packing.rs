@@ -2,7 +2,10 @@
 
 use bytes::Bytes;
 
-/// One buffer. Its length is a multiple of four.
+/// That of the largest numbers that an extension keeps in a buffer.
+const ALIGNMENT: u64 = 8;
+
+/// One buffer. Its length is a multiple of [`ALIGNMENT`].
 #[derive(Default)]
 pub struct Packed {
     /// Where each run is in it.
@@ -12,7 +15,7 @@ pub struct Packed {
 }
 
 impl Packed {
-    /// Each run comes with the offset that it had, whose remainder by four it keeps. Runs that overlap
+    /// Each run comes with the offset that it had, whose remainder by [`ALIGNMENT`] it keeps. Runs that overlap
     /// in memory, as buffer views may, overlap in the result too.
     pub fn new<'a>(runs: impl Iterator<Item = (&'a Bytes, u64)>) -> Self {
         let runs: Vec<_> = runs.collect();
@@ -32,7 +35,7 @@ impl Packed {
 
         let mut packed = Self { offsets: vec![0; runs.len()], ..Self::default() };
         for cluster in clusters {
-            packed.pad_to(runs[cluster[0]].1 % 4);
+            packed.pad_to(runs[cluster[0]].1 % ALIGNMENT);
             let (offset, first) = (packed.length, start(cluster[0]));
             let mut written = first;
             for &run in cluster {
@@ -48,9 +51,9 @@ impl Packed {
     }
 
     fn pad_to(&mut self, remainder: u64) {
-        let padding = remainder.wrapping_sub(self.length) % 4;
+        let padding = remainder.wrapping_sub(self.length) % ALIGNMENT;
         if padding > 0 {
-            self.push(Bytes::from_static(&[0; 3]).slice(..padding as usize));
+            self.push(Bytes::from_static(&[0; ALIGNMENT as usize]).slice(..padding as usize));
         }
     }
 

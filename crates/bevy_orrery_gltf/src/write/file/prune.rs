@@ -6,18 +6,22 @@ use serde_json::Value;
 
 use crate::json::{self, as_index};
 use crate::list::{List, Lists};
+use crate::schema::{VARIANTS, pointer_of};
 use crate::write::draft::{Draft, Parent};
 use crate::write::references::{self, Renumber};
 
 impl Draft {
-    pub fn prune(&mut self) {
+    /// Puts edited items in the places of their originals, or else has them animated as those are.
+    pub(super) fn settle(&mut self) {
         let mut by_nodes = self.flags();
         self.each_reference(List::Nodes, &|_| true, &mut marking(&mut by_nodes));
         self.settle_edits(&[List::Cameras, List::Lights, List::Meshes], &by_nodes);
         if !self.edits[List::Materials].is_empty() {
             self.settle_edits(&[List::Materials], &self.materials_in_use());
         }
+    }
 
+    pub(super) fn prune(&mut self) {
         let mut kept = self.flags();
         for list in List::ALL {
             let is_top =
@@ -62,18 +66,26 @@ impl Draft {
         references::of_any_object(&mut self.root["asset"], renumber);
     }
 
-    /// The materials that primitives have by default, leaving out meshes that have lost their nodes.
+    /// The materials that primitives have, leaving out meshes that have lost their nodes. A variant that gave a
+    /// primitive its own material does not count once that is edited: it is to follow the edit.
     fn materials_in_use(&self) -> Lists<Vec<bool>> {
         let mut in_use = self.flags();
         let meshes = self.nodes.iter().filter_map(|node| node.mesh);
         meshes
             .chain(self.spare[List::Meshes].iter().copied())
             .for_each(|it| in_use[List::Meshes][it] = true);
+        let originals: HashMap<_, _> =
+            self.edits[List::Materials].iter().map(|it| (it.1, it.0)).collect();
         for (index, mesh) in self.lists[List::Meshes].iter().enumerate() {
             let primitives =
                 if in_use[List::Meshes][index] { json::items(&mesh["primitives"]) } else { &[] };
-            for material in primitives.iter().filter_map(|it| as_index(&it["material"])) {
-                in_use[List::Materials][material] = true;
+            for primitive in primitives {
+                let own = as_index(&primitive["material"]);
+                let mappings = json::items(&primitive["extensions"][VARIANTS]["mappings"]).iter();
+                let variants = mappings.filter_map(|it| as_index(&it["material"]));
+                let variants =
+                    variants.filter(|it| own.and_then(|own| originals.get(&own)) != Some(it));
+                variants.chain(own).for_each(|material| in_use[List::Materials][material] = true);
             }
         }
         in_use
@@ -82,18 +94,38 @@ impl Draft {
     /// Moves each edited item into the place of its original, if that is out of use. So whatever else
     /// names the original, an animation or a variant or an unknown extension, follows the edit.
     fn settle_edits(&mut self, lists: &[List], in_use: &Lists<Vec<bool>>) {
-        let mut moves = HashMap::new();
+        let (mut moves, mut copies) = (HashMap::new(), HashMap::<_, Vec<_>>::new());
         for &list in lists {
             let mut is_taken = in_use[list].clone();
             for (original, edited) in std::mem::take(&mut self.edits[list]) {
                 if in_use[list][edited] && !std::mem::replace(&mut is_taken[original], true) {
                     self.lists[list][original] = self.lists[list][edited].take();
                     moves.insert((list, edited), original);
+                } else if in_use[list][edited] {
+                    copies.entry((list, original)).or_default().push(edited);
                 }
             }
         }
+        self.animate_copies(&copies);
         if !moves.is_empty() {
             self.renumber(&mut |list, index| Some(*moves.get(&(list, index)).unwrap_or(&index)));
+        }
+    }
+
+    /// Repeats each channel that points into an item for that item's `copies`.
+    fn animate_copies(&mut self, copies: &HashMap<(List, usize), Vec<usize>>) {
+        let all = self.lists[List::Animations].iter_mut().filter(|_| !copies.is_empty());
+        for channels in all.filter_map(|it| it.get_mut("channels")?.as_array_mut()) {
+            for position in 0..channels.len() {
+                let pointer = pointer_of(&channels[position]["target"]).unwrap_or_default();
+                let item = List::split_pointer(&pointer)
+                    .and_then(|(list, index, _)| copies.get(&(list, index)));
+                for &copy in item.into_iter().flatten() {
+                    let mut channel = channels[position].clone();
+                    references::of_channel(&mut channel, &mut |_, _| Some(copy));
+                    channels.push(channel);
+                }
+            }
         }
     }
 

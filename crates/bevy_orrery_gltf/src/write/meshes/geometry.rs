@@ -8,7 +8,7 @@ use glam::{Vec3, Vec4};
 use indexmap::IndexMap;
 use serde_json::{Value, json};
 
-use crate::json::Object;
+use crate::json::{Object, short};
 use crate::list::List;
 use crate::read::Geometry;
 use crate::schema::{NUMBER_TYPES, WIDTHS, code, mode};
@@ -106,6 +106,7 @@ impl Draft {
             }
         }
         let mut primitive = json!({ "attributes": self.push_attributes(&attributes, false) });
+        self.fill_sets(&mut primitive["attributes"], positions.len());
 
         // The greatest index of a type would restart the primitive.
         let number =
@@ -115,12 +116,42 @@ impl Draft {
         if mode != mode::TRIANGLES {
             primitive["mode"] = mode.into();
         }
-        let targets = geometry.vertex_data().morph_targets.iter();
-        let targets: Vec<_> = targets.map(|target| self.push_attributes(target, true)).collect();
+        let mut targets = geometry.vertex_data().morph_targets.clone();
+        for target in &mut targets {
+            for (name, _) in
+                target.extract_if(.., |name, _| primitive["attributes"].get(name).is_none())
+            {
+                self.lose(
+                    format_args!("the attribute {name:?}"),
+                    "a morph target has it, and its mesh does not",
+                );
+            }
+        }
+        let targets: Vec<_> =
+            targets.iter().map(|target| self.push_attributes(target, true)).collect();
         if !targets.is_empty() {
             primitive["targets"] = targets.into();
         }
         primitive
+    }
+
+    /// glTF numbers the sets of coordinates and of colours with no gap. Ones fill each, as they tint nothing.
+    fn fill_sets(&mut self, accessors: &mut Value, vertices: usize) {
+        for (kind, width) in [("TEXCOORD_", 2), ("COLOR_", 3)] {
+            let names = accessors.as_object().into_iter().flat_map(|it| it.keys());
+            let last = names.filter_map(|name| name.strip_prefix(kind)?.parse::<u16>().ok()).max();
+            let mut filler = None;
+            for name in (0..last.unwrap_or(0)).map(|set| format!("{kind}{set}")) {
+                if accessors.get(&name).is_none() {
+                    let ones =
+                        || floats(width, std::iter::repeat_n(1.0, vertices * usize::from(width)));
+                    accessors[name] = (*filler.get_or_insert_with(|| {
+                        self.push_accessor(&ones(), Some(VERTEX_BUFFER), false)
+                    }))
+                    .into();
+                }
+            }
+        }
     }
 
     fn push_attributes(
@@ -131,7 +162,26 @@ impl Draft {
         let mut accessors = Object::new();
         for (name, attribute) in attributes {
             match conform(name, attribute, is_target) {
-                Ok(it) => {
+                Ok(mut it) => {
+                    let numbers = |it: &Attribute| {
+                        Vec::from_iter(
+                            it.iter::<4>()
+                                .flat_map(|all| all.into_iter().take(it.format().width.into())),
+                        )
+                    };
+                    if name == "COLOR_0"
+                        && !is_target
+                        && numbers(&it).iter().any(|it| !(0.0..=1.0).contains(it))
+                    {
+                        self.lose(
+                            format_args!("the attribute {name:?}"),
+                            "glTF has it from 0 to 1, so it is clamped",
+                        );
+                        it = floats(
+                            it.format().width,
+                            numbers(&it).into_iter().map(|it| it.clamp(0.0, 1.0)),
+                        );
+                    }
                     let accessor = self.push_accessor(&it, Some(VERTEX_BUFFER), name == "POSITION");
                     accessors.insert(name.clone(), accessor.into());
                 }
@@ -139,6 +189,15 @@ impl Draft {
             }
         }
         accessors.into()
+    }
+
+    /// Adds the accessor for the times of some keys, which are in order.
+    pub fn push_times(&mut self, times: &[f32]) -> usize {
+        let index = self.push_accessor(&Attribute::new(times.as_chunks::<1>().0), None, false);
+        let accessor = &mut self.lists[List::Accessors][index];
+        accessor["min"] = json!([short(times[0])]);
+        accessor["max"] = json!([short(times[times.len() - 1])]);
+        index
     }
 
     /// Adds an accessor with a buffer view of its own.
@@ -195,7 +254,7 @@ fn joint_sets(influences: &Influences) -> impl Iterator<Item = (String, Attribut
     })
 }
 
-fn integers(number: NumberType, width: u8, all: impl Iterator<Item = u32>) -> Attribute {
+pub fn integers(number: NumberType, width: u8, all: impl Iterator<Item = u32>) -> Attribute {
     let bytes = all.flat_map(|integer| integer.to_le_bytes().into_iter().take(number.size()));
     Attribute::from_bytes(AttributeFormat { number, width, normalized: false }, bytes.collect())
         .expect("whole elements were written")

@@ -17,6 +17,7 @@ use super::{Base, drawn};
 use crate::origin::PartId;
 use crate::read::INSTANCE_POSE;
 use crate::schema::{INSTANCING, Node};
+use crate::write::copies::Tie;
 use crate::write::nodes::deformed::deform_alike;
 use crate::write::nodes::present::is_turned_off;
 use crate::{Extras, GltfSource, MeshLabel, json};
@@ -135,23 +136,47 @@ impl<'w> MeshWriter<'_, 'w> {
         let rotations = Attribute::new(&poses().map(unit).collect::<Vec<_>>());
         let placing = [vectors(|pose| pose.translation), rotations, vectors(|pose| pose.scale)];
         let mut attributes: BTreeMap<_, _> =
-            INSTANCE_POSE.map(|it| it.0).into_iter().zip(placing).collect();
+            INSTANCE_POSE.map(|it| it.0.to_owned()).into_iter().zip(placing).collect();
 
-        let tree = &source.content.file.tree;
-        let old = tree.nodes[base.tie.node].extension(INSTANCING)["attributes"].as_object();
+        attributes.extend(self.own_attributes(base.tie, instances.iter().map(|it| it.number)));
+        self.set_instancing(node, attributes);
+    }
+
+    /// Gives a node that was one of the instances of `tie` the attributes that that had besides its pose.
+    pub fn keep_instance_attributes(&mut self, tie: Tie, number: usize, node: &mut Node) {
+        if self.sources[tie.source].instances.contains_key(&tie.node) {
+            let attributes = self.own_attributes(tie, std::iter::once(number));
+            self.set_instancing(node, attributes);
+        }
+    }
+
+    /// The attributes of these instances, but for their poses.
+    fn own_attributes(
+        &mut self,
+        tie: Tie,
+        numbers: impl ExactSizeIterator<Item = usize> + Clone,
+    ) -> BTreeMap<String, Attribute> {
+        let (source, mut attributes) = (&self.sources[tie.source], BTreeMap::new());
+        let (tree, in_file) = (&source.content.file.tree, &source.instances[&tie.node]);
+        let old = tree.nodes[tie.node].extension(INSTANCING)["attributes"].as_object();
         for (name, accessor) in old.into_iter().flatten() {
-            if attributes.contains_key(name.as_str()) {
+            if INSTANCE_POSE.iter().any(|it| it.0 == name) {
                 continue;
             }
             let values = json::as_index(accessor).and_then(|index| source.content.elements(index));
             match values.filter(|values| values.len() == in_file.len()) {
-                Some(all) => {
-                    _ = attributes.insert(name, all.gather(instances.iter().map(|it| it.number)))
-                }
+                Some(all) => _ = attributes.insert(name.clone(), all.gather(numbers.clone())),
                 None => self
                     .draft
-                    .lose(tree.place(base.tie.node), format_args!("its {name:?} cannot be read")),
+                    .lose(tree.place(tie.node), format_args!("its {name:?} cannot be read")),
             }
+        }
+        attributes
+    }
+
+    fn set_instancing(&mut self, node: &mut Node, attributes: BTreeMap<String, Attribute>) {
+        if attributes.is_empty() {
+            return;
         }
         let accessor = |(name, values)| (name, self.draft.push_accessor(&values, None, false));
         let attributes: Value = attributes.into_iter().map(accessor).collect();

@@ -165,6 +165,11 @@ impl<'w> MeshWriter<'_, 'w> {
                 for key in ["skin", "weights"] {
                     json::set(&mut node.rest.0, &[key], owner.get(key).cloned());
                 }
+                self.keep_instance_attributes(
+                    base.tie,
+                    stray.map_or(0, |it| it.instance as usize),
+                    node,
+                );
             }
             Some(_) if !has_mesh => {
                 for path in [&["skin"][..], &["weights"], &["extensions", INSTANCING]] {

@@ -11,6 +11,7 @@ use crate::list::List;
 use crate::read::Geometry;
 use crate::schema::{DRACO, VARIANTS};
 use crate::write::draft::without;
+use crate::write::extensions::is_understood;
 use crate::write::merged::Merged;
 use crate::{Extras, MeshLabel};
 
@@ -166,11 +167,26 @@ impl MeshWriter<'_, '_> {
         let is_bare = key.role == Role::Bare;
         let mut mesh =
             without(old, if is_bare { &["primitives", "weights"] } else { &["primitives"] });
+        // An unknown extension of a mesh, such as `EXT_mesh_manifold`, is about its primitives as they were.
+        if key
+            .pieces
+            .iter()
+            .map(|it| it.part.filter(|_| it.geometry.is_none()))
+            .ne((0..parts.len()).map(Some))
+        {
+            let names = old["extensions"].as_object().into_iter().flat_map(|it| it.keys());
+            for name in names.filter(|name| !is_understood(name)) {
+                json::set(&mut mesh, &["extensions", name], None);
+                stale.push(name.clone());
+            }
+        }
         mesh["primitives"] = primitives.into();
         set_label(&mut mesh, key.label.name.as_deref(), key.label.extras.as_ref());
         for name in stale {
-            self.draft
-                .lose(format_args!("the extension {name:?}"), "a primitive with it has a new mesh");
+            self.draft.lose(
+                format_args!("the extension {name:?}"),
+                "it is about vertices that have been replaced",
+            );
         }
         mesh
     }

@@ -3,10 +3,9 @@
 use std::collections::HashMap;
 
 use bevy_orrery_scene::{Image, Material, Sampler, Texture};
-use glam::Vec2;
 use serde_json::{Value, json};
 
-use crate::json::{set, short};
+use crate::json::{as_index, set, set_numbers, short};
 use crate::list::List;
 use crate::schema::sampling::{FILTERS, WRAPS};
 use crate::schema::{IMAGE_FORMATS, TEXTURE_SLOTS, TEXTURE_TRANSFORM, code};
@@ -17,8 +16,9 @@ use crate::write::draft::{Draft, Picture};
 pub struct Textures {
     /// By their ids.
     pub images: HashMap<u64, usize>,
-    textures: HashMap<(u64, Sampler), usize>,
-    samplers: HashMap<Sampler, usize>,
+    /// These two also by the item that each is an edit of.
+    textures: HashMap<(u64, Sampler, Option<usize>), usize>,
+    samplers: HashMap<(Sampler, Option<usize>), usize>,
 }
 
 /// Takes out of a material each use of a texture, in an extension too, whose set of coordinates is
@@ -55,17 +55,31 @@ impl Textures {
             if !(new.offset.extend(new.rotation).is_finite() && new.scale.is_finite()) {
                 return Err("the placement of one of its textures is not finite".into());
             }
-            let mut put = |path: &[&str], value| set(json, &[slot, path].concat(), value);
+            let path = |keys: &[&'static str]| [slot, keys].concat();
             if old.is_none_or(|old| (&old.image, old.sampler) != (&new.image, new.sampler)) {
-                put(&["index"], Some(self.texture(draft, new).into()));
+                let used = as_index(path(&["index"]).iter().fold(&*json, |it, key| &it[key]));
+                let same_image = used.filter(|_| old.is_some_and(|old| old.image == new.image));
+                set(json, &path(&["index"]), Some(self.texture(draft, new, same_image).into()));
             }
-            put(&["texCoord"], (new.uv_set > 0).then(|| new.uv_set.into()));
-            let pair = |pair: Vec2| pair.to_array().map(short);
-            let is_moved = (new.offset, new.rotation, new.scale) != (Vec2::ZERO, 0.0, Vec2::ONE);
-            let transform = json!({
-                "offset": pair(new.offset), "rotation": short(new.rotation), "scale": pair(new.scale),
+            let moved = |key| path(&["extensions", TEXTURE_TRANSFORM, key]);
+            let old = old.cloned().unwrap_or_else(|| {
+                set(json, &path(&["extensions", TEXTURE_TRANSFORM]), None);
+                set(json, &path(&["texCoord"]), None);
+                Texture::new(new.image.clone())
             });
-            put(&["extensions", TEXTURE_TRANSFORM], is_moved.then_some(transform));
+            if new.uv_set != old.uv_set {
+                set(json, &moved("texCoord"), None);
+                set(json, &path(&["texCoord"]), (new.uv_set > 0).then(|| new.uv_set.into()));
+            }
+            for (key, new, old) in [
+                ("offset", &new.offset.to_array()[..], &old.offset.to_array()[..]),
+                ("rotation", &[new.rotation], &[old.rotation]),
+                ("scale", new.scale.as_ref(), old.scale.as_ref()),
+            ] {
+                if new != old {
+                    set_numbers(json, &moved(key), new);
+                }
+            }
         }
         for (path, number, was) in [
             (["normalTexture", "scale"], new.normal_scale, old.normal_scale),
@@ -82,11 +96,22 @@ impl Textures {
         Ok(())
     }
 
-    fn texture(&mut self, draft: &mut Draft, Texture { image, sampler, .. }: &Texture) -> usize {
-        if let Some(&known) = self.textures.get(&(image.id(), *sampler)) {
+    /// `old` is a texture with the same image. Its other forms of that, and all else that it has, are kept.
+    fn texture(
+        &mut self,
+        draft: &mut Draft,
+        Texture { image, sampler, .. }: &Texture,
+        old: Option<usize>,
+    ) -> usize {
+        let key = (image.id(), *sampler, old);
+        if let Some(&known) = self.textures.get(&key) {
             return known;
         }
-        let mut json = json!({ "sampler": self.sampler(draft, *sampler) });
+        let mut json = old.map_or(json!({}), |old| draft.lists[List::Textures][old].clone());
+        json["sampler"] = self.sampler(draft, *sampler, as_index(&json["sampler"])).into();
+        if old.is_some() {
+            return *self.textures.entry(key).or_insert(draft.push(List::Textures, json));
+        }
         let source = Some(self.image(draft, image).into());
         let format = IMAGE_FORMATS.iter().find(|format| format.media_type == image.media_type());
         match format.and_then(|format| format.extension) {
@@ -96,19 +121,28 @@ impl Textures {
             }
             None => set(&mut json, &["source"], source),
         }
-        *self.textures.entry((image.id(), *sampler)).or_insert(draft.push(List::Textures, json))
+        *self.textures.entry(key).or_insert(draft.push(List::Textures, json))
     }
 
-    fn sampler(&mut self, draft: &mut Draft, sampler: Sampler) -> usize {
-        let json = || {
-            json!({
-                "magFilter": code(&FILTERS, (sampler.magnify, None)),
-                "minFilter": code(&FILTERS, (sampler.minify, sampler.mipmaps)),
-                "wrapS": code(&WRAPS, sampler.wrap[0]),
-                "wrapT": code(&WRAPS, sampler.wrap[1]),
-            })
+    /// It is written over a copy of `old`. Members that are absent and have their default stay absent.
+    fn sampler(&mut self, draft: &mut Draft, sampler: Sampler, old: Option<usize>) -> usize {
+        let codes = |it: Sampler| {
+            let filters =
+                [(it.magnify, None), (it.minify, it.mipmaps)].map(|it| code(&FILTERS, it));
+            [filters, it.wrap.map(|it| code(&WRAPS, it))].concat()
         };
-        *self.samplers.entry(sampler).or_insert_with(|| draft.push(List::Samplers, json()))
+        *self.samplers.entry((sampler, old)).or_insert_with(|| {
+            let mut json = old.map_or(json!({}), |old| draft.lists[List::Samplers][old].clone());
+            let members = ["magFilter", "minFilter", "wrapS", "wrapT"]
+                .into_iter()
+                .zip(codes(Sampler::default()));
+            for ((key, default), code) in members.zip(codes(sampler)) {
+                if old.is_none() || json.get(key).is_some() || code != default {
+                    json[key] = code.into();
+                }
+            }
+            draft.push(List::Samplers, json)
+        })
     }
 
     fn image(&mut self, draft: &mut Draft, image: &Image) -> usize {

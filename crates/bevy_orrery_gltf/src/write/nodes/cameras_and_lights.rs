@@ -7,7 +7,7 @@ use bevy_orrery_scene::{Camera, Lens, Light, LightKind};
 use serde_json::Value;
 
 use super::NodeWriter;
-use crate::json::{self, short};
+use crate::json;
 use crate::list::List;
 use crate::read::Content;
 use crate::schema::{LIGHTS, Node};
@@ -66,7 +66,11 @@ impl NodeWriter<'_, '_> {
 /// Sets or removes numbers in the object at `path`.
 fn set_numbers(json: &mut Value, path: &[&str], numbers: &[(&str, Option<f32>)]) {
     for &(key, number) in numbers {
-        json::set(json, &[path, &[key]].concat(), number.map(|number| short(number).into()));
+        let path = [path, &[key]].concat();
+        match number {
+            Some(number) => json::set_numbers(json, &path, &[number]),
+            None => json::set(json, &path, None),
+        }
     }
 }
 
@@ -91,7 +95,10 @@ impl ListItem for Camera {
                 (
                     "orthographic",
                     "perspective",
-                    [("xmag", Some(ymag * aspect)), ("ymag", Some(ymag))],
+                    [("xmag", ymag * aspect), ("ymag", ymag)].map(|(key, size)| {
+                        let sign = json["orthographic"][key].as_f64().unwrap_or(1.0) as f32;
+                        (key, Some(size.copysign(sign)))
+                    }),
                 )
             }
             _ => return Err("glTF has no camera that sees behind itself".into()),
@@ -139,8 +146,12 @@ impl ListItem for Light {
             return Err("its light's colour, intensity or range is negative or not finite".into());
         }
         let range = range.filter(|range| range.is_finite());
-        set_numbers(json, &[], &[("intensity", Some(intensity)), ("range", range)]);
-        json::set(json, &["color"], Some(color.to_array().map(short).into()));
+        set_numbers(json, &[], &[("range", range)]);
+        for (key, numbers) in [("intensity", &[intensity][..]), ("color", color.as_ref())] {
+            if json.get(key).is_some() || numbers.iter().any(|&it| it != 1.0) {
+                json::set_numbers(json, &[key], numbers);
+            }
+        }
         json::set(json, &["type"], Some(kind.into()));
         if kind != "spot" {
             json::set(json, &["spot"], None);

@@ -164,6 +164,9 @@ impl<'a, 'w> NodeWriter<'a, 'w> {
         let mut node =
             own.map_or_else(Node::default, |own| self.sources[own.source].node(own.node));
 
+        if let Some(own) = own.filter(|own| !is_home(self.sources, own.copy)) {
+            self.sources[own.source].strip_from_copy(&mut node.rest.0, self.draft);
+        }
         let mut parent = above.node;
         let is_animated = self.bindings.is_moved(entity.id())
             || own.is_some_and(|it| self.sources[it.source].channels.moves(it.node));
@@ -203,7 +206,7 @@ impl<'a, 'w> NodeWriter<'a, 'w> {
             self.deform(child, &at.path, None, std::iter::empty())?;
         }
         if let Some(tie) = tie {
-            self.note_clips(entity, tie);
+            self.note_clips(&at.path, tie);
             self.note_weights(&at.path, tie);
             self.record(tie, index, parent, shown.is_rigged);
         }

@@ -14,11 +14,14 @@ use crate::write::copies::Tie;
 use crate::write::draft::Parent;
 
 impl NodeWriter<'_, '_> {
-    /// Tells a copy which of its clips the player of `entity` has, and which its import's now lacks.
-    pub fn note_clips(&mut self, entity: EntityRef, tie: Tie) {
-        let Some(player) = entity.get::<ClipPlayer>() else { return };
+    /// Tells a copy which of its clips the player at `path` has, and which its import's now lacks.
+    pub fn note_clips(&mut self, path: &NodePath, tie: Tie) {
+        let Some(player) = self.world.get::<ClipPlayer>(path.node()) else { return };
         let copy = &mut self.copies[tie.copy];
         let is_imported = tie.part.is_none() && copy.spawn.rig.player() == Some(tie.node);
+        if is_imported {
+            copy.player = Some(path.clone());
+        }
         let held: HashSet<_> = player.clips().iter().map(Clip::tracks_id).collect();
         for (index, clip) in copy.spawn.rig.clips.iter().enumerate() {
             if held.contains(&clip.tracks_id()) {

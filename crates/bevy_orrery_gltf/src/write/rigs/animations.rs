@@ -2,13 +2,14 @@
 
 use std::collections::{BTreeMap, HashMap};
 
+use bevy_orrery_scene::NodePath;
 use indexmap::IndexSet;
 use serde_json::Value;
 
 use super::RigWriter;
 use crate::json::{self, as_index};
 use crate::list::List;
-use crate::schema::POINTER;
+use crate::schema::pointer_of;
 use crate::write::copies::{FileCopy, is_home};
 use crate::write::draft::without;
 use crate::write::references;
@@ -22,10 +23,14 @@ struct Channel {
     animation: usize,
     position: usize,
     is_of_weights: bool,
+    is_of_pose: bool,
 }
 
 /// The position of a channel in its animation, and the draft's node to aim it at.
 type Aimed = (usize, Option<usize>);
+
+/// The places of the animations that players no longer have, by the player and the name.
+pub type Vacated = HashMap<(NodePath, String), usize>;
 
 impl Channels {
     pub fn new(animations: &mut [Value]) -> Self {
@@ -38,10 +43,15 @@ impl Channels {
                     node = node.or((list == List::Nodes).then_some(index));
                     Some(index)
                 });
-                let target = &channel["target"];
-                let pointer = target["extensions"][POINTER]["pointer"].as_str().unwrap_or_default();
-                let is_of_weights = target["path"] == "weights" || pointer.contains("/weights");
-                all.0.entry(node).or_default().push(Channel { animation, position, is_of_weights });
+                let pointer = pointer_of(&channel["target"]).unwrap_or_default();
+                let is_of_weights = pointer.contains("/weights");
+                let is_of_pose = !is_of_weights && !pointer.contains("/extensions/");
+                all.0.entry(node).or_default().push(Channel {
+                    animation,
+                    position,
+                    is_of_weights,
+                    is_of_pose,
+                });
             }
         }
         all
@@ -53,12 +63,14 @@ impl Channels {
 
     /// Whether any may change the pose of this node.
     pub fn moves(&self, node: usize) -> bool {
-        self.of(Some(node)).iter().any(|channel| !channel.is_of_weights)
+        self.of(Some(node)).iter().any(|channel| channel.is_of_pose)
     }
 }
 
 impl RigWriter<'_, '_> {
-    pub fn add_animations(&mut self) {
+    /// An animation that is left with no channels keeps its place, until the file is checked.
+    pub fn add_animations(&mut self) -> Vacated {
+        let mut vacated = Vacated::new();
         for copy in 0..self.copies.len() {
             let (mut aimed, is_home) = (self.aim(copy), is_home(self.sources, copy));
             let source = &self.sources[self.copies[copy].source];
@@ -70,9 +82,17 @@ impl RigWriter<'_, '_> {
                     "those of materials, cameras and lights go only with their whole file";
                 self.draft.lose("animations", problem);
             }
-            let FileCopy { dropped_clips, kept_clips, .. } = &self.copies[copy];
-            aimed.retain(|index, _| kept_clips.contains(index) || !dropped_clips.contains(index));
+            let FileCopy { dropped_clips, kept_clips, player, .. } = &self.copies[copy];
             for (index, mut channels) in aimed {
+                if dropped_clips.contains(&index) && !kept_clips.contains(&index) {
+                    let (name, place) = (
+                        all[index]["name"].as_str(),
+                        self.draft.push(List::Animations, Value::Null),
+                    );
+                    vacated
+                        .extend(player.clone().zip(name.map(Into::into)).map(|key| (key, place)));
+                    continue;
+                }
                 channels.sort_unstable();
                 let (animation, count) = (&all[index], json::items(&all[index]["channels"]).len());
                 let lost = count - channels.chunk_by(|a, b| a.0 == b.0).count();
@@ -84,12 +104,14 @@ impl RigWriter<'_, '_> {
                     self.draft
                         .lose(List::Animations.at(index), "it has no channels, and is left out");
                 }
-                if !channels.is_empty() {
-                    self.draft
-                        .push(List::Animations, with_channels(animation, &channels, lost == 0));
+                let mut json = with_channels(animation, &channels, lost == 0);
+                if !is_home {
+                    source.strip_from_copy(&mut json, self.draft);
                 }
+                self.draft.push(List::Animations, json);
             }
         }
+        vacated
     }
 
     /// The channels that have a target in a copy, by their animation.

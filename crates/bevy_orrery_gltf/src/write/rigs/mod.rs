@@ -25,7 +25,7 @@ pub struct RigWriter<'a, 'w> {
 impl RigWriter<'_, '_> {
     pub fn write(mut self, skinned: Vec<Skinned>) {
         self.add_skins(skinned);
-        self.add_animations();
-        self.add_new_clips();
+        let vacated = self.add_animations();
+        self.add_new_clips(vacated);
     }
 }

@@ -3,16 +3,17 @@
 use std::collections::HashMap;
 
 use bevy_orrery_animation::{Clip, ClipPlayer, Interpolation, Track, Values};
-use bevy_orrery_scene::{Attribute, NodePath};
+use bevy_orrery_scene::{NodePath, NumberType};
 use glam::{Vec3, Vec4};
 use serde_json::{Value, json};
 
 use super::RigWriter;
-use crate::json::{self, short};
+use super::animations::Vacated;
+use crate::json;
 use crate::list::List;
 use crate::schema::{INTERPOLATIONS, Property, code, per_value};
 use crate::write::draft::Draft;
-use crate::write::meshes::geometry::floats;
+use crate::write::meshes::geometry::{floats, integers};
 use crate::write::survey::bindings::BoundClip;
 
 /// What has been written, so that each is written once.
@@ -25,7 +26,8 @@ struct Known {
 }
 
 impl RigWriter<'_, '_> {
-    pub fn add_new_clips(&mut self) {
+    /// A clip that has replaced one of a file takes its place among the `vacated`.
+    pub fn add_new_clips(&mut self, mut vacated: Vacated) {
         let mut known = Known::default();
         for player in &self.bindings.players {
             let clips = self.world.get(player.node()).map_or(&[][..], ClipPlayer::clips);
@@ -33,12 +35,21 @@ impl RigWriter<'_, '_> {
                 self.draft.lose(place(clip), "glTF has no events");
             }
             for bound in self.bindings.new_clips(player.node()).iter() {
-                self.add_new_clip(player, bound, &mut known);
+                let Some(json) = self.new_clip(player, bound, &mut known) else { continue };
+                match vacated.remove(&(player.clone(), bound.clip.name().into())) {
+                    Some(index) => self.draft.lists[List::Animations][index] = json,
+                    None => _ = self.draft.push(List::Animations, json),
+                }
             }
         }
     }
 
-    fn add_new_clip(&mut self, player: &NodePath, bound: &BoundClip, known: &mut Known) {
+    fn new_clip(
+        &mut self,
+        player: &NodePath,
+        bound: &BoundClip,
+        known: &mut Known,
+    ) -> Option<Value> {
         let BoundClip { clip, nodes } = bound;
         let (mut channels, mut samplers, mut lost) = (Vec::new(), Vec::new(), 0);
         for (position, (track, node)) in clip.tracks().iter().zip(nodes).enumerate() {
@@ -56,7 +67,7 @@ impl RigWriter<'_, '_> {
             for (node, width) in targets {
                 let sampler = (known.samplers.entry((clip.tracks_id(), position, width)))
                     .or_insert_with(|| self.draft.sampler(clip, track, width, &mut known.inputs));
-                let target = json!({ "node": node, "path": property.map(Property::name) });
+                let target = property.map(|it| it.target(node));
                 channels.push(json!({ "sampler": samplers.len(), "target": target }));
                 samplers.push(sampler.clone());
             }
@@ -68,11 +79,11 @@ impl RigWriter<'_, '_> {
             self.draft
                 .lose(place(clip), format_args!("{lost} of its {count} tracks have no target"));
         }
-        if !channels.is_empty() {
+        (!channels.is_empty()).then(|| {
             let mut json = json!({ "channels": channels, "samplers": samplers });
             json::set(&mut json, &["name"], (!clip.name().is_empty()).then(|| clip.name().into()));
-            self.draft.push(List::Animations, json);
-        }
+            json
+        })
     }
 }
 
@@ -108,15 +119,15 @@ impl Draft {
         }
 
         let bits = times.iter().map(|time| time.to_bits()).collect();
-        let input = *inputs.entry(bits).or_insert_with(|| {
-            let input = self.push_accessor(&Attribute::new(times.as_chunks::<1>().0), None, false);
-            let accessor = &mut self.lists[List::Accessors][input];
-            accessor["min"] = json!([short(times[0])]);
-            accessor["max"] = json!([short(times[times.len() - 1])]);
-            input
-        });
+        let input = *inputs.entry(bits).or_insert_with(|| self.push_times(&times));
         let element = Property::of(&track.values).map_or(1, Property::width);
-        let output = self.push_accessor(&floats(element, numbers.iter().copied()), None, false);
+        let output = match track.values {
+            Values::Visibility(_) => {
+                integers(NumberType::U8, 1, numbers.iter().map(|&it| it as u32))
+            }
+            _ => floats(element, numbers.iter().copied()),
+        };
+        let output = self.push_accessor(&output, None, false);
         json!({ "input": input, "output": output, "interpolation": code(&INTERPOLATIONS, interpolation) })
     }
 }
@@ -139,6 +150,7 @@ fn numbers(track: &Track, width: usize) -> Vec<f32> {
             let filled = values.map(|value| value.iter().copied().chain(std::iter::repeat(0.0)));
             filled.flat_map(|value| value.take(width)).collect()
         }
+        Values::Visibility(all) => all.iter().map(|&it| it.into()).collect(),
         _ => Vec::new(),
     }
 }

@@ -12,6 +12,7 @@ use super::new_skins::NewSkins;
 use crate::json::{self, as_index};
 use crate::list::List;
 use crate::schema::Node;
+use crate::write::copies::is_home;
 use crate::write::draft::{Draft, Parent};
 use crate::write::nodes::deformed::Skinned;
 use crate::write::references;
@@ -39,7 +40,10 @@ impl RigWriter<'_, '_> {
             for (index, skin) in source.held[List::Skins].iter().enumerate() {
                 let is_intact =
                     joints(skin).all(|joint| self.copies[home].nodes.contains_key(&joint));
-                if in_use.contains(&(home, index)) || is_intact && !had_users.contains(&index) {
+                if source.is_pinned
+                    || in_use.contains(&(home, index))
+                    || is_intact && !had_users.contains(&index)
+                {
                     wanted.push((home, index));
                 }
             }
@@ -85,6 +89,9 @@ impl RigWriter<'_, '_> {
 
     fn add_skin(&mut self, copy: usize, index: usize) -> usize {
         let mut skin = self.held_skin(copy, index);
+        if !is_home(self.sources, copy) {
+            self.sources[self.copies[copy].source].strip_from_copy(&mut skin, self.draft);
+        }
         for joint in joints(&skin) {
             if self.find(copy, joint).is_none() {
                 self.add_stand_in(copy, joint);

@@ -14,7 +14,7 @@ use crate::list::{List, Lists};
 use crate::read::{Content, Notes, Parts};
 use crate::schema::Node;
 use crate::write::draft::{Draft, without};
-use crate::write::extensions::Found;
+use crate::write::extensions::{Found, unknown_members};
 use crate::write::merged::Merged;
 use crate::write::references;
 use crate::write::rigs::animations::Channels;
@@ -35,8 +35,9 @@ pub struct Source {
     pub channels: Channels,
     pub meshes: HashMap<usize, Arc<Parts>>,
     pub instances: HashMap<usize, Arc<[Transform]>>,
-    /// Those to take out of it, as its numbers change.
-    doomed: Found,
+    /// Whether its items keep their numbers. If not, its opaque extensions are taken out.
+    pub is_pinned: bool,
+    extensions: Found,
 }
 
 /// A file's JSON, as values.
@@ -58,7 +59,10 @@ pub fn add(draft: &mut Draft, homes: Vec<Home>, is_scene: bool) -> Vec<Source> {
     let parse = |home| Parsed::new(home, is_scene, draft);
     let mut files: Vec<_> = homes.into_iter().map(parse).collect();
     // Only the first file can keep its numbers, so that should be one that needs them.
-    let needs_numbers = |file: &Parsed| file.is_whole && file.extensions.opaque().next().is_some();
+    let needs_numbers = |file: &Parsed| {
+        let mut unknown = unknown_members(&file.home.content.file.document.root);
+        file.is_whole && file.extensions.opaque().next().or(unknown.next()).is_some()
+    };
     let pinned = files.iter().position(needs_numbers).inspect(|&at| files[..=at].rotate_right(1));
     let mut common = Common::default();
     let append = |(index, file)| draft.append(file, &mut common, pinned.is_some() && index == 0);
@@ -96,13 +100,28 @@ impl Source {
         (index < self.content.file.document.len(list)).then(|| offset + index)
     }
 
+    fn strip(&self, item: &mut Value) {
+        if !self.is_pinned {
+            self.extensions.strip(item, &mut |_| {});
+        }
+    }
+
+    /// Takes the opaque extensions out of a second copy of an item. Their indices are those of the first.
+    pub fn strip_from_copy(&self, item: &mut Value, draft: &mut Draft) {
+        self.extensions.strip(item, &mut |name| {
+            let problem =
+                "it is unknown and may hold indices, so a second copy of its object lacks it";
+            draft.lose(format_args!("the extension {name:?}"), problem);
+        });
+    }
+
     /// One of its nodes as the draft needs it, but with no children and with its own skin.
     pub fn node(&self, index: usize) -> Node {
         let json = &self.content.file.tree.nodes[index];
         let Node { name, mesh, extras, rest, .. } = json;
         let (name, extras, rest) = (name.clone(), extras.clone(), rest.clone());
         let mut node = Node { name, mesh: *mesh, extras, rest, ..json.pose_alone() };
-        self.doomed.strip(&mut node.rest.0);
+        self.strip(&mut node.rest.0);
         references::of_node(&mut node, &mut |list, index| self.shifted(list, index));
         node
     }
@@ -139,7 +158,8 @@ impl Draft {
             channels: Channels::default(),
             meshes,
             instances,
-            doomed: if is_pinned { Found::default() } else { extensions },
+            is_pinned,
+            extensions,
         };
 
         let mut is_named = Lists::new(|list| vec![false; document.len(list)]);
@@ -153,7 +173,7 @@ impl Draft {
         };
         for list in List::ALL {
             for (index, item) in lists[list].iter_mut().enumerate() {
-                source.doomed.strip(item);
+                source.strip(item);
                 let slots = (list == List::Skins).then(|| joint_slots(item, nodes.len())).flatten();
                 references::of_item(list, item, &mut |to, at| shift(&list.at(index), to, at));
                 slots.into_iter().for_each(|slots| item["joints"] = slots);
@@ -165,8 +185,23 @@ impl Draft {
             references::of_item(List::Nodes, &mut node.rest.0.clone(), &mut shift);
         }
         let mut root = own_members(&document.root);
-        source.doomed.strip(&mut root);
+        source.strip(&mut root);
         references::of_any_object(&mut root["asset"], &mut |to, at| shift(&"asset", to, at));
+        for key in unknown_members(&document.root).filter(|_| !is_pinned) {
+            json::set(&mut root, &[key], None);
+            self.lose(
+                key.escape_debug(),
+                "it is unknown and may hold indices, which have changed, so it is left out",
+            );
+        }
+        if is_pinned {
+            root["asset"]["version"] = document.root["asset"]["version"].clone();
+        }
+        for chunk in content.file.other_chunks.iter().filter(|_| is_whole) {
+            let place = format_args!("the chunk \"{}\"", chunk[4..8].escape_ascii());
+            self.lose(place, "only a .glb holds it");
+            self.chunks.push(chunk.clone());
+        }
         for path in common.root.add(root) {
             self.lose(path, CLASH);
         }
@@ -182,6 +217,10 @@ impl Draft {
         self.push_blanks(if is_whole { nodes.len() } else { 0 });
         for list in List::ALL {
             let items = std::mem::take(&mut lists[list]);
+            if is_pinned {
+                self.pinned[list] =
+                    if is_held(list) { items.len() } else { self.len(list) + items.len() };
+            }
             if is_held(list) {
                 source.held[list] = items;
                 continue;
@@ -189,9 +228,6 @@ impl Draft {
             let unnamed = (0..items.len()).filter(|&index| is_whole && !is_named[list][index]);
             self.spare[list].extend(unnamed.map(|index| source.offsets[list] + index));
             self.lists[list].extend(items);
-            if is_pinned {
-                self.pinned[list] = self.len(list);
-            }
         }
         source.channels = Channels::new(&mut source.held[List::Animations]);
         source

@@ -65,7 +65,7 @@ impl Bindings {
         for (track, node) in new.iter().flat_map(|it| it.clip.tracks().iter().zip(&it.nodes)) {
             let node = node.filter(|_| !matches!(track.values, Values::Weights(_)));
             self.named.extend(node);
-            self.moved.extend(node);
+            self.moved.extend(node.filter(|_| !matches!(track.values, Values::Visibility(_))));
         }
         self.new_clips.insert(entity.id(), new);
     }
