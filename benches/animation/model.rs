@@ -6,7 +6,7 @@ use fastrand::Rng;
 use glam::{Quat, Vec3, Vec4};
 
 use crate::scenes::{CHEST, FEET, HEAD, HIPS, Keying, Scene, Twist};
-use crate::shapes::Shape;
+use orrery_bench::shapes::Shape;
 
 const KEYS_PER_SECOND: f32 = 30.0;
 /// The keys of the clips that a character fades between, less one.

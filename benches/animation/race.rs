@@ -1,6 +1,6 @@
 //! Plays one scene in several apps, a frame of each in turn.
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use bevy_app::App;
 use bevy_ecs::schedule::{Schedules, SingleThreadedExecutor};
@@ -9,6 +9,7 @@ use bevy_orrery_dropin::animation::OrreryAnimationPlugin;
 use bevy_transform::TransformPlugin;
 use bevy_transform::systems::StaticTransformOptimizations;
 use clap::ValueEnum;
+use orrery_bench::{in_turns, quantile};
 
 use crate::bevys::Bevys;
 use crate::model::Model;
@@ -79,11 +80,7 @@ pub struct Outcome(Vec<(Side, Vec<Lap>)>);
 impl Outcome {
     /// The median in milliseconds, of the best of those `sides` that ran.
     pub fn time(&self, sides: &[Side], part: impl Fn(&Lap) -> Duration) -> Option<f64> {
-        let median = |(_, laps): &(Side, Vec<Lap>)| {
-            let mut times: Vec<_> = laps.iter().map(&part).collect();
-            times.sort_unstable();
-            times[times.len() / 2].as_secs_f64() * 1e3
-        };
+        let median = |(_, laps): &(Side, Vec<Lap>)| quantile(0.5, laps.iter().map(&part));
         self.0.iter().filter(|(side, _)| sides.contains(side)).map(median).reduce(f64::min)
     }
 }
@@ -96,16 +93,9 @@ pub fn race(scene: &Scene, span: Span, sides: &[Side], rules: Rules) -> Result<O
         (0..FADE_FRAMES).for_each(|_| _ = show.frame());
     }
     let mut laps: Vec<_> = sides.iter().map(|&side| (side, Vec::new())).collect();
-    let mut order: Vec<_> = (0..sides.len()).collect();
-    let (start, mut rng) = (Instant::now(), fastrand::Rng::with_seed(1));
-    for frame in 0..MOST_FRAMES {
-        if frame >= rules.least_frames && start.elapsed() > rules.patience {
-            break;
-        }
-        // An app's time depends on which one ran before it.
-        rng.shuffle(&mut order);
-        order.iter().for_each(|&index| laps[index].1.push(shows[index].1.frame()));
-    }
+    in_turns(sides.len(), rules.least_frames..=MOST_FRAMES, rules.patience, |side| {
+        laps[side].1.push(shows[side].1.frame())
+    });
     shows
         .windows(2)
         .try_for_each(|pair| compare(&shows[0], &pair[1]))

@@ -1,6 +1,6 @@
 //! The scenes, and their targets.
 
-use crate::shapes::{Shape, rig};
+use orrery_bench::shapes::{Shape, rig};
 
 /// How clips are keyed.
 #[derive(Clone, Copy, PartialEq)]

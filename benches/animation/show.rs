@@ -1,6 +1,8 @@
 //! One scene in one app. Every side gets the same characters and the same cues.
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
+
+use orrery_bench::timed;
 
 use bevy_app::{App, MainScheduleOrder, PostUpdate};
 use bevy_ecs::prelude::*;
@@ -135,10 +137,4 @@ impl Show {
     pub fn footsteps(&self) -> usize {
         self.app.world().resource::<Footsteps>().0
     }
-}
-
-fn timed(work: impl FnOnce()) -> Duration {
-    let start = Instant::now();
-    work();
-    start.elapsed()
 }

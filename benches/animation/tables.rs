@@ -3,10 +3,10 @@
 use bevy_orrery::Kernel;
 use bevy_tasks::ComputeTaskPool;
 
-use crate::print::{heading, judged, line};
 use crate::race::{Outcome, Rules, Side, race};
 use crate::scenes::Scene;
 use crate::show::{Lap, Span};
+use orrery_bench::{heading, judged, line};
 
 const BEVY: &[Side] = &[Side::Bevy, Side::BevyStatic];
 
@@ -14,7 +14,7 @@ pub fn print_parts(scenes: &[Scene], sides: &[Side], rules: Rules) -> Result<(),
     let sides: Vec<_> = sides.iter().copied().filter(|&side| side != Side::Propagation).collect();
     for (row, scene) in scenes.iter().filter(|_| !sides.is_empty()).enumerate() {
         if row == 0 {
-            println!("\nAdvancing, sampling and propagating\n");
+            orrery_bench::say!("\nAdvancing, sampling and propagating\n");
             let times = ["Scene", "Bevy ms", "Ours ms", "Drop-in ms"];
             heading(&[&times[..], &["Ours", "Target", "Drop-in", "Target", "With cues"]].concat());
         }
@@ -38,7 +38,7 @@ pub fn print_frames(scenes: &[Scene], sides: &[Side], rules: Rules) -> Result<()
     let games = scenes.iter().filter_map(|scene| Some((scene, scene.frame_target?)));
     for (row, (scene, target)) in games.filter(|_| !sides.is_empty()).enumerate() {
         if row == 0 {
-            println!(
+            orrery_bench::say!(
                 "\nThe whole frame of a headless Bevy game. Its targets are for --threads 2\n"
             );
             let times = ["Scene", "Stock ms", "Our pass ms", "Both ms"];

@@ -2,14 +2,16 @@
 
 use bevy_orrery_propagate::testing::Tuning;
 
-use crate::print::{heading, line};
 use crate::race::{Laps, Race};
 use crate::stage::{Movers, RIG, Role, Scene, Twist};
+use orrery_bench::{heading, line};
 
 const EDITS: usize = 20 * RIG;
 
 pub fn print() -> Result<(), String> {
-    println!("\nMicroseconds that an edit adds to a whole frame, where nothing else moves:\n");
+    orrery_bench::say!(
+        "\nMicroseconds that an edit adds to a whole frame, where nothing else moves:\n"
+    );
     heading(&["Edit", "Bevy", "Ours", "Drop-in"]);
     let idle = Scene { movers: Movers::Share(0.0), ..Scene::named("spawn_churn") };
     let frames = |twist| {

@@ -2,14 +2,14 @@
 
 use bevy_orrery_propagate::testing::Tuning;
 
-use crate::print::{heading, judged, limited, line};
 use crate::race::{Laps, Race};
 use crate::stage::{Role, Scene, Twist};
+use orrery_bench::{heading, judged, limited, line};
 
 const NO_LIMIT: f64 = f64::INFINITY;
 
 pub fn print() -> Result<(), String> {
-    println!(
+    orrery_bench::say!(
         "\nVariations on humanoids_active, beside Bevy's plain nodes and one other yardstick:\n"
     );
     heading(&["Variation", "Bevy ms", "Ours ms", "Ratio", "Yardstick", "Times its time"]);

@@ -3,10 +3,10 @@
 use bevy_orrery::Kernel;
 use bevy_orrery_propagate::testing::Tuning;
 
-use crate::print::{heading, judged, limited, line};
 use crate::race::{Laps, Race};
 use crate::stage::{Group, Role, SCENES, Scene, rigs};
 use crate::table::ratio_to_reach;
+use orrery_bench::{heading, judged, limited, line};
 
 const NAMES: [&str; 2] = ["ours", "drop-in"];
 
@@ -15,7 +15,7 @@ fn contenders() -> [Role; 2] {
 }
 
 pub fn drift() -> Result<(), String> {
-    println!("\nAfter 1,000 frames of churn, over 200 more:\n");
+    orrery_bench::say!("\nAfter 1,000 frames of churn, over 200 more:\n");
     heading(&["Scene", "App", "Ratio", "Worst 1%", "Bytes a node", "Since frame 800"]);
     for scene in SCENES.iter().filter(|scene| scene.group == Group::Churn) {
         let mut race = Race::new(scene, &contenders());
@@ -40,7 +40,9 @@ pub fn drift() -> Result<(), String> {
 }
 
 pub fn spawn() -> Result<(), String> {
-    println!("\nSpawning 250,000 nodes, and the first pass (at most 1.05 times Bevy's time):\n");
+    orrery_bench::say!(
+        "\nSpawning 250,000 nodes, and the first pass (at most 1.05 times Bevy's time):\n"
+    );
     heading(&["Shape", "Bevy ms", "Ours", "Drop-in"]);
     let crowd = Scene { name: "rigs", shape: rigs::<3677>, ..Scene::named("humanoids_active") };
     for scene in [crowd, Scene::named("large_tree"), Scene::named("flat")] {
@@ -62,7 +64,9 @@ pub fn spawn() -> Result<(), String> {
 /// Counts, and so means as much on a pool that is larger than the machine.
 pub fn jobs() -> Result<(), String> {
     let threads = bevy_tasks::ComputeTaskPool::get().thread_num();
-    println!("\nJobs in the largest wave (of 100,000 nodes, at least four for each thread):\n");
+    orrery_bench::say!(
+        "\nJobs in the largest wave (of 100,000 nodes, at least four for each thread):\n"
+    );
     heading(&["Scene", "Nodes", "Jobs"]);
     let crowd = Scene { name: "rigs", shape: rigs::<1471>, ..Scene::named("humanoids_active") };
     for scene in [crowd, Scene::named("humanoids_active"), Scene::named("large_tree")] {
@@ -76,7 +80,7 @@ pub fn jobs() -> Result<(), String> {
 }
 
 pub fn scale() -> Result<(), String> {
-    println!("\nA full pass in units of the floor (growing at most 1.5 times):\n");
+    orrery_bench::say!("\nA full pass in units of the floor (growing at most 1.5 times):\n");
     heading(&["App", "272,000 nodes", "2,720,000 nodes", "Growth"]);
     let over_floor = |scene: Scene| {
         let [ours, drop_in] = contenders();

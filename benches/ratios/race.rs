@@ -1,13 +1,14 @@
 //! Plays one scene in several apps, a frame of each in turn.
 
+use std::ops::RangeInclusive;
 use std::time::Duration;
 
-use web_time::Instant;
+use orrery_bench::{in_turns, quantile};
 
 use crate::stage::{Frame, Role, Scene, Show, Twist};
 
 const WARM_UP: usize = 3;
-const FRAMES: std::ops::Range<usize> = 41..1000;
+const FRAMES: RangeInclusive<usize> = 41..=1000;
 const FLOOR_FRAMES: usize = 9;
 /// Quick scenes play more frames, for up to this long.
 const PATIENCE: Duration = Duration::from_secs(2);
@@ -19,9 +20,7 @@ pub struct Laps(pub Vec<Frame>);
 impl Laps {
     /// The time in milliseconds that this share of the frames stays within.
     pub fn quantile(&self, share: f64, part: impl Fn(&Frame) -> Duration) -> f64 {
-        let mut times: Vec<_> = self.0.iter().map(part).collect();
-        times.sort_unstable();
-        times[((times.len() - 1) as f64 * share).round() as usize].as_secs_f64() * 1e3
+        quantile(share, self.0.iter().map(part))
     }
 
     pub fn pass(&self) -> f64 {
@@ -73,10 +72,7 @@ impl Race {
     /// Plays enough frames for a median.
     pub fn run(&mut self) -> Result<Outcome, String> {
         self.run_for(WARM_UP)?;
-        let start = Instant::now();
-        self.run_while(1, |done| {
-            done < FRAMES.start || done < FRAMES.end && start.elapsed() < PATIENCE
-        })
+        self.play(FRAMES, 1)
     }
 
     /// The time of the floor, played in turn with the apps. It joins only for this: it touches every
@@ -94,24 +90,14 @@ impl Race {
 
     /// Gives each app `turns` turns, of `in_a_row` frames each.
     pub fn run_in_turns(&mut self, turns: usize, in_a_row: usize) -> Result<Outcome, String> {
-        self.run_while(in_a_row, |done| done < turns * in_a_row)
+        self.play(turns..=turns, in_a_row)
     }
 
-    fn run_while(
-        &mut self,
-        in_a_row: usize,
-        more: impl Fn(usize) -> bool,
-    ) -> Result<Outcome, String> {
+    fn play(&mut self, turns: RangeInclusive<usize>, in_a_row: usize) -> Result<Outcome, String> {
         let mut laps: Vec<_> = self.shows.iter().map(|_| Laps::default()).collect();
-        let mut order: Vec<_> = (0..laps.len()).collect();
-        let mut rng = fastrand::Rng::with_seed(1);
-        while more(laps[0].0.len()) {
-            // An app's time depends on which one ran before it, by a tenth or so.
-            rng.shuffle(&mut order);
-            for &app in &order {
-                laps[app].0.extend((0..in_a_row).map(|_| self.shows[app].1.frame()));
-            }
-        }
+        in_turns(laps.len(), turns, PATIENCE, |app| {
+            laps[app].0.extend((0..in_a_row).map(|_| self.shows[app].1.frame()))
+        });
         self.compare()?;
         Ok(Outcome { others: laps.split_off(Self::BEVY.len()), bevy: laps })
     }
@@ -123,7 +109,7 @@ impl Race {
             let matrices = show.matrices();
             let is_right = match role {
                 Role::Bevy(_) | Role::Floor | Role::DoubleFloor | Role::PlanarFloor => continue,
-                Role::Arrays => matrices == bevys,
+                Role::Arrays | Role::BareLoop => matrices == bevys,
                 Role::Ours(_) | Role::DropIn(_) if is_plain => matrices == bevys,
                 _ => matrices == show.current_matrices(),
             };

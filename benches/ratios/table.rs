@@ -3,9 +3,9 @@
 use bevy_orrery::Kernel;
 use bevy_orrery_propagate::testing::Tuning;
 
-use crate::print::{heading, judged, line};
 use crate::race::{Laps, Race};
 use crate::stage::{Group, Role, Scene, Target};
+use orrery_bench::{heading, judged, line};
 
 /// The geometric mean that the stress scenes should reach, on the slowest CPU with AVX-512.
 const STRESS_TARGET: Target = Target::Bevy(11.0);

@@ -5,7 +5,7 @@ use bevy_orrery::prelude::*;
 use fastrand::Rng;
 
 use crate::plain::{self, Shapes};
-use crate::table::{Times, timed};
+use orrery_bench::duel::{Times, timed};
 
 const GROUPS: usize = 1000;
 const SHAPES_A_GROUP: usize = 100;
@@ -59,12 +59,12 @@ impl Field {
     }
 
     /// Times an update with the first pick after it, so that no work can be put off.
-    fn update(&mut self, times: &mut Vec<f64>) -> (Ray, Option<Hit>) {
+    fn update(&mut self, times: &mut Vec<std::time::Duration>) -> (Ray, Option<Hit>) {
         let ray = self.any_ray();
         (ray, timed(times, || update_scene(&mut self.world).pick(ray)).expect("nothing is shared"))
     }
 
-    fn check_pick(&mut self, (ray, hit): (Ray, Option<Hit>), times: &mut Vec<f64>) {
+    fn check_pick(&mut self, (ray, hit): (Ray, Option<Hit>), times: &mut Vec<std::time::Duration>) {
         let expected = timed(times, || plain::pick(&self.world, &mut self.shapes, ray));
         assert_eq!(hit.map(|hit| hit.path.node()), expected);
     }

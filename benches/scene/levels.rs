@@ -8,8 +8,8 @@ use bevy_orrery::scene::DrawList;
 use bevy_orrery::scene::switch::Lod;
 
 use crate::field::{Field, SIDE, spawn_boxes};
-use crate::table::Ratio::Costs;
-use crate::table::{ROUNDS, row, timed};
+use orrery_bench::duel::Ratio::Costs;
+use orrery_bench::duel::{ROUNDS, row, timed};
 
 /// Each group's boxes become its finest level. It gets two more, of ten boxes and of one.
 fn with_levels() -> Field {

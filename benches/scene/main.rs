@@ -1,6 +1,4 @@
 //! The scene index: its upkeep beside the pass, and its queries beside a plain loop.
-//!
-//! A word on the command line chooses the rows that hold it.
 
 mod field;
 mod levels;
@@ -8,7 +6,6 @@ mod plain;
 mod queries;
 mod rigs;
 mod sharing;
-mod table;
 
 use std::cell::LazyCell;
 
@@ -16,8 +13,8 @@ use bevy_ecs::prelude::*;
 use bevy_orrery::prelude::*;
 
 use field::{BOX, Field, SIDE};
-use table::Ratio::{Costs, Faster};
-use table::{ROUNDS, row, timed};
+use orrery_bench::duel::Ratio::{Costs, Faster};
+use orrery_bench::duel::{ROUNDS, row, timed};
 
 fn reads(field: &mut Field, when: &str) {
     row(&format!("A pick{when}"), ROUNDS, Faster(169.0), |times| field.pick(times));
@@ -26,7 +23,7 @@ fn reads(field: &mut Field, when: &str) {
         seen.push(field.draw(times))
     });
     assert!(
-        seen.is_empty() || (0.008..0.013).contains(&(seen.iter().sum::<f64>() / ROUNDS as f64))
+        seen.is_empty() || (0.008..0.013).contains(&(seen.iter().sum::<f64>() / seen.len() as f64))
     );
 }
 
@@ -102,7 +99,14 @@ fn bending() {
 }
 
 fn main() {
-    table::heading();
+    orrery_bench::main(|orrery_bench::NoArguments {}| {
+        print();
+        Ok(())
+    });
+}
+
+fn print() {
+    orrery_bench::duel::heading();
     moving();
     queries::rows();
     levels::rows();
@@ -113,7 +117,7 @@ fn main() {
     let plain = sharing::bytes(|world, _, pose| {
         _ = world.spawn((pose, Shape::cuboid(1.0, 1.0, 1.0), Material::default()))
     });
-    println!(
+    orrery_bench::say!(
         "\n10,000 uses of a 1,000-node subtree take {:.1} MB; 11,000 nodes take {:.1} MB.",
         uses / 1e6,
         plain / 1e6

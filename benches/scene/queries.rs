@@ -7,15 +7,15 @@ use bevy_orrery::scene::query::Coverage;
 
 use crate::field::{Field, GROUND, SIDE, anywhere};
 use crate::plain;
-use crate::table::Ratio::Faster;
-use crate::table::{ROUNDS, Times, row, timed};
+use orrery_bench::duel::Ratio::Faster;
+use orrery_bench::duel::{ROUNDS, Times, row, timed};
 
 /// Plays a row whose query should find about `expected` boxes, and which returns how many it did.
 fn finding(job: &str, expected: usize, mut round: impl FnMut(&mut Times) -> usize) {
     let mut counts = Vec::new();
     row(job, ROUNDS, Faster(100.0), |times| counts.push(round(times)));
     counts.sort_unstable();
-    let median = counts.get(ROUNDS / 2).copied().unwrap_or(expected);
+    let median = counts.get(counts.len() / 2).copied().unwrap_or(expected);
     assert!((expected * 9 / 10..=expected * 6 / 5).contains(&median), "it finds {median}");
 }
 

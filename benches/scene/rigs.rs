@@ -7,8 +7,8 @@ use bevy_orrery::prelude::*;
 use bevy_orrery::scene::VertexData;
 use bevy_orrery::scene::deform::Skin;
 
-use crate::table::Ratio::Costs;
-use crate::table::{ROUNDS, row, timed};
+use orrery_bench::duel::Ratio::Costs;
+use orrery_bench::duel::{ROUNDS, row, timed};
 
 const RIGS: usize = 1000;
 const JOINTS: u32 = 64;

@@ -5,7 +5,7 @@ use bevy_orrery::prelude::*;
 use fastrand::Rng;
 
 use crate::field::{SIDE, anywhere, spawn_boxes};
-use crate::table::timed;
+use orrery_bench::duel::timed;
 
 fn share_new(world: &mut World, bundle: impl Bundle) -> Shared {
     let root = world.spawn(bundle).id();
@@ -29,7 +29,11 @@ pub fn lamps(count: usize) -> World {
 
 /// A shared building uses `parts` shared parts, and a tenth as many shared sites each use the
 /// building. Times the calls of `set_use`, and the first update.
-pub fn town(parts: usize, linking: &mut Vec<f64>, updating: &mut Vec<f64>) {
+pub fn town(
+    parts: usize,
+    linking: &mut Vec<std::time::Duration>,
+    updating: &mut Vec<std::time::Duration>,
+) {
     let mut world = World::new();
     let building = share_new(&mut world, Transform::IDENTITY);
     let mut links = Vec::new();

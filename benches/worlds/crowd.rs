@@ -9,7 +9,7 @@ use bevy_orrery::prelude::*;
 use bevy_time::{Fixed, Time, TimePlugin, TimeUpdateStrategy};
 use fastrand::Rng;
 
-use crate::shapes::{RIG, copies, rig};
+use orrery_bench::shapes::{RIG, copies, rig};
 
 const RIGS: usize = 4000;
 const STEP: Duration = Duration::from_millis(16);
@@ -84,9 +84,9 @@ impl Crowd {
         Self { app, feature, has_steps, nodes }
     }
 
-    /// Plays a frame. Returns the microseconds of `PostUpdate`, and of the fixed steps if it has
+    /// Plays a frame. Returns the time of `PostUpdate`, and of the fixed steps if it has
     /// them, without those of the moves themselves.
-    pub fn frame(&mut self) -> f64 {
+    pub fn frame(&mut self) -> Duration {
         let world = self.app.world_mut();
         world.run_schedule(First);
         if !self.has_steps {
@@ -100,7 +100,7 @@ impl Crowd {
         let moves = if self.has_steps { world.resource::<Moves>().1 } else { Duration::ZERO };
         let time = start.elapsed() - moves;
         world.clear_trackers();
-        time.as_secs_f64() * 1e6
+        time
     }
 
     /// Panics unless all poses are what they should be. `plain` has played the same frames.

@@ -1,18 +1,9 @@
 //! Prints what the floating origin, interpolation and attachments cost, in plain passes, beside the
-//! targets. A word on the command line chooses rows, and `--quick` plays fewer frames.
-
+//! targets.
 mod crowd;
-#[path = "../stage/shapes.rs"]
-#[expect(dead_code, reason = "only the rigs are needed")]
-mod shapes;
-#[path = "../scene/table.rs"]
-#[expect(dead_code, reason = "only costs are printed")]
-mod table;
-
-use bevy_tasks::{ComputeTaskPool, TaskPool};
 
 use crowd::{Crowd, Feature, Motion};
-use table::{ROUNDS, Ratio, heading, row};
+use orrery_bench::duel::{ROUNDS, Ratio, heading, row};
 
 /// A row's name, what it adds to the scene, what moves, and the most passes that it should cost.
 const ROWS: [(&str, Feature, Motion, Option<f64>); 9] = [
@@ -28,23 +19,24 @@ const ROWS: [(&str, Feature, Motion, Option<f64>); 9] = [
 ];
 
 fn main() {
-    let threads = ComputeTaskPool::get_or_init(TaskPool::default).thread_num();
-    println!("{threads} threads, {} kernel\n", bevy_orrery::Kernel::best());
-    let rounds = if std::env::args().any(|word| word == "--quick") { 31 } else { ROUNDS };
+    orrery_bench::main(|orrery_bench::NoArguments {}| {
+        print();
+        Ok(())
+    });
+}
+
+fn print() {
     heading();
     for (job, feature, motion, target) in ROWS {
-        let (mut sides, mut played) = (None, 0);
-        row(job, rounds, Ratio::Costs(" passes", target), |times| {
+        let mut sides = None;
+        row(job, ROUNDS, Ratio::Costs(" passes", target), |times| {
             let has_steps = feature == Feature::Interpolation;
             let [ours, plain] = sides.get_or_insert_with(|| {
                 [feature, Feature::None].map(|feature| Crowd::new(feature, motion, has_steps))
             });
             times[0].push(ours.frame());
             times[1].push(plain.frame());
-            played += 1;
-            if played == rounds {
-                ours.compare(plain);
-            }
         });
+        sides.iter_mut().for_each(|[ours, plain]| ours.compare(plain));
     }
 }

@@ -66,7 +66,7 @@ pub use rule::{Folders, ModifierSet, Propagate};
 #[doc(hidden)]
 pub mod internals {
     pub use crate::engine::has_run;
-    pub use crate::kernel::Job;
+    pub use crate::kernel::{Job, Update};
     pub use crate::raw::Pass;
 }
 

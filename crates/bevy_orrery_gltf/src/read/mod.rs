@@ -46,7 +46,9 @@ pub use report::Omission;
 pub(crate) use rig::Rig;
 pub(crate) use spawn::Blueprint;
 use tree::Tree;
-pub(crate) use uris::{Folders, is_embedded};
+pub(crate) use uris::Folders;
+#[cfg(feature = "serde")]
+pub(crate) use uris::is_embedded;
 
 /// A parsed `.gltf` or `.glb` file, whose node tree is checked.
 ///

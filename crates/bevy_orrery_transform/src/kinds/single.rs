@@ -52,7 +52,8 @@ local_methods!(Transform: f32, Vec3, Quat, Mat3, Mat4, Affine3A);
     reflect(Component, Default, Clone, Debug, PartialEq)
 )]
 #[component(summary_tick)]
-#[repr(transparent)]
+// A child reads its parent just after that was stored, which is slow across two cache lines.
+#[repr(C, align(64))]
 pub struct GlobalTransform(Affine3A);
 
 global_methods!(GlobalTransform of Transform: f32, Vec3, Quat, Mat4, Affine3A);
@@ -94,7 +95,7 @@ impl Propagate for Transform {
 }
 
 #[expect(unsafe_code, reason = "lets the SIMD kernels load a matrix whole")]
-// SAFETY: `GlobalTransform` is a transparent wrapper of an `Affine3A`.
+// SAFETY: `GlobalTransform` starts with an `Affine3A`, its only field.
 unsafe impl AffineRule for Transform {
     #[inline(always)]
     fn fields(local: &Self) -> (&Vec3, &Quat, &Vec3) {

@@ -13,15 +13,17 @@ pub fn limited(figure: f64, digits: usize, limit: f64) -> String {
 
 /// Prints a line of a Markdown table.
 pub fn line(cells: impl IntoIterator<Item = impl AsRef<str>>) {
-    for (position, cell) in cells.into_iter().enumerate() {
-        match position {
-            0 => print!("| {:<18} |", cell.as_ref()),
-            _ => print!(" {:>8} |", cell.as_ref()),
-        }
-    }
-    println!();
+    let cell = |(position, cell): (usize, &str)| match position {
+        0 => format!("| {cell:<18} |"),
+        _ => format!(" {cell:>8} |"),
+    };
+    crate::say!(
+        "{}",
+        String::from_iter(cells.into_iter().enumerate().map(|(at, it)| cell((at, it.as_ref()))))
+    );
 }
 
+/// Starts a table.
 pub fn heading(titles: &[&str]) {
     line(titles);
     line((0..titles.len()).map(|position| if position == 0 { "---" } else { "---:" }));

@@ -1,14 +1,17 @@
-//! Times two sides by turns, and prints a row.
+//! A table of jobs, each timed by turns for us and for one reference.
 
-use std::hint::black_box;
-use std::time::Instant;
+use std::time::Duration;
 
-/// In microseconds: ours, and the reference's.
-pub type Times = [Vec<f64>; 2];
+use crate::{is_quick, is_wanted, quantile, say, time};
 
+/// Ours, and the reference's.
+pub type Times = [Vec<Duration>; 2];
+
+/// Enough for a steady median.
 pub const ROUNDS: usize = 101;
 
 /// How a row's ratio is given, and its target.
+#[derive(Clone, Copy)]
 pub enum Ratio {
     /// The reference's time over ours, and the least that it should be.
     Faster(f64),
@@ -16,36 +19,29 @@ pub enum Ratio {
     Costs(&'static str, Option<f64>),
 }
 
-/// Runs `work`, and notes how many microseconds it took.
-pub fn timed<T>(times: &mut Vec<f64>, work: impl FnOnce() -> T) -> T {
-    let start = Instant::now();
-    let result = black_box(work());
-    times.push(start.elapsed().as_secs_f64() * 1e6);
+/// Runs `work`, and notes how long it took.
+pub fn timed<T>(times: &mut Vec<Duration>, work: impl FnOnce() -> T) -> T {
+    let (result, took) = time(work);
+    times.push(took);
     result
 }
 
+/// Starts the table.
 pub fn heading() {
-    println!("| Job | Reference µs | Ours µs | Target | Ratio | Of the means |");
-    println!("| --- | ---: | ---: | ---: | ---: | ---: |");
+    say!("| Job | Reference µs | Ours µs | Target | Ratio | Of the means |");
+    say!("| --- | ---: | ---: | ---: | ---: | ---: |");
 }
 
 /// Plays `round`, unless the command line names other jobs. Medians hide the frames in which a tree
 /// is rebuilt, so the ratio of the means stands beside theirs.
 pub fn row(job: &str, rounds: usize, ratio: Ratio, mut round: impl FnMut(&mut Times)) {
-    if std::env::args()
-        .skip(1)
-        .find(|word| !word.starts_with('-'))
-        .is_some_and(|word| !job.contains(&word))
-    {
+    if !is_wanted(job) {
         return;
     }
     let mut times = Times::default();
-    (0..rounds).for_each(|_| round(&mut times));
-    let sums = times.each_ref().map(|times| times.iter().sum::<f64>());
-    let medians @ [ours, reference] = times.map(|mut times| {
-        times.sort_by(f64::total_cmp);
-        times[rounds / 2]
-    });
+    (0..if is_quick() { rounds.min(31) } else { rounds }).for_each(|_| round(&mut times));
+    let sums = times.each_ref().map(|times| times.iter().sum::<Duration>().as_secs_f64());
+    let medians @ [ours, reference] = times.map(|times| quantile(0.5, times) * 1e3);
     let costs = [medians, sums].map(|[ours, reference]| ours / reference);
     let (unit, target, [median, mean], is_missed) = match ratio {
         Ratio::Faster(least) => ("x", Some(least), costs.map(f64::recip), costs[0].recip() < least),
@@ -53,7 +49,5 @@ pub fn row(job: &str, rounds: usize, ratio: Ratio, mut round: impl FnMut(&mut Ti
     };
     let target = target.map(|target| format!("{target}{unit}")).unwrap_or_default();
     let miss = if is_missed { " !" } else { "" };
-    println!(
-        "| {job} | {reference:.1} | {ours:.1} | {target} | {median:.2}{unit}{miss} | {mean:.2} |"
-    );
+    say!("| {job} | {reference:.1} | {ours:.1} | {target} | {median:.2}{unit}{miss} | {mean:.2} |");
 }

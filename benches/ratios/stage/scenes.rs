@@ -2,7 +2,7 @@
 
 use fastrand::Rng;
 
-use super::shapes::{RIG, Shape, copies, lopsided, rig, uniform};
+use orrery_bench::shapes::{RIG, Shape, copies, lopsided, rig, uniform};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Group {

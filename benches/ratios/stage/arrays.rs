@@ -1,10 +1,11 @@
 //! A pass with no ECS: one loop over plain arrays, in the order of spawning, on one thread.
 
-use bevy_orrery::Transform;
+use bevy_orrery::{GlobalTransform, Transform};
 use fastrand::Rng;
 use glam::Affine3A;
 
 use super::Scene;
+use super::bare::BareLoop;
 use super::show::{Frame, SEED, Show, any_local, destination, timed};
 
 /// It suits only a fixed hierarchy whose parents are spawned first.
@@ -12,20 +13,23 @@ pub struct Arrays {
     /// That of a root is past the end.
     parents: Vec<u32>,
     locals: Vec<Transform>,
-    globals: Vec<Affine3A>,
+    globals: Vec<GlobalTransform>,
+/// Whether it has our kernel in the place of glam's arithmetic.
+is_bare_loop: bool,
     ticks: Vec<u32>,
     movers: Vec<usize>,
     frames: u32,
 }
 
 impl Arrays {
-    pub fn new(scene: &Scene) -> Self {
+    pub fn new(scene: &Scene, is_bare_loop: bool) -> Self {
         let (shape, mut rng) = ((scene.shape)(), Rng::with_seed(SEED));
         let moves = scene.choose_movers(&shape, &mut rng);
         Self {
             parents: shape.iter().map(|parent| parent.map_or(u32::MAX, |up| up as u32)).collect(),
             locals: shape.iter().map(|_| any_local::<Transform>(&mut rng)).collect(),
-            globals: vec![Affine3A::IDENTITY; shape.len()],
+            globals: vec![GlobalTransform::IDENTITY; shape.len()],
+is_bare_loop,
             ticks: vec![0; shape.len()],
             movers: (0..shape.len()).filter(|&node| moves[node]).collect(),
             frames: 0,
@@ -41,11 +45,14 @@ impl Arrays {
     fn pass(&mut self) {
         let Self { parents, locals, globals, ticks, frames, .. } = self;
         let globals = &mut globals[..];
+if self.is_bare_loop {
+return BareLoop { parents, locals, globals, ticks, now: *frames }.pass();
+}
         for (node, ((&parent, local), tick)) in parents.iter().zip(locals).zip(ticks).enumerate() {
             let local = local.compute_affine();
-            let global = globals.get(parent as usize).map_or(local, |&parent| parent * local);
-            if globals[node] != global {
-                (globals[node], *tick) = (global, *frames);
+            let global = globals.get(parent as usize).map_or(local, |parent| parent.affine() * local);
+            if globals[node].affine() != global {
+                (globals[node], *tick) = (global.into(), *frames);
             }
         }
     }
@@ -57,6 +64,6 @@ impl Show for Arrays {
     }
 
     fn matrices(&self) -> Vec<Affine3A> {
-        self.globals.clone()
+        self.globals.iter().map(GlobalTransform::affine).collect()
     }
 }

@@ -9,11 +9,11 @@ use bevy_orrery::{Inherit, ReadPoses, Shear, WorldPoses};
 use bevy_orrery_propagate::testing::{Stats, stats};
 use fastrand::Rng;
 use glam::{Affine3A, Quat, Vec3};
-use web_time::Instant;
+pub use orrery_bench::timed;
 
 use super::cast::Flavor;
 use super::scenes::{Scene, Twist};
-use super::shapes::{RIG, Shape};
+use orrery_bench::shapes::{RIG, Shape};
 
 pub const SEED: u64 = 2026;
 
@@ -60,12 +60,6 @@ pub struct Staged<F: Flavor> {
     frames: u32,
     opening: Frame,
     flavor: PhantomData<F>,
-}
-
-pub fn timed(work: impl FnOnce()) -> Duration {
-    let start = Instant::now();
-    work();
-    start.elapsed()
 }
 
 /// Where the movers go in a frame.
