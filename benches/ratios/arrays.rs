@@ -14,9 +14,10 @@ const IN_A_ROW: usize = 11;
 const TURNS: usize = 7;
 
 pub fn print() -> Result<(), String> {
-let limit = if Kernel::best() == Kernel::Avx512 { 0.65 } else { 0.85 };
+    let limit = if Kernel::best() == Kernel::Avx512 { 0.65 } else { 0.85 };
     orrery_bench::say!(
-        "\nOne thread and warm caches, in units of the time of plain arrays (at most {limit}):\n");
+        "\nOne thread and warm caches, in units of the time of plain arrays (at most {limit}):\n"
+    );
     heading(&["Scene", "Arrays ms", "Bare loop", "Ours", "Drop-in"]);
     let alone = Tuning { threads: 1, ..Tuning::default() };
     for name in SCENES {
@@ -27,7 +28,7 @@ let limit = if Kernel::best() == Kernel::Avx512 { 0.65 } else { 0.85 };
         line([
             name.to_owned(),
             format!("{arrays:.4}"),
-format!("{:.2}", outcome.others[3].pass() / arrays),
+            format!("{:.2}", outcome.others[3].pass() / arrays),
             times(&outcome.others[1]),
             times(&outcome.others[2]),
         ]);

@@ -14,8 +14,8 @@ pub struct Arrays {
     parents: Vec<u32>,
     locals: Vec<Transform>,
     globals: Vec<GlobalTransform>,
-/// Whether it has our kernel in the place of glam's arithmetic.
-is_bare_loop: bool,
+    /// Whether it has our kernel in the place of glam's arithmetic.
+    is_bare_loop: bool,
     ticks: Vec<u32>,
     movers: Vec<usize>,
     frames: u32,
@@ -29,7 +29,7 @@ impl Arrays {
             parents: shape.iter().map(|parent| parent.map_or(u32::MAX, |up| up as u32)).collect(),
             locals: shape.iter().map(|_| any_local::<Transform>(&mut rng)).collect(),
             globals: vec![GlobalTransform::IDENTITY; shape.len()],
-is_bare_loop,
+            is_bare_loop,
             ticks: vec![0; shape.len()],
             movers: (0..shape.len()).filter(|&node| moves[node]).collect(),
             frames: 0,
@@ -45,12 +45,13 @@ is_bare_loop,
     fn pass(&mut self) {
         let Self { parents, locals, globals, ticks, frames, .. } = self;
         let globals = &mut globals[..];
-if self.is_bare_loop {
-return BareLoop { parents, locals, globals, ticks, now: *frames }.pass();
-}
+        if self.is_bare_loop {
+            return BareLoop { parents, locals, globals, ticks, now: *frames }.pass();
+        }
         for (node, ((&parent, local), tick)) in parents.iter().zip(locals).zip(ticks).enumerate() {
             let local = local.compute_affine();
-            let global = globals.get(parent as usize).map_or(local, |parent| parent.affine() * local);
+            let global =
+                globals.get(parent as usize).map_or(local, |parent| parent.affine() * local);
             if globals[node].affine() != global {
                 (globals[node], *tick) = (global.into(), *frames);
             }

@@ -27,9 +27,9 @@ pub enum Role {
     Safe,
     /// A loop over plain arrays.
     Arrays,
-/// The same with our kernel.
-BareLoop,
-/// A copy of every local and tick to its global, in f32, in f64 and in 2D.
+    /// The same with our kernel.
+    BareLoop,
+    /// A copy of every local and tick to its global, in f32, in f64 and in 2D.
     Floor,
     DoubleFloor,
     PlanarFloor,
@@ -74,7 +74,7 @@ impl Role {
                 Box::new(Staged::<bevy_orrery::Transform>::new(app, scene))
             }
             Self::Arrays => Box::new(Arrays::new(scene, false)),
-Self::BareLoop => Box::new(Arrays::new(scene, true)),
+            Self::BareLoop => Box::new(Arrays::new(scene, true)),
             Self::Floor => floor!(bevy_orrery::Transform, scene),
             Self::DoubleFloor => floor!(Transform64, scene),
             Self::PlanarFloor => floor!(Transform2d, scene),
