@@ -3,6 +3,9 @@
 #[doc = include_str!("../README.md")]
 pub mod readme {}
 
+#[doc = include_str!("poses.md")]
+pub mod poses {}
+
 #[doc = include_str!("spaces.md")]
 pub mod spaces {}
 

@@ -51,6 +51,7 @@ pub mod internals {
     #[cfg(feature = "serde")]
     pub mod storing {
         pub use crate::binding::{Fits, Handover, adopt_stored_bases};
+        pub use crate::ik::origin::move_goals;
         pub use crate::player::PooledPlayers;
     }
 }

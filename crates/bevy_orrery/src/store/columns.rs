@@ -8,6 +8,7 @@ use bevy_ecs::entity::{EntityHashMap, EntityIndex, EntityIndexSet};
 use bevy_ecs::prelude::*;
 use serde::{Deserialize, Serialize};
 
+use super::context::Successors;
 use super::packing::Packing;
 use super::parts::Part;
 use super::{ComponentList, Components, StoreError};
@@ -127,13 +128,15 @@ struct Gather<'a> {
     twice: Option<&'static str>,
 }
 
-/// The number of `entity`, which is added to `entities` unless it is there or is despawned.
+/// The number of `entity`, which is added to `entities` unless it is there or is the placeholder. A despawned
+/// one has a number too, since a restore may bring it back.
 pub(super) fn number_of(
     world: &World,
     entities: &mut EntityIndexSet,
     entity: Entity,
 ) -> Option<u32> {
-    world.get_entity(entity).is_ok().then(|| entities.insert_full(entity).0 as u32)
+    (entity != Entity::PLACEHOLDER)
+        .then(|| entities.insert_full(Successors::latest(world, entity)).0 as u32)
 }
 
 impl ComponentList for Gather<'_> {
@@ -167,7 +170,7 @@ struct Insert<'a, L> {
 impl<L: Components> ComponentList for Insert<'_, L> {
     fn add_part<T: Part, P: Packing<T::Value>>(&mut self, name: &'static str) {
         let Self { columns, ref mut world, entities, len, in_place } = *self;
-        let mut set = |node: u32, value| {
+        let set = |world: &mut World, node: u32, value| {
             // An observer may have despawned it meanwhile.
             if let Ok(mut node) = world.get_entity_mut(entities[node as usize]) {
                 T::set(&mut node, value);
@@ -177,20 +180,20 @@ impl<L: Components> ComponentList for Insert<'_, L> {
         for (node, value) in columns.rows::<T::Value>(name) {
             (std::mem::replace(&mut next, node + 1)..node)
                 .filter(|_| in_place)
-                .for_each(|it| set(it, None));
+                .for_each(|it| set(world, it, None));
             let (mut value, mut is_whole) = (value.clone(), true);
             map::<T>(&mut value, |number| {
                 let entity = entities
                     .get(number.index_u32() as usize)
                     .copied()
                     .unwrap_or(Entity::PLACEHOLDER);
-                is_whole &= entity != Entity::PLACEHOLDER && entity != entities[node as usize];
+                is_whole &= world.get_entity(entity).is_ok() && entity != entities[node as usize];
                 entity
             });
-            // Bevy panics at a relationship with a placeholder.
-            set(node, Some(value).filter(|_| is_whole || !T::is_relationship()));
+            // Bevy panics at a relationship with a missing entity.
+            set(world, node, Some(value).filter(|_| is_whole || !T::is_relationship()));
         }
-        (next..len as u32).filter(|_| in_place).for_each(|it| set(it, None));
+        (next..len as u32).filter(|_| in_place).for_each(|it| set(world, it, None));
     }
 }
 

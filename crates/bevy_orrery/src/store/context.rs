@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::hash::{BuildHasher, RandomState};
 use std::sync::LazyLock;
 
+use bevy_ecs::change_detection::Tick;
 use bevy_ecs::entity::{EntityHashMap, EntityIndexSet};
 use bevy_ecs::prelude::*;
 use bevy_orrery_transform::internals::pose::shift_origin;
@@ -12,6 +13,7 @@ use serde::{Deserialize, Serialize};
 
 use super::columns::number_of;
 use super::finite::is_finite;
+use super::parts::{Authored, Part, Plain};
 use crate::prelude::*;
 
 /// An entity goes by its position in `entities`. A scene of version 1 has the default.
@@ -20,6 +22,8 @@ use crate::prelude::*;
 pub(super) struct Context {
     /// See [`token_of`].
     world: Option<u64>,
+    /// The world's change tick. Entities that are spawned afterwards have a later one.
+    tick: u32,
     /// The [first ids](Successors) of the nodes, and then of the other entities that they name.
     pub entities: Vec<Entity>,
     /// The nodes that had another id by then, each with that id.
@@ -28,12 +32,45 @@ pub(super) struct Context {
     pub is_whole: bool,
     /// For a subtree: the parent of its top, and the top's position among that one's children.
     pub parent: Option<(u32, usize)>,
-    /// Each entity outside that is attached to a node, that node, and the entity's local transform.
-    attached: Vec<(u32, u32, Option<Transform>)>,
-    /// `None` for a subtree that the origin does not follow.
+    /// Each entity outside that is attached to a node, that node, and the entity's pose.
+    attached: Vec<(u32, u32, Option<LocalPose>)>,
+    /// What goals that are points count from.
     origin: Option<DVec3>,
+    /// See `Origin::is_placed`.
+    is_origin_placed: bool,
     /// The steps of its path, or none.
     active_camera: Vec<u32>,
+}
+
+/// All that a release from an attachment rewrites.
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct LocalPose {
+    single: Option<Transform>,
+    double: Option<Transform64>,
+    planar: Option<Transform2d>,
+    shear: Option<Shear>,
+    rider: Option<Rider>,
+}
+
+impl LocalPose {
+    fn of(world: &World, node: Entity) -> Self {
+        Self {
+            single: world.poses().authored_transform(node).ok(),
+            double: WorldPoses::<Transform64>::new(world).authored_transform(node).ok(),
+            planar: WorldPoses::<Transform2d>::new(world).authored_transform(node).ok(),
+            shear: world.get(node).copied(),
+            rider: world.get(node).copied(),
+        }
+    }
+
+    fn write(&self, node: &mut EntityWorldMut) {
+        Authored::<Transform>::set(node, self.single);
+        Authored::<Transform64>::set(node, self.double);
+        Authored::<Transform2d>::set(node, self.planar);
+        Plain::set(node, self.shear);
+        Plain::set(node, self.rider);
+    }
 }
 
 /// Tells a world from all others, in any run of any program.
@@ -89,13 +126,12 @@ impl Context {
         let mut attached = Vec::new();
         for (target, &node) in (0..).zip(&nodes) {
             for entity in world.get::<Attachments>(node).into_iter().flat_map(|it| it.iter()) {
-                let local = world.poses().authored_transform(entity).ok().filter(is_finite);
+                let local = Some(LocalPose::of(world, entity)).filter(is_finite);
                 let number =
                     number_of(world, &mut entities, entity).filter(|&it| it as usize >= len);
                 attached.extend(number.map(|number| (number, target, local)));
             }
         }
-        let has_focus = nodes.iter().any(|&it| world.get::<FloatingOrigin>(it).is_some());
         let origin = world.get_resource().map_or(DVec3::ZERO, Origin::position);
         let successors = world.get_resource::<Successors>();
         let first =
@@ -107,7 +143,9 @@ impl Context {
             is_whole: top.is_none(),
             parent,
             attached,
-            origin: (top.is_none() || has_focus).then_some(origin),
+            origin: Some(origin),
+            is_origin_placed: Origin::is_placed(world),
+            tick: world.as_unsafe_world_cell_readonly().increment_change_tick().get(),
             active_camera,
         }
     }
@@ -139,37 +177,54 @@ impl Context {
     /// What the entities outside a scene of `len` nodes are in `world`: placeholders, unless it is theirs.
     pub fn outside(&self, world: &World, len: usize) -> Vec<Entity> {
         let is_home = self.is_of(world);
-        let now = |&first| {
-            Some(Successors::latest(world, first))
-                .filter(|&it| is_home && world.get_entity(it).is_ok())
-        };
-        self.entities.iter().skip(len).map(|it| now(it).unwrap_or(Entity::PLACEHOLDER)).collect()
+        let now =
+            |&first| if is_home { Successors::latest(world, first) } else { Entity::PLACEHOLDER };
+        self.entities.iter().skip(len).map(now).collect()
     }
 
-    /// Gives `world` the stored origin, unless it has a floating one and the scene brings none.
-    pub fn set_origin(&self, world: &mut World, brings_focus: bool) {
+    /// Whether the scene, which is of `world`, was stored before `entity` was spawned.
+    pub fn is_older_than(&self, world: &World, entity: EntityRef) -> bool {
+        entity.spawn_tick().is_newer_than(Tick::new(self.tick), world.read_change_tick())
+    }
+
+    /// Gives `world` the stored origin if the scene brings a focus, or is whole and finds none. Returns how far
+    /// the stored origin then is from the world's.
+    pub fn set_origin(&self, world: &mut World, brings_focus: bool) -> DVec3 {
         let present = world.get_resource().map_or(DVec3::ZERO, Origin::position);
-        if let Some(origin) =
-            self.origin.filter(|&it| it != present && (brings_focus || !Origin::is_floating(world)))
-        {
+        let Some(origin) = self.origin.filter(|&it| it != present || self.is_origin_placed) else {
+            return DVec3::ZERO;
+        };
+        if brings_focus || self.is_whole && !Origin::is_floating(world) {
             shift_origin(world, origin);
+            return DVec3::ZERO;
         }
+        origin - present
     }
 
-    pub fn active_camera(&self, entities: &[Entity]) -> Option<ActiveCamera> {
+    /// Makes the stored camera the active one, if it `replaces` any other or there is no other.
+    pub fn set_active_camera(&self, world: &mut World, entities: &[Entity], replaces: bool) {
         let steps: Vec<_> = self.active_camera.iter().map(|&it| entities[it as usize]).collect();
-        steps.split_last().map(|(&node, uses)| ActiveCamera(NodePath::new(uses, node)))
+        let exists = |camera: &ActiveCamera| world.get_entity(camera.0.node()).is_ok();
+        let stored =
+            steps.split_last().map(|(&node, uses)| ActiveCamera(NodePath::new(uses, node)));
+        match (stored.filter(exists), world.get_resource().is_some_and(exists)) {
+            (Some(stored), has_other) if replaces || !has_other => world.insert_resource(stored),
+            (None, false) if replaces && self.is_whole => {
+                _ = world.remove_resource::<ActiveCamera>()
+            }
+            _ => {}
+        }
     }
 
     /// Attaches again what was released when its target was despawned.
     pub fn reattach(&self, world: &mut World, entities: &[Entity], is_new: impl Fn(u32) -> bool) {
-        for &(entity, node, local) in self.attached.iter().filter(|it| is_new(it.1)) {
+        for &(entity, node, ref pose) in self.attached.iter().filter(|it| is_new(it.1)) {
             let (entity, target) = (entities[entity as usize], entities[node as usize]);
             if world.get_entity(target).is_ok()
                 && let Ok(mut entity) = world.get_entity_mut(entity)
                 && !entity.contains::<AttachedTo>()
             {
-                local.into_iter().for_each(|local| _ = entity.insert(local));
+                pose.iter().for_each(|pose| pose.write(&mut entity));
                 entity.insert(AttachedTo(target));
             }
         }

@@ -27,6 +27,7 @@ mod geometry;
 mod imports;
 mod library;
 mod materials;
+mod newcomers;
 mod packing;
 mod parts;
 mod rigs;

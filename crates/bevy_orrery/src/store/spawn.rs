@@ -2,12 +2,12 @@
 
 use bevy_ecs::entity::{EntityHashMap, EntityIndexSet};
 use bevy_ecs::prelude::*;
-use bevy_orrery_animation::internals::storing::adopt_stored_bases;
+use bevy_orrery_animation::internals::storing::{adopt_stored_bases, move_goals};
 
 use super::columns::Columns;
 use super::components::Ours;
 use super::context::Successors;
-use super::{Components, StoreError, StoredScene, structure};
+use super::{Components, StoreError, StoredScene, newcomers};
 use crate::prelude::*;
 
 /// What [`StoredScene::spawn`] or [`StoredScene::restore`] made.
@@ -26,6 +26,9 @@ pub struct Spawned {
 impl<Extra: Components> StoredScene<Extra> {
     /// Adds the scene to `world`, on new entities. All copies that it spawns share their meshes and clips.
     ///
+    /// It sets the stored `Origin` if the scene has the `FloatingOrigin`, or is a whole one and `world` has none.
+    /// It sets the `ActiveCamera` unless another camera is active.
+    ///
     /// A component that names a node of the scene names the new one. One that names another entity still
     /// does in the world that the scene was stored from. Elsewhere it gets `Entity::PLACEHOLDER`, and a
     /// relationship with that is left out.
@@ -35,16 +38,11 @@ impl<Extra: Components> StoredScene<Extra> {
         // A visit meets roots in the order of their indices.
         entities.sort_unstable_by_key(|node| node.index_u32());
         entities.extend(self.context.outside(world, len));
-        self.context.set_origin(world, self.components.0.contains_key("FloatingOrigin"));
+        let shift =
+            self.context.set_origin(world, self.components.0.contains_key("FloatingOrigin"));
         let linked = self.structure.link(world, &entities[..len], None);
-        let spawned = self.fill(world, &entities, linked, false);
-        if let Some(camera) = self
-            .context
-            .active_camera(&entities)
-            .filter(|_| !world.contains_resource::<ActiveCamera>())
-        {
-            world.insert_resource(camera);
-        }
+        let spawned = self.fill(world, &entities, linked, shift, false);
+        self.context.set_active_camera(world, &entities, false);
         spawned
     }
 
@@ -52,7 +50,8 @@ impl<Extra: Components> StoredScene<Extra> {
     ///
     /// Nodes that still exist keep their entities, and get their stored components and parents back. Nodes
     /// that have been despawned get new entities, which all stored kinds of component in the world then
-    /// name. What has been put into the scene, or below the subtree, since it was stored is despawned.
+    /// name. What has been spawned into the scene, or below the subtree, since it was stored is despawned. An
+    /// older entity that has been moved there becomes a root. In any other world this is an error.
     ///
     /// ```
     /// # use bevy_ecs::prelude::*;
@@ -76,7 +75,7 @@ impl<Extra: Components> StoredScene<Extra> {
         let parent = context
             .parent
             .and_then(|(it, at)| Some((*outside.get((it as usize).checked_sub(len)?)?, at)));
-        let parent = parent.filter(|it| it.0 != Entity::PLACEHOLDER);
+        let parent = parent.filter(|it| world.get_entity(it.0).is_ok());
         let stored: EntityIndexSet = latest.iter().copied().collect();
         if let Some((parent, _)) = parent
             && world.ancestors(parent)?.any(|it| stored.contains(&it))
@@ -87,20 +86,14 @@ impl<Extra: Components> StoredScene<Extra> {
         let (mut entities, successors) = self.respawn(world, &latest);
         let nodes: EntityIndexSet = entities.iter().copied().collect();
         entities.extend(outside);
-        context.set_origin(
+        let shift = context.set_origin(
             world,
             context.is_whole || self.components.0.contains_key("FloatingOrigin"),
         );
         let linked = self.structure.link(world, &entities[..len], parent);
-        let children =
-            nodes.iter().filter_map(|&it| world.get::<Children>(it)).flat_map(|it| it.iter());
-        let tops = context.is_whole.then(|| structure::tops(world)).into_iter().flatten();
-        for newcomer in Vec::from_iter(children.chain(tops).filter(|it| !nodes.contains(it))) {
-            // An observer may have despawned it along with another.
-            let _ = world.despawn_subtree(newcomer);
-        }
+        newcomers::remove(world, context, &nodes);
         self.structure.order(world, &nodes, parent);
-        let spawned = self.fill(world, &entities, linked, true);
+        let spawned = self.fill(world, &entities, linked, shift, true);
 
         if !successors.is_empty() {
             context.reattach(world, &entities, |node| {
@@ -108,10 +101,7 @@ impl<Extra: Components> StoredScene<Extra> {
             });
             redirect::<Extra>(world, &successors, &spawned.shared);
         }
-        context
-            .active_camera(&entities)
-            .into_iter()
-            .for_each(|camera| world.insert_resource(camera));
+        context.set_active_camera(world, &entities, true);
         Ok(spawned)
     }
 
@@ -137,6 +127,7 @@ impl<Extra: Components> StoredScene<Extra> {
         world: &mut World,
         entities: &[Entity],
         (roots, shared): (Vec<Entity>, Vec<Shared>),
+        shift: DVec3,
         in_place: bool,
     ) -> Spawned {
         let len = self.structure.len();
@@ -144,6 +135,9 @@ impl<Extra: Components> StoredScene<Extra> {
         self.imports.insert(world, &entities[..len], in_place);
         for (player, _) in self.components.rows::<ClipPlayer>("Players") {
             adopt_stored_bases(world, entities[player as usize]);
+        }
+        for &node in entities[..len].iter().filter(|_| shift != DVec3::ZERO) {
+            move_goals(world, node, shift, |_| true);
         }
         self.extra.insert(world, entities, len, in_place);
         Spawned {

@@ -21,12 +21,15 @@ pub(super) struct Structure {
     uses: Vec<(u32, u32)>,
 }
 
-fn is_in_a_scene(entity: &EntityRef) -> bool {
+pub(super) fn is_node(entity: &EntityRef) -> bool {
     entity.contains::<Transform>()
         || entity.contains::<Transform64>()
         || entity.contains::<Transform2d>()
         || entity.contains::<InheritedVisibility>()
-        || entity.contains::<Children>()
+}
+
+fn is_in_a_scene(entity: &EntityRef) -> bool {
+    is_node(entity) || entity.contains::<Children>()
 }
 
 /// The entities with no parent that are part of a scene, in the order in which a visit meets them.

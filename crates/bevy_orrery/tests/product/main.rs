@@ -11,6 +11,7 @@ mod far;
 mod frames;
 mod random;
 mod saves;
+mod undo;
 
 use std::time::Duration;
 

@@ -4,8 +4,20 @@
 #[macro_use]
 extern crate orrery_testkit as wasm_bindgen_test;
 
+/// A released `StoredScene`, as JSON and as postcard.
+macro_rules! fixture {
+    ($name:literal) => {
+        (
+            include_str!(concat!("fixtures/", $name, ".json")),
+            &include_bytes!(concat!("fixtures/", $name, ".postcard"))[..],
+        )
+    };
+}
+
 mod by_reflection;
 mod by_serde;
+mod imported;
+
 mod moving;
 mod whole;
 
@@ -142,6 +154,26 @@ fn components_stored_by_reflection_open_whole() {
     keep("reflect.json", fresh.as_bytes());
     for text in [&fresh, include_str!("fixtures/reflect-1.json")] {
         assert_eq!(describe(by_reflection::load(text)), describe(sample()));
+    }
+}
+
+#[test]
+fn a_surface_and_a_label_of_version_1_join_the_material_in_any_order() {
+    let material = r#"{"bevy_orrery::Material": {"color": [1, 0, 0, 1], "double_sided": true}}"#;
+    let label = r#"{"bevy_orrery::MaterialLabel": {"name": "leaf", "extras": null}}"#;
+    let surface = r#"{"bevy_orrery::Surface": {"metallic": 1, "roughness": 0.5, "emissive": [0, 0, 0],
+        "alpha_mode": {"Mask": {"cutoff": 0.25}}, "mask_opacity": 0.75, "unlit": false,
+        "normal_scale": 1, "occlusion_strength": 1}}"#;
+    let mut wanted = Material::rgba(1.0, 0.0, 0.0, 0.75).with_double_sided(true);
+    (wanted.metallic, wanted.roughness, wanted.name) = (1.0, 0.5, Some("leaf".into()));
+    wanted.alpha_mode = AlphaMode::Mask { cutoff: 0.25 };
+    let id = serde_json::to_string(&World::new().spawn_empty().id()).unwrap();
+    for parts in [[material, surface, label], [label, surface, material]] {
+        let mut app =
+            by_reflection::load(&format!("[{id}, [{}]]", parts.join(",")).replace('\n', ""));
+        app.update();
+        let world = app.world_mut();
+        assert_eq!(world.query::<&Material>().single(world).unwrap(), &wanted);
     }
 }
 

@@ -75,7 +75,7 @@ fn relaxed_voyage() -> App {
     app
 }
 
-fn voyage() -> App {
+pub fn voyage() -> App {
     let mut app = relaxed_voyage();
     app.update();
     app
@@ -127,9 +127,8 @@ fn assert_goes_on(app: App) {
 
 #[test]
 fn a_scene_in_mid_play_opens_whole_from_text_and_from_bytes() {
-    let released =
-        (include_str!("fixtures/moving-1.json"), &include_bytes!("fixtures/moving-1.postcard")[..]);
-    for stored in copies(voyage().world(), "moving", released) {
+    let released = [fixture!("moving-1"), fixture!("moving-2")];
+    for stored in copies(voyage().world(), "moving", &released) {
         let mut app = app();
         app.world_mut().spawn_batch([(); 5]);
         stored.spawn(app.world_mut());

@@ -35,16 +35,19 @@ fn richer_sample() -> App {
 }
 
 /// The scene of `world`: as it is stored, as it is read from each format, and as it was released.
-pub fn copies(world: &World, name: &str, released: (&str, &[u8])) -> Vec<StoredScene<Game>> {
+pub fn copies(world: &World, name: &str, released: &[(&str, &[u8])]) -> Vec<StoredScene<Game>> {
     let stored = StoredScene::of_scene_with_extra(world).unwrap();
     let (text, bytes) =
         (serde_json::to_string(&stored).unwrap(), postcard::to_allocvec(&stored).unwrap());
     keep(&format!("{name}.json"), text.as_bytes());
     keep(&format!("{name}.postcard"), &bytes);
+    keep(&format!("{name}.scene"), &rmp_serde::to_vec_named(&stored).unwrap());
     let sorted = serde_json::from_value(serde_json::to_value(&stored).unwrap()).unwrap();
-    let texts = [&text, released.0].map(|it| serde_json::from_str(it).unwrap());
-    let bytes = [&bytes, released.1].map(|it| postcard::from_bytes(it).unwrap());
-    [stored, sorted].into_iter().chain(texts).chain(bytes).collect()
+    let all = [(&text[..], &bytes[..])].into_iter().chain(released.iter().copied());
+    let read = all.flat_map(|(text, bytes)| {
+        [serde_json::from_str(text).unwrap(), postcard::from_bytes(bytes).unwrap()]
+    });
+    [stored, sorted].into_iter().chain(read).collect()
 }
 
 #[test]
@@ -69,11 +72,8 @@ fn materials_strokes_attributes_and_labels_open_whole_and_shared() {
     world.spawn((Shape::Mesh(mesh.unwrap()), bark, labels.clone()));
     world.spawn_batch(vec![(twig, leaves); 2]);
 
-    let released = (
-        include_str!("fixtures/materials-1.json"),
-        &include_bytes!("fixtures/materials-1.postcard")[..],
-    );
-    for stored in copies(&world, "materials", released) {
+    let released = [fixture!("materials-1"), fixture!("materials-2")];
+    for stored in copies(&world, "materials", &released) {
         let mut world = World::new();
         let roots = stored.spawn(&mut world).roots;
         let [trunk, one, other] = [0, 1, 2].map(|at| world.entity(roots[at]));
@@ -99,9 +99,8 @@ fn materials_strokes_attributes_and_labels_open_whole_and_shared() {
 
 #[test]
 fn a_scene_opens_whole_from_text_and_from_bytes() {
-    let released =
-        (include_str!("fixtures/scene-1.json"), &include_bytes!("fixtures/scene-1.postcard")[..]);
-    for stored in copies(richer_sample().world(), "scene", released) {
+    let released = [fixture!("scene-1"), fixture!("scene-2")];
+    for stored in copies(richer_sample().world(), "scene", &released) {
         let mut app = app();
         let world = app.world_mut();
         world.spawn_batch([(); 5]);

@@ -2,7 +2,7 @@
 
 mod apply;
 mod order;
-mod origin;
+pub(crate) mod origin;
 mod solve;
 
 pub(crate) use apply::{constrain, unconstrain};
@@ -17,7 +17,7 @@ use glam::Vec3;
 
 /// The first constraint brings it. It has the observer of the origin.
 #[derive(Resource)]
-struct InUse(Entity);
+pub(crate) struct InUse(Entity);
 
 /// The hook of the constraints.
 fn note_constraint(mut world: DeferredWorld, context: HookContext) {

@@ -195,3 +195,23 @@ fn the_stock_plugin_beside_ours_is_reported_in_either_order() {
     }
     assert_eq!(warnings_of(|| app().finish()), [""; 0]);
 }
+
+#[test]
+fn one_line_puts_our_plugin_in_the_place_of_bevys() {
+    struct Defaults;
+    impl PluginGroup for Defaults {
+        fn build(self) -> bevy_app::PluginGroupBuilder {
+            bevy_app::PluginGroupBuilder::start::<Self>()
+                .add(bevy_time::TimePlugin)
+                .add(TransformPlugin)
+        }
+    }
+    let mut app = App::new();
+    let ship = app.world_mut().spawn(along(1.0)).id();
+    let mast = app.world_mut().spawn((along(2.0), ChildOf(ship))).id();
+    app.add_plugins(Defaults.with_orrery()).update();
+    assert!(
+        app.is_plugin_added::<OrreryTransformPlugin>() && !app.is_plugin_added::<TransformPlugin>()
+    );
+    assert_eq!(x_of(&app, mast), 3.0);
+}

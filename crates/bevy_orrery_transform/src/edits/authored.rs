@@ -41,8 +41,9 @@ impl NodeMut<'_, '_, Transform> {
         Ok(())
     }
 
-    /// Makes the pose that clips and constraints now give the entity, and all below it, their authored
-    /// pose. They keep it when nothing drives them any more, and a store or an export has it.
+    /// Takes the transforms and morph weights that clips and constraints now give the entity, and all below it, as
+    /// their authored ones. They keep those when nothing drives them any more, and a store or an export has them.
+    /// A constraint that stays starts from the new pose.
     pub fn bake_pose(&mut self) -> Result<(), NodeError> {
         let subtree: Vec<_> = self.target.world().depth_first(self.node)?.collect();
         self.target

@@ -174,7 +174,7 @@ node_extensions!(
     Transform,
     GlobalTransform,
     [
-        "Makes what the entity and all below it show their authored pose."
+        "Takes the shown pose of the entity and of all below it as the authored one."
         bake_pose();
         "Makes these the authored morph weights of the node, whatever clips now show."
         set_weights(weights: MorphWeights);

@@ -99,6 +99,12 @@ impl Origin {
         focus.is_some_and(|focus| world.get::<FloatingOrigin>(focus).is_some())
     }
 
+    /// Whether it has come to a focus yet. Its first move treats goals differently.
+    #[doc(hidden)]
+    pub fn is_placed(world: &World) -> bool {
+        world.get_resource::<Self>().is_some_and(|origin| origin.is_placed)
+    }
+
     /// Whether `node` keeps its absolute pose when the origin shifts. If not, it goes along.
     #[doc(hidden)]
     pub fn leaves_in_place(world: &World, node: Entity) -> bool {
@@ -208,14 +214,17 @@ pub(crate) fn follow_focus(world: &mut World) {
     }
 }
 
-/// Moves the origin, and says so.
+/// Places the origin, and says so if that moves it.
 pub fn shift_origin(world: &mut World, to: DVec3) {
     shift(world, to, None);
 }
 
 fn shift(world: &mut World, to: DVec3, first_focus: Option<Tick>) {
     let mut origin = world.get_resource_or_init::<Origin>();
-    origin.is_placed = true;
+    origin.bypass_change_detection().is_placed = true;
+    if origin.position == to {
+        return;
+    }
     let shift =
         OriginShifted { from: std::mem::replace(&mut origin.position, to), to, first_focus };
     world.get_resource_mut::<Messages<_>>().into_iter().for_each(|mut it| _ = it.write(shift));

@@ -14,6 +14,8 @@ pub struct Pose {
     is_shared: bool,
     /// The largest number on the way, which sets the size of rounding errors.
     pub size: f64,
+    /// How much the axes would have grown had nothing cancelled. Their rounding errors have.
+    growth: f64,
 }
 
 pub fn leader(world: &World, node: Entity) -> Option<Entity> {
@@ -27,7 +29,8 @@ pub fn leaders(world: &World, node: Entity) -> impl Iterator<Item = Entity> {
 }
 
 fn handed_down(world: &World, node: Entity) -> Pose {
-    let none = Pose { product: DAffine3::IDENTITY, stays: None, is_shared: false, size: 1.0 };
+    let none =
+        Pose { product: DAffine3::IDENTITY, stays: None, is_shared: false, size: 1.0, growth: 1.0 };
     let (mut pose, node) =
         (leader(world, node).map_or(none, |it| handed_down(world, it)), world.entity(node));
     pose.is_shared |= node.contains::<SharedRoot>();
@@ -43,14 +46,18 @@ fn handed_down(world: &World, node: Entity) -> Pose {
     let axes = above * DMat3::from_quat(local.rotation) * shear * DMat3::from_diagonal(local.scale);
     pose.product = DAffine3::from_mat3_translation(axes, at);
     pose.stays = Some(double.is_some() || pose.stays.unwrap_or(rider.is_some()));
-    pose.size =
-        pose.product.to_cols_array().into_iter().fold(pose.size, |size, it| it.abs().max(size));
+    pose.growth *= local.scale.abs().max_element();
+    pose.size = pose
+        .product
+        .to_cols_array()
+        .into_iter()
+        .fold(pose.size.max(pose.growth), |size, it| it.abs().max(size));
     pose
 }
 
 /// The pose of `node` from the origin, and the size of its numbers.
 pub fn pose(world: &World, node: Entity) -> (DAffine3, f64) {
-    let Pose { mut product, stays, is_shared, size } = handed_down(world, node);
+    let Pose { mut product, stays, is_shared, size, .. } = handed_down(world, node);
     let origin = world.get_resource().map_or(DVec3::ZERO, Origin::position);
     if stays == Some(true) && !is_shared {
         product.translation -= origin;
