@@ -26,7 +26,8 @@ impl Plugin for OrreryAnimationPlugin {
         use OrrerySystems::{Animate, Constrain, Propagate};
         app.configure_sets(PostUpdate, (Animate, Constrain, Propagate).chain());
         use RunFixedMainLoopSystems::{AfterFixedMainLoop, FixedMainLoop};
-        let constrain = |world: &mut World| constrain(world, false);
+        let constrain = (|world: &mut World| constrain(world, false))
+            .run_if(resource_exists::<crate::ik::InUse>);
         let end_frame = PoseFrame::end.in_set(Propagate).ambiguous_with(Propagate);
         let end_sharing = end_sharing.after(FixedMainLoop).before(AfterFixedMainLoop);
         app.add_systems(PostUpdate, (play.in_set(Animate), constrain.in_set(Constrain), end_frame))

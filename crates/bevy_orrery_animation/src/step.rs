@@ -40,6 +40,8 @@ struct Stepper {
     nodes: Vec<Entity>,
     walkers: Vec<Entity>,
     seen: EntityHashSet,
+    /// Whether a binding has had a concern, for which edits must be listed in detail.
+    has_large_rig: bool,
     jobs: Vec<Job<'static>>,
     /// The nodes that root motion moves, and how far.
     travels: Vec<(Entity, Transform)>,
@@ -85,6 +87,7 @@ impl FromWorld for Stepper {
             nodes: Vec::new(),
             walkers: Vec::new(),
             seen: EntityHashSet::new(),
+            has_large_rig: false,
             jobs: Vec::new(),
             travels: Vec::new(),
             happenings: Vec::new(),
@@ -96,12 +99,12 @@ impl Stepper {
     /// Tells the bindings what the program has done to their rigs.
     fn find_edits(&mut self, world: &mut World) {
         std::mem::swap(&mut self.unclaimed, &mut world.get_resource_or_init());
-        let first_arrival = self.unclaimed.nodes.len();
+        let (first_arrival, mut edited) = (self.unclaimed.nodes.len(), Vec::new());
         if let Ok(mut watch) = self.watch.get_mut(world) {
             watch.list_arrivals(&mut self.unclaimed.nodes);
-            watch.list_edits(&mut self.nodes);
+            watch.list_edits(&mut self.nodes, self.has_large_rig.then_some(&mut edited));
         }
-        unbind_above(world, &mut self.nodes, &mut self.seen);
+        unbind_above(world, &mut self.nodes, &edited, &mut self.seen);
         // A clone may have been made while a constraint had turned its original.
         for &node in &self.unclaimed.nodes[first_arrival..] {
             if let Ok(mut node) = world.get_entity_mut(node)
@@ -147,6 +150,7 @@ impl Stepper {
             let settings = with_binding(world, entity, |binding, world| {
                 let player = (world, entity, world.get(entity)?);
                 binding.bind(player, &mut self.claims, &mut self.unclaimed);
+                self.has_large_rig |= binding.has_concern();
                 binding.root.as_ref().map(|root| root.settings.clone())
             });
             // They have gained an up axis.
@@ -186,6 +190,7 @@ impl Stepper {
             Binding::prefetch(next.iter().map(|job| (&*job.binding, &*job.player)), &nodes);
             job.run(&nodes, scratch);
         });
+        drop(nodes);
         // On one thread, so that their order is always the same.
         for Job { entity, player, binding, .. } in jobs.iter_mut().filter(|job| job.has_news) {
             self.unclaimed.outcomes.extend(binding.bypass_change_detection().votes().take_news());

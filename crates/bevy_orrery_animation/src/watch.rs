@@ -7,7 +7,7 @@ use bevy_orrery_ecs::{Unfiltered, Watched, for_each_changed, read_removals};
 use bevy_orrery_transform::internals::pose::{Driven, DrivenWeights};
 use bevy_orrery_transform::worlds::AttachedTo;
 
-use crate::binding::{Binding, Plays};
+use crate::binding::{Binding, Plays, names_below};
 use crate::{Alias, ClipPlayer, PlayedBy};
 
 /// The entities on which `C` was set, edited or removed.
@@ -28,6 +28,7 @@ impl<C: Component> Edited<'_, '_, C> {
 #[derive(SystemParam)]
 pub(crate) struct Watch<'w, 's> {
     children: Edited<'w, 's, Children>,
+    links: Edited<'w, 's, ChildOf>,
     plays: Edited<'w, 's, Plays>,
     played: Edited<'w, 's, PlayedBy>,
     attached: Edited<'w, 's, AttachedTo>,
@@ -40,22 +41,30 @@ pub(crate) struct Watch<'w, 's> {
 }
 
 impl Watch<'_, '_> {
-    /// Lists the nodes at which a rig may have changed since the last call.
-    pub fn list_edits(&mut self, found: &mut Vec<Entity>) {
+    /// Lists the nodes at which a rig may have changed since the last call. With `edited`, it also lists there
+    /// the nodes whose own name or link has.
+    pub fn list_edits(&mut self, found: &mut Vec<Entity>, edited: Option<&mut Vec<Entity>>) {
         if self.players.is_empty() {
             return;
         }
         found.extend(&self.new_players);
-        let is_whole = read_removals(&mut self.old_players, |node| found.push(node))
-            & self.children.list(found)
-            & self.plays.list(found)
+        let mut is_whole = read_removals(&mut self.old_players, |node| found.push(node))
             & self.played.list(found)
             & self.attached.list(found)
             & self.names.list(found)
             & self.aliases.list(found);
+        let own = found.len();
+        is_whole &= self.children.list(found) & self.plays.list(found);
         if !is_whole {
             found.extend(&self.players);
         }
+        if let Some(edited) = edited.filter(|_| !found.is_empty()) {
+            edited.extend(&found[..own]);
+            if !(self.links.list(edited) && is_whole) {
+                edited.extend(&self.players);
+            }
+        }
+        self.links.removed.clear();
     }
 
     /// Lists the nodes that have got a record since the last call.
@@ -65,16 +74,36 @@ impl Watch<'_, '_> {
     }
 }
 
-/// Makes each player at or above one of `nodes` bind anew.
-pub(crate) fn unbind_above(world: &mut World, nodes: &mut Vec<Entity>, seen: &mut EntityHashSet) {
+/// Makes each player at or above one of `nodes` bind anew, unless it can tell that none of `edited` matters.
+pub(crate) fn unbind_above(
+    world: &mut World,
+    nodes: &mut Vec<Entity>,
+    edited: &[Entity],
+    seen: &mut EntityHashSet,
+) {
+    let mut doubtful = Vec::new();
     while let Some(node) = nodes.pop() {
         if let Ok(mut node) = world.get_entity_mut(node)
             && seen.insert(node.id())
         {
             nodes.extend(node.get().map(ChildOf::parent));
             nodes.extend(node.get().map(|&PlayedBy(player)| player));
-            node.get_mut::<Binding>().into_iter().for_each(|mut it| it.is_current = false);
+            let id = node.id();
+            match node.get_mut::<Binding>() {
+                Some(binding) if binding.has_concern() => doubtful.push(id),
+                Some(mut binding) => binding.is_current = false,
+                None => {}
+            }
         }
     }
     seen.clear();
+    if !doubtful.is_empty() {
+        let arrived = names_below(world, edited);
+        doubtful.retain(|&it| {
+            world.get::<Binding>(it).is_some_and(|it| it.is_touched(edited, &arrived))
+        });
+    }
+    for player in doubtful {
+        world.get_mut::<Binding>(player).into_iter().for_each(|mut it| it.is_current = false);
+    }
 }

@@ -15,7 +15,10 @@ mod ticks;
 pub use kept::{run_kept, with_kept};
 pub use observers::{Listening, Observers};
 pub use owners::{Owners, Targets};
-pub use raw::{Column, Lifecycle, Listener, SharedWriter, Unfiltered, Writer, prefetch};
+pub use raw::{
+    Climb, ClimbFilter, ClimbingQuery, Column, Lifecycle, Listener, SharedWriter, Summaries,
+    Unfiltered, Writer, prefetch,
+};
 pub use removals::read_removals;
 pub use scan::{Watched, changed, changed_up_to, for_each_changed, reader};
 pub use ticks::{Ones, Window};

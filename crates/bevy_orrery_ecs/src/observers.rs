@@ -24,15 +24,20 @@ pub struct Observers {
 pub struct Listening<'w, L> {
     world: &'w mut World,
     entities: Vec<Entity>,
+    /// The entities of earlier observers. Freeing them would put the program's own out of order.
+    spare: Vec<Entity>,
     listener: PhantomData<L>,
 }
 
 impl Observers {
-    /// Despawns all earlier observers of `L`, and starts to spawn new ones. Each has an `L`.
+    /// Ends all earlier observers of `L`, and starts to spawn new ones. Each has an `L`.
     pub fn of<L: Component + Default>(world: &mut World) -> Listening<'_, L> {
-        let old: Vec<_> = world.query_filtered::<Entity, With<L>>().iter(world).collect();
-        old.into_iter().for_each(|observer| _ = world.try_despawn(observer));
-        Listening { world, entities: Vec::new(), listener: PhantomData }
+        let spare: Vec<_> = world.query_filtered::<Entity, With<L>>().iter(world).collect();
+        for &old in &spare {
+            _ = world.get_entity_mut(old).map(|mut old| _ = old.remove::<Observer>());
+        }
+        world.flush();
+        Listening { world, entities: Vec::new(), spare, listener: PhantomData }
     }
 
     /// Whether all still listen in `world`.
@@ -59,7 +64,13 @@ impl<L: Component + Default> Listening<'_, L> {
     where
         L: Listener<E>,
     {
-        self.entities.push(listen::<E, L>(self.world, L::default(), components));
+        let observer = listen::<E, L>(self.world, components);
+        self.entities.push(
+            match self.spare.pop().and_then(|it| self.world.get_entity_mut(it).ok()) {
+                Some(mut spare) => spare.insert(observer).id(),
+                None => self.world.spawn((observer, L::default())).id(),
+            },
+        );
         self
     }
 

@@ -5,6 +5,7 @@ use bevy_ecs::relationship::Relationship;
 use bevy_ecs::world::World;
 
 use crate::engine::Engine;
+use crate::hearing::Interest;
 use crate::plan::Kind;
 use crate::rule::Propagate;
 use crate::watch::has_nodes;
@@ -34,6 +35,8 @@ pub struct Stats {
     pub jobs: usize,
     /// Whether the last pass probed for changes, in place of scanning for them.
     pub probed: bool,
+    /// Whether the next pass surveys all entities for edits.
+    pub surveys: bool,
 }
 
 /// The size of the records of `P` in `world`.
@@ -47,15 +50,16 @@ pub fn stats<P: Propagate>(world: &World) -> Stats {
             journal: engine.patch.journal.entries().len(),
             jobs: engine.history.most_jobs,
             probed: engine.history.probed,
+            surveys: engine.hearing.needs_survey,
         }
     })
 }
 
 /// Checks, just after a pass, that the records agree with each other and with the world.
 pub fn check<P: Propagate>(world: &World) -> Result<(), String> {
-    let Engine { plan, ids, is_dormant, .. } =
+    let Engine { plan, ids, hearing, .. } =
         world.get_resource::<Engine<P>>().ok_or("there is no engine")?;
-    if *is_dormant {
+    if hearing.interest == Interest::FirstNode {
         require!(!has_nodes(world, ids), "the engine is dormant, but there are nodes");
         return Ok(());
     }

@@ -2,13 +2,14 @@
 
 use std::marker::PhantomData;
 
-use bevy_ecs::archetype::Archetypes;
 use bevy_ecs::change_detection::Tick;
 
 use bevy_ecs::prelude::*;
 use bevy_ecs::world::WorldId;
 use bevy_orrery_ecs::Observers;
 
+use crate::hearing::{Hearing, Interest};
+use crate::moves::MoveLog;
 use crate::patch::Patch;
 use crate::plan::{BLOCK, Plan};
 use crate::raw::{Access, Frame, History, Lists, Pass, Tables};
@@ -32,6 +33,9 @@ pub fn propagate_world<P: Propagate>(world: &mut World) {
     P::before_unscheduled_pass(world);
     Pass::<P>::run_exclusive(world);
     watch::after_pass::<P>(world);
+    // No edit can have come between the pass and the return of the observers.
+    let hearing = &mut world.resource_mut::<Engine<P>>().into_inner().hearing;
+    hearing.needs_survey = hearing.interest == Interest::TracelessEdits;
 }
 
 /// Whether a pass of `P` has run in `world`.
@@ -50,8 +54,8 @@ pub(crate) struct Engine<P: Propagate> {
     /// When the last pass ran. `None` means that the plan cannot be trusted.
     pub last_run: Option<Tick>,
     has_run: bool,
-    /// Until the first node comes, the observers wait for that alone, and a pass does nothing.
-    pub is_dormant: bool,
+    pub hearing: Hearing,
+    pub moves: MoveLog,
     pub observers: Observers,
     /// The observer of nodes that are enabled, and how many disabling components it listens for.
     pub enabling: (Observers, usize),
@@ -71,7 +75,8 @@ impl<P: Propagate> Engine<P> {
             history: History::default(),
             last_run: None,
             has_run: false,
-            is_dormant: false,
+            hearing: Hearing::default(),
+            moves: MoveLog::default(),
             observers: Observers::default(),
             enabling: Default::default(),
             tables: Tables::default(),
@@ -84,35 +89,30 @@ impl<P: Propagate> Engine<P> {
         let this_run = access.this_run();
         let is_watching = self.observers.are_among(access.entities(), access.archetypes());
         self.has_run = true;
-        if self.is_dormant && is_watching {
+        if self.hearing.interest == Interest::FirstNode && is_watching {
             return;
         }
         // Taken until the end, so that a pass after a panic starts afresh.
-        let mut last_run = self.last_run.take();
-        if last_run.is_none() || !is_watching {
-            self.note_everything(access.archetypes());
-            last_run = None;
+        let last_run = self.last_run.take().filter(|_| is_watching);
+        if last_run.is_none() {
+            (self.plan, self.patch) = (Plan::new(self.tuning.block_size), Patch::default());
         }
-        let mut frame = Frame::new(access, &mut self.tables, last_run);
-        let patched = self.patch.apply(&mut frame, &mut self.plan);
-        frame.run((&mut self.plan, patched), &self.tuning, &mut self.lists, &mut self.history);
+        let mut frame = Frame::new(access, (&mut self.tables, &mut self.moves), last_run);
+        let edited = self.patch.apply(
+            &mut frame,
+            &mut self.plan,
+            self.hearing.needs_survey || last_run.is_none(),
+        );
+        frame.run((&mut self.plan, edited > 0), &self.tuning, &mut self.lists, &mut self.history);
+        self.hearing.end_pass(edited, frame.entity_count() as usize, self.tuning.shortest_burst);
         self.last_run = Some(this_run);
     }
 
-    fn note_everything(&mut self, archetypes: &Archetypes) {
-        (self.plan, self.patch) = (Plan::new(self.tuning.block_size), Patch::default());
-        let ids = || self.ids.links().chain([self.ids.local]);
-        for archetype in
-            archetypes.iter().filter(|archetype| ids().any(|id| archetype.contains(id)))
-        {
-            for entity in archetype.entities() {
-                self.patch.journal.note(entity.id().index());
-            }
-        }
-        self.patch.journal.sort();
-    }
-
     pub fn bytes(&self) -> usize {
-        self.plan.bytes() + self.patch.bytes() + self.tables.bytes() + self.lists.bytes()
+        self.plan.bytes()
+            + self.patch.bytes()
+            + self.tables.bytes()
+            + self.lists.bytes()
+            + self.moves.bytes()
     }
 }

@@ -28,11 +28,6 @@ impl Journal {
         &self.order
     }
 
-    /// Orders the entries by entity index, which is near the order of spawning.
-    pub fn sort(&mut self) {
-        self.order.sort_unstable_by_key(|entity| entity.index());
-    }
-
     pub fn clear(&mut self) {
         for entity in &self.order {
             self.noted.remove(entity.index() as usize);

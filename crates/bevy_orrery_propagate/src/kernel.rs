@@ -74,6 +74,19 @@ pub trait Job<P: Propagate>: Sized {
     /// work, in units of one recomputed node.
     fn run(self, update: impl Update<P>) -> usize;
 
+    /// Like [`run`](Self::run), for a kernel that holds a whole global in a register. Its `update` also gives
+    /// the new value, so that the job can keep a copy at no cost.
+    #[inline(always)]
+    fn run_copying(
+        self,
+        update: impl Fn(Option<&P::Global>, &P::Local, &mut P::Global) -> (bool, P::Global),
+    ) -> usize {
+        self.run(
+            #[inline(always)]
+            |parent, local, global| update(parent, local, global).0,
+        )
+    }
+
     /// Runs with the functions of `P` itself.
     fn run_portable(self) -> usize {
         self.run(

@@ -45,9 +45,11 @@ extern crate orrery_testkit as wasm_bindgen_test;
 mod check;
 mod enable;
 mod engine;
+mod hearing;
 mod journal;
 mod kernel;
 mod lists;
+mod moves;
 mod patch;
 mod plan;
 
@@ -61,12 +63,13 @@ pub use kernel::Kernel;
 pub use raw::Modifiers;
 pub use rule::{Folders, ModifierSet, Propagate};
 
-/// What the crates of `bevy_orrery` need to give a rule SIMD kernels, and to place its passes. It is
+/// What the crates of `bevy_orrery` need to give a rule SIMD kernels, to place its passes and to follow them. It is
 /// no part of the public API.
 #[doc(hidden)]
 pub mod internals {
     pub use crate::engine::has_run;
     pub use crate::kernel::{Job, Update};
+    pub use crate::moves::Moves;
     pub use crate::raw::Pass;
 }
 

@@ -1,4 +1,4 @@
-//! Reads the entities of the journal, and tells the plan what has become of them.
+//! Reads the entities of the journal, or surveys all, and tells the plan what has become of them.
 
 use bevy_ecs::entity::{Entity, EntityIndex};
 
@@ -44,28 +44,59 @@ pub(crate) struct Patch {
 }
 
 impl Patch {
-    /// Brings `plan` up to date with the journal, and says whether there was anything in it.
-    pub fn apply<P: Propagate>(&mut self, frame: &mut Frame<P>, plan: &mut Plan) -> bool {
+    /// Brings `plan` up to date with the journal, and with all entities if it `surveys`. Returns how many
+    /// were edited.
+    pub fn apply<P: Propagate>(
+        &mut self,
+        frame: &mut Frame<P>,
+        plan: &mut Plan,
+        surveys: bool,
+    ) -> usize {
         if P::FOLDERS == Folders::Transparent {
             frame.changed_ghosts(|entity| self.journal.note(entity));
         }
-        if self.journal.entries().is_empty() {
+        if self.journal.entries().is_empty() && !surveys {
             if std::mem::take(&mut self.is_busy) {
                 self.unlinked = Vec::new();
                 self.journal.shrink();
                 plan.rest();
             }
-            return false;
+            return 0;
         }
         self.is_busy = true;
-        self.read_journal(frame, plan);
+        let mut edited = self.read_journal(frame, plan);
+        if surveys {
+            edited += self.survey(frame, plan) + self.read_journal(frame, plan);
+        }
         plan.settle(P::FOLDERS, |node| self.cyclic.push(node));
         frame.update_lone(plan, &self.unlinked);
         recycle(&mut self.unlinked);
-        true
+        edited
     }
 
-    fn read_journal<P: Propagate>(&mut self, frame: &Frame<P>, plan: &mut Plan) {
+    /// Records each entity that is not what the plan says. Returns how many that were.
+    fn survey<P: Propagate>(&mut self, frame: &Frame<P>, plan: &mut Plan) -> usize {
+        let all = 0..frame.entity_count().max(plan.forest().len() as u32);
+        let Some(last) =
+            all.rev().find_map(|index| news(frame, plan, index)).map(|it| it.entity.index())
+        else {
+            return 0;
+        };
+        if last.index() < INDEX_LIMIT {
+            plan.reserve(last);
+        }
+        let mut edited = 0;
+        for index in 0..=last.index() {
+            if let Some(facts) = news(frame, plan, index) {
+                self.record(plan, &facts);
+                edited += 1;
+            }
+        }
+        edited
+    }
+
+    /// Returns how many entities it held.
+    fn read_journal<P: Propagate>(&mut self, frame: &Frame<P>, plan: &mut Plan) -> usize {
         self.orphans.drain(..).for_each(|orphan| self.journal.note(orphan));
         let entries = self.journal.entries().iter().copied();
         let highest = entries.filter(|entity| entity.index() < INDEX_LIMIT);
@@ -84,9 +115,10 @@ impl Patch {
             done += len;
         }
         self.journal.clear();
+        done
     }
 
-    #[inline]
+    #[inline(always)]
     fn record(&mut self, plan: &mut Plan, facts: &Facts) {
         let &Facts { entity, kind, parent, awaits_parent, needs_update } = facts;
         if entity.index_u32().max(parent.map_or(0, Entity::index_u32)) >= INDEX_LIMIT {
@@ -96,22 +128,38 @@ impl Patch {
         self.orphans.extend(awaits_parent.then_some(entity.index()));
         self.unlinked.extend(needs_update.then_some(entity.index()));
         self.meet(plan, entity);
-        parent.into_iter().for_each(|parent| self.meet(plan, parent));
+        if let Some(parent) = parent
+            && self.meet(plan, parent)
+        {
+            self.journal.note(parent.index());
+        }
         plan.edit(entity.index(), parent.map(Entity::index), kind);
     }
 
     /// If the index of `entity` was another entity's, the children recorded for that are read
-    /// again: a link can outlive its target without any event.
-    #[inline]
-    fn meet(&mut self, plan: &mut Plan, entity: Entity) {
-        if plan.meet(entity) {
+    /// again: a link can outlive its target without any event. Returns whether it was.
+    #[inline(always)]
+    fn meet(&mut self, plan: &mut Plan, entity: Entity) -> bool {
+        let is_new = plan.meet(entity);
+        if is_new {
             plan.forest().children(entity.index()).for_each(|child| self.journal.note(child));
-            self.journal.note(entity.index());
         }
+        is_new
     }
 
     pub fn bytes(&self) -> usize {
         let lists = [&self.cyclic, &self.orphans, &self.unlinked];
         lists.map(bytes_of).iter().sum::<usize>() + self.journal.bytes()
     }
+}
+
+/// What the world says of the entity with this index, unless `plan` knows that.
+#[inline(always)]
+fn news<P: Propagate>(frame: &Frame<P>, plan: &Plan, index: u32) -> Option<Facts> {
+    let facts = frame.facts(EntityIndex::from_raw_u32(index)?);
+    let is_known = plan.knows(facts.entity, facts.parent.map(Entity::index), facts.kind)
+&& !facts.awaits_parent
+// For other rules, an observer goes on reporting that.
+&& !(P::KEEPS_INSERTED_GLOBAL && frame.has_new_global(facts.entity.index()));
+    (!is_known).then_some(facts)
 }

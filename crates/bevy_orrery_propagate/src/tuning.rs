@@ -27,6 +27,8 @@ pub struct Tuning {
     pub parallel_work: usize,
     /// Whether to probe for changes in place of scanning. `None` leaves it to each pass.
     pub probe: Option<bool>,
+    /// The fewest edited entities for which a survey takes the place of the observers.
+    pub shortest_burst: usize,
 }
 
 impl Default for Tuning {
@@ -39,6 +41,7 @@ impl Default for Tuning {
             work_per_job: 1024,
             parallel_work: 12_000,
             probe: None,
+            shortest_burst: 4096,
         }
     }
 }
@@ -46,7 +49,14 @@ impl Default for Tuning {
 impl Tuning {
     /// Makes a world of a few dozen nodes take the paths of a very large one.
     pub fn tiny(block_size: usize) -> Self {
-        Self { block_size, rows_per_job: 11, work_per_job: 50, parallel_work: 0, ..Self::default() }
+        Self {
+            block_size,
+            rows_per_job: 11,
+            work_per_job: 50,
+            parallel_work: 0,
+            shortest_burst: block_size,
+            ..Self::default()
+        }
     }
 
     pub(crate) fn limits(&self) -> Limits {

@@ -12,6 +12,7 @@ use bevy_orrery_ecs::{Listener, Observers};
 
 use crate::enable::{Enabling, disabling_ids};
 use crate::engine::Engine;
+use crate::hearing::Interest;
 
 use crate::rule::{Ids, Propagate};
 
@@ -22,7 +23,13 @@ const NAMED_IN_WARNING: usize = 32;
 /// program that despawns everything takes along.
 pub(crate) fn install<P: Propagate>(world: &mut World) {
     match world.get_resource::<Engine<P>>().filter(|e| e.world == world.id()) {
-        Some(engine) if engine.observers.are_alive(world) => {}
+        Some(engine) if engine.observers.are_alive(world) => {
+            match (engine.hearing.interest, engine.hearing.wants_quiet) {
+                (Interest::AllEdits, true) => listen::<P>(world, Interest::TracelessEdits),
+                (Interest::TracelessEdits, false) => listen::<P>(world, Interest::AllEdits),
+                _ => {}
+            }
+        }
         Some(_) => watch_edits::<P>(world),
         None => {
             let engine = Engine::<P>::new(Ids::register::<P>(world), world.id());
@@ -46,25 +53,38 @@ pub(crate) fn has_nodes(world: &World, ids: &Ids) -> bool {
 }
 
 fn watch_edits<P: Propagate>(world: &mut World) {
-    let ids = world.resource::<Engine<P>>().ids.clone();
-    let is_dormant = !has_nodes(world, &ids);
+    let is_dormant = !has_nodes(world, &world.resource::<Engine<P>>().ids);
+    listen::<P>(world, if is_dormant { Interest::FirstNode } else { Interest::AllEdits });
+    restart::<P>(world);
+}
+
+fn listen<P: Propagate>(world: &mut World, interest: Interest) {
+    let mut engine = world.resource_mut::<Engine<P>>();
+    engine.hearing.interest = interest;
+    engine.hearing.needs_survey |= interest == Interest::TracelessEdits;
+    let ids = engine.ids.clone();
     // Each kind of event that a spawn triggers slows it, so it triggers one. A discard is a
     // replacement or a removal. An input that replaces another needs no entry: its tick tells.
     let (discarded, removed) =
         if P::KEEPS_INSERTED_GLOBAL { (None, Some(ids.global)) } else { (Some(ids.global), None) };
     let listening = Observers::of::<Watcher<P>>(world);
-    let listening = match is_dormant {
-        true => listening.on::<AddEvent>([ids.local]),
-        false => listening
+    let listening = match interest {
+        Interest::FirstNode => listening.on::<AddEvent>([ids.local]),
+        Interest::AllEdits => listening
             .on::<AddEvent>(ids.inputs().chain(ids.links()).chain([ids.global]))
             .on::<DiscardEvent>(discarded.into_iter().chain(ids.links()))
             .on::<RemoveEvent>(ids.inputs().chain(removed))
             .on::<CheckChangeTicks>([]),
+        Interest::TracelessEdits => {
+            let listening =
+                discarded.into_iter().fold(listening, |it, id| it.on::<DiscardEvent>([id]));
+            ids.modifiers()
+                .fold(listening, |it, id| it.on::<RemoveEvent>([id]))
+                .on::<CheckChangeTicks>([])
+        }
     };
     let observers = listening.finish();
-    let mut engine = world.resource_mut::<Engine<P>>();
-    (engine.observers, engine.is_dormant) = (observers, is_dormant);
-    restart::<P>(world);
+    world.resource_mut::<Engine<P>>().observers = observers;
 }
 
 /// Makes the next pass forget all and read the world anew.
@@ -96,12 +116,15 @@ note_each!(AddEvent, DiscardEvent, RemoveEvent);
 impl<P: Propagate> Watcher<P> {
     fn note(mut world: DeferredWorld, entity: Entity) {
         let Some(mut engine) = world.get_resource_mut::<Engine<P>>() else { return };
-        engine.patch.journal.note(entity.index());
-        if engine.is_dormant {
+        let Engine { patch, hearing, observers, tuning, .. } = &mut *engine;
+        patch.journal.note(entity.index());
+        if hearing.interest == Interest::FirstNode {
             // With no observers, a pass reads the whole world until the new ones are there.
-            (engine.is_dormant, engine.observers) = (false, Observers::default());
-            world.commands().queue(install::<P>);
+            (hearing.interest, *observers) = (Interest::AllEdits, Observers::default());
+        } else if !hearing.starts_burst(patch.journal.entries().len(), tuning.shortest_burst) {
+            return;
         }
+        world.commands().queue(install::<P>);
     }
 }
 

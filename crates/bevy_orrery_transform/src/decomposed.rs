@@ -49,6 +49,7 @@ pub struct Decomposed {
 
 impl Decomposed {
     /// With no shear.
+    #[inline]
     pub fn new(translation: DVec3, rotation: DQuat, scale: DVec3) -> Self {
         Self { translation, rotation, shear: Shear::NONE, scale }
     }
@@ -65,11 +66,15 @@ impl Decomposed {
     }
 
     /// `R * H * S`.
+    #[inline(always)]
     pub fn linear(&self) -> DMat3 {
-        (DMat3::from_quat(self.rotation) * self.shear.matrix()).mul_diagonal_scale(self.scale)
+        let turned = DMat3::from_quat(self.rotation);
+        if self.shear == Shear::NONE { turned } else { turned * self.shear.matrix() }
+            .mul_diagonal_scale(self.scale)
     }
 
     /// `T * R * H * S`.
+    #[inline(always)]
     pub fn affine(&self) -> DAffine3 {
         DAffine3::from_mat3_translation(self.linear(), self.translation)
     }
@@ -126,7 +131,20 @@ impl Frame {
 }
 
 /// The inverse of `matrix`, unless its columns are dependent or not finite.
+#[inline(always)]
 pub fn inverse(matrix: &DMat3) -> Option<DMat3> {
+    let DMat3 { x_axis: x, y_axis: y, z_axis: z } = *matrix;
+    let squares = DVec3::new(x.length_squared(), y.length_squared(), z.length_squared());
+    if !(squares.cmpgt(DVec3::splat(1e-60)) & squares.cmplt(DVec3::splat(1e60))).all() {
+        return inverse_of_any_size(matrix);
+    }
+    let is_regular = matrix.determinant().powi(2) > SINGULAR * SINGULAR * squares.element_product();
+    if is_regular { Some(matrix.inverse()) } else { None }
+}
+
+/// It scales the columns first, so that no product overflows.
+#[cold]
+fn inverse_of_any_size(matrix: &DMat3) -> Option<DMat3> {
     let lengths = DVec3::from_array([0, 1, 2].map(|axis| matrix.col(axis).length()));
     let unit = matrix.mul_diagonal_scale(lengths.recip());
     let inverse = || DMat3::from_diagonal(lengths.recip()) * unit.inverse();

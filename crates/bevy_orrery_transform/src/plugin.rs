@@ -118,5 +118,7 @@ pub fn register_types(app: &mut App) {
         .register_type::<(Transform64, GlobalTransform64, RestPose<Transform64>)>()
         .register_type::<(Transform2d, GlobalTransform2d, RestPose<Transform2d>)>();
     app.register_type::<(AttachedTo, crate::worlds::Attachments, FloatingOrigin, Interpolated, Rider)>()
-.register_type::<(MorphWeights, crate::pose::Driven, crate::pose::DrivenWeights)>();
+        .register_type::<(MorphWeights, crate::pose::DrivenWeights)>();
+    #[cfg(feature = "serde")]
+    app.register_type::<crate::pose::Driven>();
 }

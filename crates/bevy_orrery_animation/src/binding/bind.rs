@@ -3,7 +3,7 @@
 use bevy_ecs::prelude::*;
 use bevy_orrery_transform::Transform;
 
-use super::{Binding, BoundClip, Claims, LayerChannels, Names, SPARE_CLIPS, Unclaimed};
+use super::{Binding, BoundClip, Claims, Concern, LayerChannels, Names, SPARE_CLIPS, Unclaimed};
 use crate::clip::Part;
 use crate::root_motion::Root;
 use crate::{Clip, ClipPlayer, Mask, RootMotion, Track, Values};
@@ -15,7 +15,7 @@ const UNBOUND: u32 = u32::MAX;
 /// `player` played it now. A track without one is passed over.
 pub fn bound_nodes(world: &World, player: Entity, clip: &Clip) -> Vec<Option<Entity>> {
     let mut fits = world.get::<Binding>(player).map(|it| it.fits.clone()).unwrap_or_default();
-    let (names, paths) = (Names::of(world, player), &clip.compiled().paths);
+    let (names, paths) = (Names::of(world, player, 0), &clip.compiled().paths);
     names.review(&mut fits);
     let nodes = names.nodes_of(paths, &mut fits);
     let can_set = |track: &Track, node| {
@@ -38,7 +38,9 @@ impl Binding {
         if !self.is_current {
             return !self.channels.parts.is_empty() || player.played().next().is_some();
         }
-        !player.played().all(|(_, index, _)| self.align(index, player))
+        !player
+            .played()
+            .all(|(_, index, _)| self.align(index, player) || self.bind_as_twin(index, player))
             || !player.layers.iter().map(|it| &it.mask).eq(self.layers.iter().map(|it| &it.mask))
             || motion != self.root.as_ref().map(|root| &root.settings)
     }
@@ -51,27 +53,23 @@ impl Binding {
         claims: &mut Claims,
         former: &mut Unclaimed,
     ) {
-        let names = Names::of(world, entity);
+        let paths = player.played().map(|it| it.2.compiled().paths.len()).max().unwrap_or(0);
+        let names = Names::of(world, entity, paths);
         let motion = world.get::<RootMotion>(entity);
         if !self.is_current || motion != self.root.as_ref().map(|root| &root.settings) {
             former.add(&std::mem::take(&mut self.channels));
             self.clips.clear();
+            self.concern = Concern::of(&names, paths);
             names.review(&mut self.fits);
             self.root = motion.map(|it| Root::new(it, &names, (world, entity)).into());
         }
         for (_, index, clip) in player.played() {
             if !self.align(index, player) {
                 let bound = self.bind_clip(clip, &names, claims);
-                self.clips.resize_with(self.clips.len().max(player.clips.len()), || None);
-                self.clips.push(Some(bound));
-                self.align(index, player);
+                self.add_clip_at(index, bound, player);
             }
         }
-        // The oldest of the spare ones go.
-        let spare = self.clips.len().saturating_sub(player.clips.len() + SPARE_CLIPS);
-        if spare > 0 {
-            self.clips.drain(player.clips.len()..player.clips.len() + spare);
-        }
+        self.drop_old_clips(player);
         self.layers.resize_with(player.layers.len(), LayerChannels::default);
         for (channels, layer) in self.layers.iter_mut().zip(&player.layers) {
             channels.mask.clone_from(&layer.mask);
@@ -90,6 +88,10 @@ impl Binding {
             });
             root.choose_up(walks.next(), world);
         }
+        if let Some(concern) = &mut self.concern {
+            concern.add_paths(motion.map(|motion| &motion.bone));
+            concern.find_nodes(world, entity, &names, &self.fits);
+        }
         if let Some(misfit) = self.misfit(player, &names).filter(|_| !self.has_warned) {
             log::warn!("the player on {entity} {misfit}");
             self.has_warned = true;
@@ -98,9 +100,40 @@ impl Binding {
         self.touch();
     }
 
+    /// Binds the clip at `index` with no look at the world, if one for the same nodes and properties is bound.
+    fn bind_as_twin(&mut self, index: usize, player: &ClipPlayer) -> bool {
+        let (id, layout) = (player.clips[index].id(), player.clips[index].compiled().layout);
+        // A walk is worked out from the keys.
+        let twin = self
+            .clips
+            .iter()
+            .flatten()
+            .find(|it| it.layout == layout)
+            .filter(|_| self.root.is_none());
+        let Some(channels) = twin.map(|it| it.channels.clone()) else { return false };
+        self.add_clip_at(index, BoundClip { id, layout, channels, walk: None }, player);
+        self.drop_old_clips(player);
+        true
+    }
+
+    fn add_clip_at(&mut self, index: usize, bound: BoundClip, player: &ClipPlayer) {
+        self.clips.resize_with(self.clips.len().max(player.clips.len()), || None);
+        self.clips.push(Some(bound));
+        self.align(index, player);
+    }
+
+    fn drop_old_clips(&mut self, player: &ClipPlayer) {
+        let spare = self.clips.len().saturating_sub(player.clips.len() + SPARE_CLIPS);
+        if spare > 0 {
+            self.clips.drain(player.clips.len()..player.clips.len() + spare);
+        }
+    }
+
     fn bind_clip(&mut self, clip: &Clip, names: &Names, claims: &mut Claims) -> BoundClip {
         let compiled = clip.compiled();
         let nodes = names.nodes_of(&compiled.paths, &mut self.fits);
+        self.concern.iter_mut().for_each(|concern| concern.add_paths(&*compiled.paths));
+        self.channels.reserve(compiled.paths.len());
         let moved = self.root.as_ref().and_then(|root| root.moved_node());
         let mut channel = |node, part| match part {
             // Root motion places that node.
@@ -114,7 +147,12 @@ impl Binding {
         for held in walk.iter().flat_map(|walk| walk.channels()) {
             channels.extend((!channels.contains(&held)).then_some(held));
         }
-        BoundClip { id: clip.id(), channels: channels.into(), walk: walk.map(Box::new) }
+        BoundClip {
+            id: clip.id(),
+            layout: compiled.layout,
+            channels: compiled.share(&channels),
+            walk: walk.map(Box::new),
+        }
     }
 
     /// Why the player may not do what is asked of it.

@@ -97,6 +97,14 @@ impl Channels {
         prefetch_all(&self.morphs);
     }
 
+    /// Makes room for the transforms of so many nodes in all.
+    pub fn reserve(&mut self, nodes: usize) {
+        let more = nodes.saturating_sub(self.nodes.len());
+        self.nodes.reserve(more);
+        self.parts.reserve(3 * more);
+        self.bases.reserve(3 * more);
+    }
+
     /// The channel for `part` of `entity`. It is added if there is none. Those of a node's weights must
     /// be asked for in their order.
     pub fn of(&mut self, entity: Entity, part: Part, claims: &mut Claims) -> u32 {

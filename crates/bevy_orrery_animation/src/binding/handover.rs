@@ -27,7 +27,7 @@ impl Handover {
                 .get::<Driven>()
                 .filter(|it| it.sampled() != Properties::NONE && has_left(it.player));
             let transform =
-                driven.copied().zip(node.get().copied()).map(|(mut driven, mut local)| {
+                driven.cloned().zip(node.get().copied()).map(|(mut driven, mut local)| {
                     driven.take_write(&local, PoseFrame::is_open_in(world));
                     driven.unconstrain(&mut local);
                     let Properties { translation, rotation, scale } = driven.sampled();

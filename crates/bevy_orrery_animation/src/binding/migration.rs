@@ -47,7 +47,7 @@ pub fn adopt_stored_bases(world: &mut World, player: Entity) {
     if bases.is_empty() {
         return;
     }
-    let names = Names::of(world, player);
+    let names = Names::of(world, player, 0);
     let node = |path: &NamePath| Some(names.resolve(std::slice::from_ref(path), |_| None)[0]?.node);
     let bases: Vec<_> = bases.iter().filter_map(|(path, it)| Some((node(path)?, *it))).collect();
     drop(names);
@@ -66,7 +66,7 @@ pub fn adopt_stored_bases(world: &mut World, player: Entity) {
             driven.player = player;
             node.insert((weights, driven));
         } else if let Some(mut local) = node.get::<Transform>().copied() {
-            let mut driven = node.get::<Driven>().copied().unwrap_or_default();
+            let mut driven = node.get::<Driven>().cloned().unwrap_or_default();
             let (mut base, mut sampled): (_, Properties) =
                 (driven.base(&local, true), driven.sampled());
             match part {

@@ -2,6 +2,7 @@
 
 mod bind;
 mod channels;
+mod concern;
 mod endings;
 mod fits;
 #[cfg(feature = "serde")]
@@ -16,13 +17,18 @@ mod release;
 mod tree;
 mod visibility;
 
+use std::sync::Arc;
+
 use bevy_ecs::entity::MapEntities;
 use bevy_ecs::prelude::*;
 use bevy_orrery_transform::internals::tree::clone_and_map_late;
+use bevy_platform::collections::HashSet;
 
 pub use bind::bound_nodes;
 use channels::Channels;
 pub(crate) use channels::{Claims, Nodes};
+use concern::Concern;
+pub(crate) use concern::names_below;
 pub use fits::Fits;
 #[cfg(feature = "serde")]
 pub use handover::Handover;
@@ -38,6 +44,7 @@ pub(crate) use release::{Unclaimed, note_removal};
 pub(crate) use tree::NameTree;
 use visibility::show_outcome;
 
+use crate::clip::Digest;
 use crate::root_motion::{Root, Walk};
 use crate::{ClipPlayer, Mask};
 
@@ -64,13 +71,15 @@ pub(crate) struct Binding {
     is_grouped: bool,
     pub root: Option<Box<Root>>,
     fits: Fits,
+    concern: Option<Box<Concern>>,
     has_warned: bool,
 }
 
 struct BoundClip {
     id: u64,
+    layout: Digest,
     /// That of each curve, and then any others that it sets.
-    channels: Box<[u32]>,
+    channels: Arc<[u32]>,
     walk: Option<Box<Walk>>,
 }
 
@@ -93,6 +102,16 @@ impl Binding {
 
     pub fn votes(&mut self) -> &mut visibility::Votes {
         &mut self.channels.votes
+    }
+
+    /// Whether it can tell the edits that matter to it from the others.
+    pub fn has_concern(&self) -> bool {
+        self.concern.is_some()
+    }
+
+    /// See [`Concern::is_touched`].
+    pub fn is_touched(&self, edited: &[Entity], arrived: &HashSet<&str>) -> bool {
+        self.concern.as_ref().is_none_or(|concern| concern.is_touched(edited, arrived))
     }
 
     /// Says that the program has written to one of its nodes.

@@ -11,11 +11,14 @@ use crate::{ClipPlayer, NamePath};
 pub(crate) type Names<'w> = NameTree<'w, Entity>;
 
 impl<'w> Names<'w> {
-    pub fn of(world: &'w World, player: Entity) -> Self {
+    /// It has room for so many `expected` names from the start.
+    pub fn of(world: &'w World, player: Entity, expected: usize) -> Self {
         let top = world.get_entity(player).ok();
         let mut names = Self::new(player, top.and_then(name_in_rig));
+        names.reserve(expected);
         let mut stack = Vec::from_iter(top.map(|top| (top, 0)));
         while let Some((node, mut parent)) = stack.pop() {
+            names.walked += 1;
             if let Some(name) = name_in_rig(node).filter(|_| node.id() != player) {
                 parent = names.push(node.id(), name, parent);
             }
@@ -30,6 +33,7 @@ impl<'w> Names<'w> {
     pub fn nodes_of(&self, paths: &[NamePath], fits: &mut Fits) -> Vec<Option<Entity>> {
         let found = self.resolve(paths, |path| fits.0.get(path).copied());
         let fitted = paths.iter().zip(&found).filter_map(|(path, &fit)| Some((path.clone(), fit?)));
+        fits.0.reserve(paths.len().saturating_sub(fits.0.len()));
         fits.0.extend(fitted);
         found.into_iter().map(|fit| Some(fit?.node)).collect()
     }

@@ -63,7 +63,7 @@ impl Binding {
             counts.clear();
             counts.resize(is_sampled.len(), 0);
             let bound = layer.clips().filter_map(|clip| self.clips.get(clip)?.as_ref());
-            for &channel in bound.flat_map(|clip| &clip.channels) {
+            for &channel in bound.flat_map(|clip| &*clip.channels) {
                 counts.get_mut(channel as usize).into_iter().for_each(|count| *count += 1);
             }
             own.vectors.clear();

@@ -24,6 +24,8 @@ pub(crate) struct NameTree<'a, Id> {
     /// Of nodes with one path, the first.
     by_digest: HashMap<Digest, usize>,
     endings: RefCell<Option<Endings<'a>>>,
+    /// How many entities were looked at to find the nodes.
+    pub walked: usize,
 }
 
 impl<'a> NameTree<'a, Digest> {
@@ -50,7 +52,14 @@ impl<'a, Id: Copy + Eq + Hash> NameTree<'a, Id> {
             places: [(id, 0)].into(),
             by_digest: [(digest, 0)].into(),
             endings: RefCell::default(),
+            walked: 0,
         }
+    }
+
+    pub fn reserve(&mut self, nodes: usize) {
+        self.nodes.reserve(nodes);
+        self.places.reserve(nodes);
+        self.by_digest.reserve(nodes);
     }
 
     /// Adds a node below the one at `parent`, and returns its position.
@@ -60,6 +69,11 @@ impl<'a, Id: Copy + Eq + Hash> NameTree<'a, Id> {
         self.places.insert(id, at);
         self.by_digest.entry(digest).or_insert(at);
         at
+    }
+
+    /// Each node that has a name, with that.
+    pub fn named(&self) -> impl Iterator<Item = (Id, &'a str)> {
+        self.nodes.iter().filter_map(|node| Some((node.id, node.name?)))
     }
 
     pub fn has_below_top(&self, node: Id) -> bool {

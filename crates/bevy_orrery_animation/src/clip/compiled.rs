@@ -5,7 +5,7 @@ use std::sync::{Arc, OnceLock};
 use bevy_platform::collections::HashMap;
 use glam::Vec4;
 
-use super::{NamePath, Part, Track};
+use super::{Digest, NamePath, Part, Track};
 use crate::sampling::{Curve, Curves};
 use crate::{AnimationError, Interpolation, TrackError};
 
@@ -20,6 +20,10 @@ pub(crate) struct Compiled {
     pub paths: Vec<NamePath>,
     /// For each curve, its place in `paths` and what it sets there.
     pub parts: Vec<(usize, Part)>,
+    /// Equal for clips whose `paths` and `parts` are, and which so bind alike.
+    pub layout: Digest,
+    /// The channels that its first rig gave it. Like rigs share the list, which keeps it in the cache.
+    first_channels: OnceLock<Arc<[u32]>>,
     pub curves: Arc<Curves>,
     pub duration: f32,
 }
@@ -51,7 +55,18 @@ impl Compiled {
         let curves = compile(&keys).into();
         let duration = tracks.iter().filter_map(|it| it.times.last()).fold(0.0, |a, &b| b.max(a));
         drop(places);
-        Ok(Self { keys: tracks.into(), targets, retargeted: None, paths, parts, curves, duration })
+        let (layout, first_channels) = (layout(&paths, &parts), OnceLock::new());
+        Ok(Self {
+            keys: tracks.into(),
+            targets,
+            retargeted: None,
+            layout,
+            first_channels,
+            paths,
+            parts,
+            curves,
+            duration,
+        })
     }
 
     /// The same keys for other nodes. `paths` stand in for these, and must all differ.
@@ -59,7 +74,24 @@ impl Compiled {
         assert_eq!(paths.len(), self.paths.len());
         let (keys, targets, parts) = (self.keys.clone(), self.targets.clone(), self.parts.clone());
         let (retargeted, curves) = (Some(OnceLock::new()), self.curves.clone());
-        Self { keys, targets, retargeted, paths, parts, curves, duration: self.duration }
+        let (layout, first_channels) = (layout(&paths, &parts), OnceLock::new());
+        Self {
+            keys,
+            targets,
+            retargeted,
+            layout,
+            first_channels,
+            paths,
+            parts,
+            curves,
+            duration: self.duration,
+        }
+    }
+
+    /// A list of these `channels`, which may be shared.
+    pub fn share(&self, channels: &[u32]) -> Arc<[u32]> {
+        let first = self.first_channels.get_or_init(|| channels.into());
+        if **first == *channels { first.clone() } else { channels.into() }
     }
 
     pub fn tracks(&self) -> &[Track] {
@@ -87,6 +119,10 @@ impl Compiled {
         }
         (compile(&keys), parts)
     }
+}
+
+fn layout(paths: &[NamePath], parts: &[(usize, Part)]) -> Digest {
+    Digest::default().then(&(paths, parts))
 }
 
 fn compile(keys: &[(&Track, Part, Vec<Vec4>)]) -> Curves {

@@ -42,7 +42,7 @@ pub struct NamePath {
 pub(crate) struct Digest([u64; 2]);
 
 impl Digest {
-    pub fn then(self, name: &str) -> Self {
+    pub fn then(self, name: &(impl Hash + ?Sized)) -> Self {
         Self([0_u8, 1].map(|half| FixedHasher.hash_one((half, self, name))))
     }
 }
@@ -105,7 +105,8 @@ impl From<NamePath> for Vec<String> {
 
 impl PartialEq for NamePath {
     fn eq(&self, other: &Self) -> bool {
-        self.digest == other.digest && self.names().last() == other.names().last()
+        let is_clone = || Arc::ptr_eq(&self.names, &other.names) && self.len == other.len;
+        self.digest == other.digest && (is_clone() || self.names().last() == other.names().last())
     }
 }
 

@@ -9,6 +9,7 @@ mod clips;
 mod events;
 mod frames;
 mod ik;
+mod large;
 mod layers;
 mod plain;
 mod playing;

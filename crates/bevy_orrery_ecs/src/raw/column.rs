@@ -21,8 +21,8 @@ pub struct Column<C> {
     summary: *const AtomicTick,
     changed_by: MaybeLocation<*mut &'static Location<'static>>,
     len: u32,
-    /// Whether that tick has been set. To set it for each row would make the threads contend.
-    is_summarized: AtomicBool,
+    /// Whether a row has been flagged. To set that tick for each row would make the threads contend.
+    is_flagged: AtomicBool,
 }
 
 // SAFETY: only the unsafe methods follow the pointers. They lead to components, which are `Send`
@@ -41,7 +41,7 @@ impl<C> Default for Column<C> {
             summary: null(),
             changed_by: MaybeLocation::new(null_mut()),
             len: 0,
-            is_summarized: false.into(),
+            is_flagged: false.into(),
         }
     }
 }
@@ -64,7 +64,7 @@ impl<C: Component> Column<C> {
             summary: table.get_summary_tick(id).map_or(null(), std::ptr::from_ref),
             changed_by: table.get_changed_by_slice_for(id).transpose()?.map(start),
             len: table.entity_count(),
-            is_summarized: false.into(),
+            is_flagged: false.into(),
         })
     }
 
@@ -92,7 +92,8 @@ impl<C: Component> Column<C> {
         self.ticks.wrapping_add(row)
     }
 
-    /// Calls `edit` with the value in `row`. If that returns true, flags the value as a `Mut` would.
+    /// Calls `edit` with the value in `row`. If that returns true, flags the value as a `Mut` would, once
+    /// [`summarize`](Self::summarize) has been called too.
     ///
     /// # Safety
     ///
@@ -100,18 +101,28 @@ impl<C: Component> Column<C> {
     #[inline(always)]
     pub unsafe fn edit(&self, row: usize, now: Tick, edit: impl FnOnce(&mut C) -> bool) {
         let &Self { values, ticks, changed_by, .. } = self;
-        // SAFETY: the caller gives us the value, to which the tick and the location belong. The
-        // summary tick is atomic.
+        // SAFETY: the caller gives us the value, to which the tick and the location belong.
         unsafe {
             if edit(&mut *values.add(row)) {
                 *ticks.add(row) = now;
                 changed_by.zip(MaybeLocation::caller()).map(|(by, us)| *by.add(row) = us);
-                if C::HAS_SUMMARY_TICK && !self.is_summarized.load(Relaxed) {
+                if C::HAS_SUMMARY_TICK && !self.is_flagged.load(Relaxed) {
                     std::hint::cold_path();
-                    self.summary.as_ref().inspect(|summary| summary.set(now));
-                    self.is_summarized.store(true, Relaxed);
+                    self.is_flagged.store(true, Relaxed);
                 }
             }
+        }
+    }
+
+    /// Sets the summary tick, if a row has been flagged. It is a call, which would cost a loop its registers.
+    ///
+    /// # Safety
+    ///
+    /// The column must be current.
+    pub unsafe fn summarize(&self, now: Tick) {
+        if self.is_flagged.load(Relaxed) {
+            // SAFETY: the caller's promise. The tick is atomic.
+            unsafe { self.summary.as_ref() }.inspect(|summary| summary.set(now));
         }
     }
 }

@@ -63,12 +63,11 @@ impl Keyed for CheckChangeTicks {
     }
 }
 
-/// Spawns an observer of `components`, or of all events `E` if there are none.
-pub fn listen<E: Keyed, L: Listener<E> + Bundle>(
+/// An observer of `components`, or of all events `E` if there are none.
+pub fn listen<E: Keyed, L: Listener<E>>(
     world: &mut World,
-    listener: L,
     components: impl IntoIterator<Item = ComponentId>,
-) -> Entity {
+) -> Observer {
     let observer = Observer::with_dynamic_runner(|world, _, context, event, _| {
         // Safe code can carry an observer to another world, where its key is another event's.
         if E::key(&world) == Some(context.event_key) {
@@ -78,5 +77,5 @@ pub fn listen<E: Keyed, L: Listener<E> + Bundle>(
     });
     // SAFETY: the runner accepts an event of any key.
     let observer = unsafe { observer.with_event_key(world.register_event_key::<E>()) };
-    world.spawn((observer.with_components(components), listener)).id()
+    observer.with_components(components)
 }

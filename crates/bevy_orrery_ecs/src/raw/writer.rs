@@ -33,8 +33,9 @@ pub struct Writer<'w, 's, C> {
 }
 
 /// A [`Writer`] that many threads can use. Its columns are current.
-pub struct SharedWriter<'a, C> {
+pub struct SharedWriter<'a, C: Component> {
     columns: &'a [Column<C>],
+    tables: &'a [TableId],
     entities: &'a Entities,
     owners: &'a Owners,
     now: Tick,
@@ -56,7 +57,16 @@ impl<C: Component<Mutability = Mutable>> Writer<'_, '_, C> {
             columns[table.as_usize()] = unsafe { Column::of(&all[table], *id) }.unwrap_or_default();
         }
         let (entities, now) = (self.world.entities(), self.now);
-        SharedWriter { columns, entities, owners, now, writer: PhantomData }
+        SharedWriter { columns, tables, entities, owners, now, writer: PhantomData }
+    }
+}
+
+impl<C: Component> Drop for SharedWriter<'_, C> {
+    fn drop(&mut self) {
+        // SAFETY: its columns are current.
+        self.tables
+            .iter()
+            .for_each(|table| unsafe { self.columns[table.as_usize()].summarize(self.now) });
     }
 }
 

@@ -51,6 +51,19 @@ impl Plan {
         is_new
     }
 
+    /// Whether [`meet`](Self::meet) and [`edit`](Self::edit) would tell it nothing new.
+    #[inline]
+    pub fn knows(&self, entity: Entity, parent: Option<EntityIndex>, kind: Kind) -> bool {
+        let is_bare = parent.is_none() && kind == Kind::Folder;
+        if entity.index_u32() as usize >= self.forest.len() {
+            return is_bare;
+        }
+        let record = &self.forest[entity.index()];
+        let is_same = record.generation == entity.generation().to_bits() as u16;
+        (record.parent, record.kind) == (parent, kind)
+            && (is_same || is_bare && record.first_child.is_none())
+    }
+
     /// Records what `entity` is now. Both entities must have been met.
     #[inline]
     pub fn edit(&mut self, entity: EntityIndex, parent: Option<EntityIndex>, kind: Kind) {
@@ -61,7 +74,9 @@ impl Plan {
         self.forest[entity].kind = kind;
         // A ghost has no slot to mark, so any change to one counts as a move.
         if old.parent != parent || old.kind != kind || kind == Kind::Ghost {
-            self.edits.moved.push(entity);
+            if self.edits.moved.last() != Some(&entity) {
+                self.edits.moved.push(entity);
+            }
         } else {
             self.edits.stayed.push(entity);
         }
@@ -70,7 +85,7 @@ impl Plan {
     /// Brings the blocks up to date with the edits, and marks the slots that those make dirty. Calls
     /// `cyclic` with each node that they put on or below a cycle.
     pub fn settle(&mut self, folders: Folders, cyclic: impl FnMut(EntityIndex)) {
-        self.evict_moved();
+        self.evict_moved(folders);
         self.blocks.tidy();
         self.place_moved(folders, cyclic);
         for &entity in &self.edits.stayed {
@@ -90,7 +105,7 @@ impl Plan {
         }
     }
 
-    fn evict_moved(&mut self) {
+    fn evict_moved(&mut self, folders: Folders) {
         let Self { blocks, forest, edits } = self;
         let mut kept = 0;
         for next in 0..edits.moved.len() {
@@ -100,11 +115,17 @@ impl Plan {
             }
             let top = edits.moved[next];
             let record = &mut forest[top];
-            // A node that stands alone needs no layout.
-            if record.is_unlinked() && record.first_child.is_none() {
+            // A node that stands alone needs no layout, nor does an entity that is gone.
+            let alone = match record.kind {
+                Kind::Unlinked => Some(Place::Lone),
+                Kind::Folder if folders == Folders::Opaque => Some(Place::Skipped),
+                Kind::Folder => Some(Place::Folder { anchor: None }),
+                _ => None,
+            };
+            if let Some(place) = alone.filter(|_| record.parent.or(record.first_child).is_none()) {
                 record.has_ghost = false;
                 blocks.evict(top);
-                blocks.places.set(top, Place::Lone);
+                blocks.places.set(top, place);
                 continue;
             }
             forest.descend(top, |entity| {

@@ -37,6 +37,7 @@ impl Mask {
         self.0[usize::from(slot / 64)] |= 1 << (slot % 64);
     }
 
+    #[inline(always)]
     pub fn remove(&mut self, slot: u8) {
         self.0[usize::from(slot / 64)] &= !(1 << (slot % 64));
     }
@@ -59,6 +60,13 @@ impl Mask {
     #[inline(always)]
     pub fn len(&self) -> usize {
         self.0.iter().map(|word| word.count_ones() as usize).sum()
+    }
+
+    /// The lowest slot.
+    #[inline(always)]
+    pub fn first(&self) -> Option<u8> {
+        let word = self.0.iter().position(|&word| word != 0)?;
+        Some((word * 64) as u8 + self.0[word].trailing_zeros() as u8)
     }
 
     /// Like [`iter`](Self::iter), in a form that a kernel's loops inline.

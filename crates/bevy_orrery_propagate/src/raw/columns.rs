@@ -81,13 +81,14 @@ impl<P: Propagate> Columns<P> {
         prefetch(self.globals.tick(row));
     }
 
-    /// Like [`prefetch_node`](Self::prefetch_node), if the same is done for the rows around it.
+    /// Like [`prefetch_node`](Self::prefetch_node) for the row that is `ahead` of `row`, if the same is done for
+    /// the rows around it.
     #[inline(always)]
-    pub fn prefetch_in_run(&self, row: usize) {
-        prefetch(self.globals.entity(row));
-        prefetch_start(self.locals.wrapping_add(row));
-        prefetch_start(self.globals.value(row));
-        prefetch(self.globals.tick(row));
+    pub fn prefetch_in_run(&self, row: usize, ahead: usize) {
+        prefetch(self.globals.entity(row).wrapping_add(ahead));
+        prefetch_start(self.locals.wrapping_add(row).wrapping_add(ahead));
+        prefetch_start(self.globals.value(row).wrapping_add(ahead));
+        prefetch(self.globals.tick(row).wrapping_add(ahead));
     }
 
     /// Asks for what it takes to build on the node in `row`.

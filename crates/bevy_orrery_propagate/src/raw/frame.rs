@@ -9,6 +9,7 @@ use bevy_ecs::storage::{Table, TableId};
 use super::columns::Columns;
 use super::row::Row;
 use super::{Access, Tables};
+use crate::moves::MoveLog;
 use crate::patch::Facts;
 use crate::plan::{Kind, Slot};
 use crate::rule::Propagate;
@@ -19,13 +20,54 @@ pub(crate) struct Frame<'w, P: Propagate> {
     pub(super) columns: &'w [Columns<P>],
     pub(super) with_local: &'w [TableId],
     pub(super) window: Window,
+    pub(super) moves: &'w MoveLog,
+}
+
+impl<P: Propagate> Drop for Frame<'_, P> {
+    fn drop(&mut self) {
+        for table in self.with_local {
+            // SAFETY: the columns were renewed for this frame, and no row moves while it has its access.
+            unsafe { self.columns[table.as_usize()].globals.summarize(self.access.this_run()) };
+        }
+    }
 }
 
 impl<'w, P: Propagate> Frame<'w, P> {
-    pub fn new(access: Access<'w, P>, tables: &'w mut Tables<P>, last_run: Option<Tick>) -> Self {
+    pub fn new(
+        access: Access<'w, P>,
+        (tables, moves): (&'w mut Tables<P>, &'w mut MoveLog),
+        last_run: Option<Tick>,
+    ) -> Self {
         tables.renew(&access);
-        let window = Window::new(last_run, access.this_run());
-        Self { access, columns: &tables.columns, with_local: &tables.with_local, window }
+        let (window, Tables { columns, with_local, .. }) =
+            (Window::new(last_run, access.this_run()), &*tables);
+        // SAFETY: only the summary ticks of the globals are read through this.
+        let all = unsafe { &access.world.storages().tables };
+        let rows = || with_local.iter().map(|id| columns[id.as_usize()].len()).sum();
+        let is_clean = |table: &Table| {
+            !table.has_column(access.ids.global)
+                || table
+                    .get_summary_tick(access.ids.global)
+                    .is_some_and(|it| !window.holds(it.get()))
+        };
+        moves.start(rows, || last_run.filter(|_| all.iter().all(is_clean)));
+        Self { access, columns, with_local, window, moves }
+    }
+
+    /// How many entity indices the world has used.
+    pub fn entity_count(&self) -> u32 {
+        self.access.entities().len()
+    }
+
+    /// Whether the entity with this index has got its global since the last pass.
+    pub fn has_new_global(&self, index: EntityIndex) -> bool {
+        let tick = self.position(index).and_then(|(table, row)| {
+            self.table(TableId::from_usize(table))
+                .get_added_ticks_slice_for(self.access.ids.global)?
+                .get(row)
+        });
+        // SAFETY: a pass has the globals, and writes no such tick.
+        tick.is_some_and(|tick| self.window.holds(unsafe { *tick.get() }))
     }
 
     pub(super) fn table(&self, id: TableId) -> &'w Table {
@@ -34,7 +76,7 @@ impl<'w, P: Propagate> Frame<'w, P> {
     }
 
     /// What the world says of the entity with this index.
-    #[inline]
+    #[inline(always)]
     pub fn facts(&self, index: EntityIndex) -> Facts {
         let entities = self.access.entities();
         let entity = entities.resolve_from_index(index);
@@ -81,14 +123,14 @@ impl<'w, P: Propagate> Frame<'w, P> {
     /// `columns` is `self.columns`, which a caller can keep in registers.
     #[inline(always)]
     pub(super) fn find<'c>(&self, columns: &'c [Columns<P>], slot: &Slot) -> Option<Row<'c, P>> {
-        match hinted(columns, slot).and_then(|(table, row)| table.row(row)) {
-            Some(row) if row.entity() == slot.entity() => Some(row),
-            _ => {
+        at_hint(columns, slot).or_else(
+            #[inline(always)]
+            || {
                 std::hint::cold_path();
                 let (table, row) = self.look_up(slot)?;
                 columns.get(table)?.row(row)
-            }
-        }
+            },
+        )
     }
 
     /// Whether the local of the node in `slot` changed since the last pass.
@@ -120,4 +162,19 @@ pub(super) fn hinted<'c, P: Propagate>(
 ) -> Option<(&'c Columns<P>, usize)> {
     let (table, row) = slot.hint();
     Some((columns.get(table)?, row))
+}
+
+/// The row of the node in `slot`, if it is where it was last seen.
+#[inline(always)]
+pub(super) fn at_hint<'c, P: Propagate>(
+    columns: &'c [Columns<P>],
+    slot: &Slot,
+) -> Option<Row<'c, P>> {
+    let (table, row) = hinted(columns, slot)?;
+    let row = table.row(row)?;
+    if row.entity() != slot.entity() {
+        std::hint::cold_path();
+        return None;
+    }
+    Some(row)
 }

@@ -8,7 +8,6 @@ use super::agenda::{Agenda, Entry, Parent};
 use super::columns::Columns;
 use super::dirty::Awake;
 use super::frame::hinted;
-use super::row::Row;
 use super::sweep::LONGEST_JOB;
 use crate::plan::{BLOCK, Dirty, Mask, Plan, Slot};
 use crate::rule::Propagate;
@@ -16,6 +15,8 @@ use bevy_orrery_ecs::prefetch::CAN_PREFETCH;
 
 /// How many nodes ahead rows are asked for: enough to cover the latency of memory.
 const AHEAD: usize = 16;
+/// The same for a job that streams, whose nodes take less time.
+pub(super) const STREAM_AHEAD: usize = 48;
 /// A job streams unless more than one node in this many is clean, or starts a run of rows.
 const STRAYS: usize = 8;
 /// The tables whose runs are told apart. Rows in more than these seldom lie in runs.
@@ -97,7 +98,7 @@ impl<'a, P: Propagate, const STREAMING: bool> Lookahead<'a, P, STREAMING> {
             // A run that goes on from the last is asked for by that one's nodes.
             let rows = if first.wrapping_sub(last) <= BLOCK { 1 } else { rows };
             if let Some(columns) = self.columns.get(table) {
-                (first..first + rows).for_each(|row| columns.prefetch_in_run(row));
+                (first..first + rows).for_each(|row| columns.prefetch_in_run(row, 0));
             }
         }
     }
@@ -120,15 +121,6 @@ impl<'a, P: Propagate, const STREAMING: bool> Lookahead<'a, P, STREAMING> {
             && let Some((columns, row)) = hinted(self.columns, slot)
         {
             columns.prefetch_node(row);
-        }
-    }
-
-    /// Asks for a later row of the run that `row` is in.
-    #[inline(always)]
-    pub fn at_row(&self, row: &Row<P>) {
-        if STREAMING {
-            let (columns, index) = row.position();
-            columns.prefetch_in_run(index + AHEAD);
         }
     }
 

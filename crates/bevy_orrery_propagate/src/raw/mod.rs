@@ -23,6 +23,7 @@ mod modifiers;
 mod row;
 mod scan;
 mod stages;
+mod stream;
 mod sweep;
 
 pub(crate) use access::Access;

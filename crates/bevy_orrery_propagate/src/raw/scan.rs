@@ -102,6 +102,7 @@ impl<'w, P: Propagate> Frame<'w, P> {
         for &node in nodes.iter().filter(|&&node| plan.places().get(node) == Place::Lone) {
             let found = self.position(node).and_then(|(table, row)| self.columns[table].row(row));
             if let Some(row) = found {
+                self.moves.add(1, |list| list.push(node));
                 // SAFETY: no other thread has this frame, and there is no parent.
                 unsafe { row.update(null(), self.access.this_run(), update_portable::<P>) };
             }
@@ -143,6 +144,7 @@ impl<P: Propagate> Job<P> for Scan<'_, P> {
                 && changed == u64::MAX
                 && entities.iter().all(|entity| place(entity) == Some(Packed::LONE))
             {
+                frame.moves.add(64, |list| list.extend(entities.iter().map(|it| it.index())));
                 self.update_lone(span.start + chunk * 64, 0..64, &update);
                 computed += 64;
                 continue;
@@ -156,6 +158,8 @@ impl<P: Propagate> Job<P> for Scan<'_, P> {
             }
             marked += (changed ^ lone).count_ones() as usize;
             if lone != 0 && may_be_lone {
+                let nodes = Ones(lone).map(|bit| entities[bit].index());
+                frame.moves.add(lone.count_ones() as usize, |list| list.extend(nodes));
                 self.update_lone(span.start + chunk * 64, Ones(lone), &update);
                 computed += lone.count_ones() as usize;
             }

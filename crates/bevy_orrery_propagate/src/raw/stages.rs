@@ -178,7 +178,7 @@ impl<P: Propagate> Stages for Run<'_, P> {
         if let Step::Wave { blocks_per_job, .. } = self.step {
             let blocks = self.lists.awake.chunks(blocks_per_job).nth(job).unwrap_or_default();
             let probing = self.now.probed;
-            P::accelerate(kernel, Sweep { frame, plan, blocks, patched, probing, carried })
+            P::accelerate(kernel, Sweep { frame, plan, blocks, kernel, patched, probing, carried })
         } else {
             P::accelerate(kernel, Scan { frame, plan, span: self.lists.spans[job], any_marked })
         }

@@ -4,8 +4,10 @@
 #[macro_use]
 extern crate orrery_testkit as wasm_bindgen_test;
 
+mod bursts;
 mod contract;
 mod hostile;
+mod moves;
 mod random;
 mod route;
 mod scale;

@@ -24,21 +24,37 @@ impl Influences {
         let sets: Vec<_> = (0..).map_while(set).collect();
         let vertices =
             sets.iter().map(|(joints, weights)| joints.len().min(weights.len())).min()?;
-        let weighted = |vertex| {
-            let pairs = sets.iter().flat_map(move |&set| pairs_in(set, vertex));
-            pairs.filter(|&(_, weight)| weight > 0.0 && weight.is_finite())
+        let is_weight = |weight: f32| weight > 0.0 && weight.is_finite();
+        let count = |vertex| {
+            sets.iter()
+                .map(|&set| weights_in(set, vertex).into_iter().filter(|&it| is_weight(it)).count())
+                .sum()
         };
-        let per_vertex = (0..vertices).map(|vertex| weighted(vertex).count()).fold(1, usize::max);
-        let mut pairs = vec![(0, 0.0); vertices * per_vertex];
-        for (vertex, own) in pairs.chunks_mut(per_vertex).enumerate() {
-            let sum: f64 = weighted(vertex).map(|(_, weight)| f64::from(weight)).sum();
-            own[0] = (index(sets[0].0.get::<1>(vertex)[0]), 1.0);
-            for (pair, (joint, weight)) in own.iter_mut().zip(weighted(vertex)) {
-                *pair = (joint, (f64::from(weight) / sum) as f32);
+        let per_vertex = (0..vertices).map(count).fold(1, usize::max);
+        let (mut joints, mut weights) =
+            (vec![0; vertices * per_vertex], vec![0.0; vertices * per_vertex]);
+        for (vertex, (joints, weights)) in
+            joints.chunks_mut(per_vertex).zip(weights.chunks_mut(per_vertex)).enumerate()
+        {
+            let (mut len, mut sum) = (0, 0.0);
+            for &set in &sets {
+                for (joint, weight) in
+                    set.0.get::<4>(vertex).into_iter().zip(weights_in(set, vertex))
+                {
+                    if is_weight(weight) {
+                        (joints[len], weights[len]) = (index(joint), weight);
+                        (len, sum) = (len + 1, sum + f64::from(weight));
+                    }
+                }
+            }
+            weights[..len]
+                .iter_mut()
+                .for_each(|weight| *weight = (f64::from(*weight) / sum) as f32);
+            if len == 0 {
+                (joints[0], weights[0]) = (index(sets[0].0.get::<1>(vertex)[0]), 1.0);
             }
         }
-        let joint_count = pairs.iter().map(|&(joint, _)| joint.saturating_add(1) as usize).max()?;
-        let (joints, weights) = pairs.into_iter().unzip();
+        let joint_count = joints.iter().max()?.saturating_add(1) as usize;
         Some(Self { joints, weights, per_vertex, joint_count })
     }
 
@@ -80,13 +96,12 @@ impl Influences {
     }
 }
 
-fn pairs_in(
-    (joints, weights): (&Attribute, &Attribute),
-    vertex: usize,
-) -> impl Iterator<Item = (u32, f32)> {
-    let width = joints.format().width.min(weights.format().width);
-    let joints = joints.get::<4>(vertex).map(index);
-    joints.into_iter().zip(weights.get::<4>(vertex)).take(width.into())
+/// Those for which the set has no joint are 0.
+#[inline(always)]
+fn weights_in((joints, weights): (&Attribute, &Attribute), vertex: usize) -> [f32; 4] {
+    let (width, all) =
+        (joints.format().width.min(weights.format().width), weights.get::<4>(vertex));
+    std::array::from_fn(|at| if at < width.into() { all[at] } else { 0.0 })
 }
 
 /// A number that is no index is beyond any skin.

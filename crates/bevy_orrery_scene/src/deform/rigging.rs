@@ -1,8 +1,8 @@
 //! What is worked out once for a mesh or strokes that can be deformed.
 
-use std::collections::BTreeMap;
 use std::sync::OnceLock;
 
+use bevy_platform::collections::HashMap;
 use glam::Vec3;
 
 use super::Influences;
@@ -36,16 +36,20 @@ impl<'a> Geometry<'a> {
     pub fn rigging(&self) -> &'a Rigging {
         self.rigging.get_or_init(|| {
             let influences = Influences::of(self.data);
-            let mut joint_boxes = BTreeMap::new();
-            for (vertex, &point) in self.positions.iter().enumerate() {
-                for (joint, _) in influences.iter().flat_map(|it| it.of_vertex(vertex)) {
-                    let bounds = joint_boxes.entry(joint).or_insert(Aabb::EMPTY);
-                    *bounds = bounds.union(Aabb { min: point, max: point });
+            let mut joint_boxes = HashMap::new();
+            if let Some(influences) = &influences {
+                for (vertex, &point) in self.positions.iter().enumerate() {
+                    for (joint, _) in influences.of_vertex(vertex) {
+                        let bounds = joint_boxes.entry(joint).or_insert(Aabb::EMPTY);
+                        *bounds = bounds.union(Aabb { min: point, max: point });
+                    }
                 }
             }
+            let mut joint_boxes = Vec::from_iter(joint_boxes);
+            joint_boxes.sort_unstable_by_key(|it| it.0);
             let targets = self.data.morph_targets.iter();
             let target_boxes = targets.map(|target| offsets_box(target.get("POSITION"))).collect();
-            Rigging { influences, joint_boxes: joint_boxes.into_iter().collect(), target_boxes }
+            Rigging { influences, joint_boxes, target_boxes }
         })
     }
 }

@@ -139,9 +139,19 @@ impl Attribute {
     /// # Panics
     ///
     /// If there is no such vertex.
-    #[inline]
+    #[inline(always)]
     pub fn get<const N: usize>(&self, vertex: usize) -> [f32; N] {
         let bytes = self.element(vertex);
+        match bytes.as_chunks().0.first_chunk::<N>() {
+            Some(floats) if self.format.number == NumberType::F32 => {
+                std::array::from_fn(|at| f32::from_le_bytes(floats[at]))
+            }
+            _ => self.convert(bytes),
+        }
+    }
+
+    #[inline]
+    fn convert<const N: usize>(&self, bytes: &[u8]) -> [f32; N] {
         let integers = |numbers: [f32; N], one: f32| match self.format.normalized {
             true => std::array::from_fn(|part| match part < self.format.width as usize {
                 true => (numbers[part] / one).max(-1.0),

@@ -4,14 +4,14 @@ use bevy_ecs::entity::Entities;
 use bevy_ecs::prelude::*;
 use bevy_ecs::query::QueryData;
 use bevy_ecs::system::SystemParam;
-use bevy_orrery_ecs::Unfiltered;
+use bevy_orrery_ecs::{Unfiltered, Watched, changed, reader};
+use bevy_orrery_propagate::internals::Moves;
 use bevy_orrery_transform::{GlobalTransform, Poses, ReadPoses, Transform};
 
 use super::Journal;
 use crate::index::{Description, Item};
 use crate::switch::Lod;
 use crate::{InheritedVisibility, Light, Material, SceneError, SceneIndex, Shape, Strokes, Use};
-use bevy_orrery_ecs::{Watched, changed, changed_up_to, reader};
 
 pub(super) type IsItem =
     (Or<(With<Shape>, With<Strokes>, With<Light>, With<Use>, With<Lod>)>, Unfiltered);
@@ -38,6 +38,7 @@ pub(crate) struct Items<'w, 's> {
     unplaced: Query<'w, 's, Entity, IsUnplaced>,
     lineages: Poses<'w, 's>,
     moves: Watched<'w, 's, GlobalTransform, (With<Transform>, IsItem)>,
+    pass: Moves<'w, 's, Transform>,
     visibilities: Watched<'w, 's, InheritedVisibility, IsItem>,
     shapes: Watched<'w, 's, Shape, IsItem>,
     materials: Watched<'w, 's, Material, IsItem>,
@@ -122,7 +123,7 @@ impl Items<'_, '_> {
     }
 
     pub(super) fn follow_moves(&self, index: &mut SceneIndex) {
-        let moved = changed_up_to(&self.moves, index.most_single_moves());
+        let moved = self.pass.up_to(&self.moves, index.most_single_moves());
         if moved.len() <= index.most_single_moves() {
             index.move_some(&moved);
         } else if let Some(pose_of) = reader(&self.moves, self.entities) {

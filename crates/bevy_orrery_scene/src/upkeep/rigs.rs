@@ -3,19 +3,19 @@
 use bevy_ecs::entity::Entities;
 use bevy_ecs::prelude::*;
 use bevy_ecs::system::SystemParam;
-use bevy_orrery_ecs::Unfiltered;
+use bevy_orrery_ecs::{Unfiltered, Watched, changed, read_removals, reader};
+use bevy_orrery_propagate::internals::Moves;
 use bevy_orrery_transform::{GlobalTransform, Transform};
 use glam::Affine3A;
 
 use crate::SceneIndex;
 use crate::deform::{DeformedBy, Drivers, DriversData, MorphWeights, Skin};
 use crate::index::Rigs;
-use bevy_orrery_ecs::read_removals;
-use bevy_orrery_ecs::{Watched, changed, changed_up_to, reader};
 
 #[derive(SystemParam)]
 pub(crate) struct RigChanges<'w, 's> {
     poses: Watched<'w, 's, GlobalTransform, (With<Transform>, Unfiltered)>,
+    pass: Moves<'w, 's, Transform>,
     skins: Watched<'w, 's, Skin>,
     weights: Watched<'w, 's, MorphWeights>,
     sources: Watched<'w, 's, DeformedBy>,
@@ -39,7 +39,7 @@ impl RigChanges<'_, '_> {
             return self.lost_sources.clear();
         }
         let most = deformations.most_notes();
-        let moved = changed_up_to(&self.poses, most);
+        let moved = self.pass.up_to(&self.poses, most);
         let mut note = |entity| deformations.note(entity);
         let is_known = read_removals(&mut self.lost_poses, &mut note)
             & read_removals(&mut self.lost_locals, &mut note)

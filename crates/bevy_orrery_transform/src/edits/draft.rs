@@ -37,6 +37,7 @@ pub struct Checked<L> {
 }
 
 impl<K: NodeKind> Draft<K> {
+    #[inline(always)]
     pub fn new(member: &Member<K>, above: Pose) -> Result<Self, NodeError> {
         let (old, local) =
             member.local.zip(member.decomposed()).ok_or(NodeError::NotANode(member.entity))?;
@@ -54,6 +55,7 @@ impl<K: NodeKind> Draft<K> {
         })
     }
 
+    #[inline(always)]
     pub fn inherited(&self) -> Inherited {
         self.modifiers.inherited(&self.above.affine)
     }
@@ -62,6 +64,7 @@ impl<K: NodeKind> Draft<K> {
         self.local.translation != K::widen(&self.old).translation
     }
 
+    #[inline(always)]
     pub fn world(&self) -> DAffine3 {
         self.inherited().carry(&self.local.affine())
     }
@@ -91,10 +94,12 @@ impl<K: NodeKind> Draft<K> {
         })
     }
 
+    #[inline(always)]
     pub fn invert(&self, above: &DMat3) -> Result<DMat3, NodeError> {
         inverse(above).ok_or(NodeError::NotInvertible(self.parent))
     }
 
+    #[inline(always)]
     pub fn set_world_translation(&mut self, translation: DVec3) -> Result<(), NodeError> {
         let origin = self.inherited().origin;
         self.local.translation = self.invert(&origin.matrix3)? * (translation - origin.translation);

@@ -17,6 +17,7 @@ use std::marker::PhantomData;
 
 use bevy_ecs::prelude::*;
 
+use crate::spaces::plain::{self, PlainLine};
 use crate::spaces::{Lineage, Member};
 use crate::{NodeError, NodeKind, PosesMut, Transform};
 pub(crate) use all_kinds::{AllKinds, Moves};
@@ -81,7 +82,7 @@ impl<'w, K: NodeKind> PosesMut<'w, '_, K> {
 impl<K: NodeKind, T: Target<K>> NodeMut<'_, '_, K, T> {
     /// The node's pose in the world. It equals what the next pass gives.
     pub fn current_global_transform(&self) -> Result<K::Global, NodeError> {
-        Ok(self.lineage(Some(self.node))?.global_or_identity())
+        Lineage::global_of(&*self.target, self.node)
     }
 
     fn lineage(&self, entity: Option<Entity>) -> Result<Lineage<K>, NodeError> {
@@ -92,7 +93,17 @@ impl<K: NodeKind, T: Target<K>> NodeMut<'_, '_, K, T> {
         self.target.member(entity).ok_or(NodeError::Missing(entity))
     }
 
+    #[inline(always)]
     fn draft(&self) -> Result<Draft<K>, NodeError> {
+        let mut line = PlainLine::<K>::new();
+        if self.target.plain_line(self.node, &mut line) {
+            let member = Member::plain(line[0], line.get(1).map(|it| it.0));
+            return Draft::new(&member, plain::pose::<K>(&line[1..]));
+        }
+        self.draft_by_lineage()
+    }
+
+    fn draft_by_lineage(&self) -> Result<Draft<K>, NodeError> {
         let mut lineage = self.lineage(Some(self.node))?;
         let member = lineage.0.pop().ok_or(NodeError::Missing(self.node))?;
         Draft::new(&member, lineage.pose())
@@ -103,11 +114,11 @@ impl<K: NodeKind, T: Target<K>> NodeMut<'_, '_, K, T> {
     }
 
     /// Like `commit`, but a node that can ride keeps a translation that is too long for f32 in f64.
-    fn commit_far(&mut self, mut draft: Draft<K>) -> Result<(), NodeError> {
+    fn commit_far(&mut self, draft: &mut Draft<K>) -> Result<(), NodeError> {
         if draft.rides && draft.has_moved() {
             draft.check::<T>()?;
             draft.local.translation -= self.target.take_excess(draft.local.translation);
         }
-        self.commit(&draft)
+        self.commit(draft)
     }
 }

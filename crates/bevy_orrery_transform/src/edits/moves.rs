@@ -13,14 +13,14 @@ impl<K: NodeKind, T: Target<K>> NodeMut<'_, '_, K, T> {
         let (mut draft, pose) = (self.draft()?, K::widen_global(&pose));
         draft.set_axes(draft.invert(&draft.inherited().axes)? * pose.matrix3);
         draft.set_world_translation(pose.translation)?;
-        self.commit_far(draft)
+        self.commit_far(&mut draft)
     }
 
     /// Puts the node's origin at this point of the world, and changes nothing else.
     pub fn set_global_translation(&mut self, translation: K::Vector) -> Result<(), NodeError> {
         let mut draft = self.draft()?;
         draft.set_world_translation(K::widen_vector(translation, draft.world().translation.z))?;
-        self.commit_far(draft)
+        self.commit_far(&mut draft)
     }
 
     /// Turns the node to this rotation in the world. Its place, size and shape there stay.
@@ -54,7 +54,7 @@ impl<K: NodeKind, T: Target<K>> NodeMut<'_, '_, K, T> {
             Space::Parent if draft.modifiers.inherits_all() => draft.local.translation += offset,
             _ => draft.translate_in_world(self.world_from(space, &draft)?.matrix3 * offset)?,
         }
-        self.commit_far(draft)
+        self.commit_far(&mut draft)
     }
 
     /// Turns the node where it stands, about the axes of `space`.
@@ -116,7 +116,7 @@ impl<K: NodeKind, T: Target<K>> NodeMut<'_, '_, K, T> {
                 draft.map_world_axes(turn, DVec3::ONE)?;
             }
         }
-        self.commit_far(draft)
+        self.commit_far(&mut draft)
     }
 
     fn world_from(&self, space: Space, draft: &Draft<K>) -> Result<DAffine3, NodeError> {

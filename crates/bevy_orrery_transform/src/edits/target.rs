@@ -6,6 +6,7 @@ use glam::DVec3;
 use super::draft::Checked;
 use crate::far::FarLink;
 use crate::modifiers::set_modifier;
+use crate::spaces::plain::PlainLine;
 use crate::spaces::{Member, Source};
 use crate::{NodeError, NodeKind, PosesMut, WorldPoses};
 
@@ -25,6 +26,11 @@ pub trait Target<K: NodeKind>: Source<K> {
 }
 
 impl<K: NodeKind> Source<K> for EntityWorldMut<'_> {
+    #[inline]
+    fn plain_line<'a>(&'a self, node: Entity, line: &mut PlainLine<'a, K>) -> bool {
+        WorldPoses::<K>::new(self.world()).climb(node, line)
+    }
+
     fn bare_member(&self, entity: Entity) -> Option<Member<K>> {
         WorldPoses::new(self.world()).bare_member(entity)
     }

@@ -23,8 +23,8 @@ pub const FIRST_TERMS: [i32; 16] =
 pub const SECOND_TERMS: [i32; 16] =
     lanes([[p(Z, Z), p(W, Z), p(W, Y)], [p(W, Z), p(Z, Z), p(W, X)], [p(W, Y), p(W, X), p(Y, Y)]]);
 
-/// The sign bit, in the lanes that subtract. `p - q` and `p + -q` are the same number.
-pub const SIGNS: [i32; 16] = lanes([[0, 0, i32::MIN], [i32::MIN, 0, 0], [0, i32::MIN, 0]]);
+/// The sign of the second term.
+pub const SIGNS: [i32; 16] = lanes([[1, 1, -1], [-1, 1, 1], [1, -1, 1]]);
 /// A bit for each lane on the diagonal.
 pub const DIAGONAL: u16 = 0b1100_0010_0001;
 /// A bit for each lane that means something.

@@ -1,7 +1,7 @@
 //! `parent * T * R * S` and the test for change, in SIMD.
 //!
 //! Each kernel does the very operations of glam's `from_scale_rotation_translation` and matrix
-//! product, in their order and with no fused multiply-add, so that results are equal to the last
+//! product, in their order and with their roundings, so that results are equal to the last
 //! bit. All but the one for AVX-512 are written on `fearless_simd`, for any instruction set.
 
 mod affine;

@@ -17,28 +17,34 @@ macro_rules! single_precision_kind {
         impl $crate::internals::kinds::Widening<glam::Vec3, glam::Quat, glam::Affine3A> for $kind {
             $($constants)*
 
+            #[inline]
             fn widen(local: &$local) -> $crate::internals::kinds::Decomposed {
                 let (translation, scale) = (local.translation.into(), local.scale.into());
                 $crate::internals::kinds::Decomposed::new(translation, local.rotation.as_dquat(), scale)
             }
 
+            #[inline]
             fn narrow(parts: &$crate::internals::kinds::Decomposed, _: &$local) -> $local {
                 let (translation, scale) = (parts.translation.as_vec3(), parts.scale.as_vec3());
                 $local { translation, rotation: parts.rotation.as_quat(), scale }
             }
 
+            #[inline]
             fn widen_global(global: &Self::Global) -> glam::DAffine3 {
                 global.affine().as_daffine3()
             }
 
+            #[inline]
             fn narrow_global(affine: &glam::DAffine3) -> Self::Global {
                 affine.as_affine3a().into()
             }
 
+            #[inline]
             fn widen_vector(vector: glam::Vec3, _: f64) -> glam::DVec3 {
                 vector.into()
             }
 
+            #[inline]
             fn narrow_vector(vector: glam::DVec3) -> glam::Vec3 {
                 vector.as_vec3()
             }

@@ -39,7 +39,15 @@ impl Inherit {
     pub const NONE: Self = Self { translation: false, rotation: false, scale: false };
 
     /// What the node takes from a parent with this pose.
+    #[inline(always)]
     pub(super) fn take_from(self, world_from_parent: &DAffine3) -> Inherited {
+        match self == Self::ALL {
+            true => Inherited { origin: *world_from_parent, axes: world_from_parent.matrix3 },
+            false => self.take_part_of(world_from_parent),
+        }
+    }
+
+    fn take_part_of(self, world_from_parent: &DAffine3) -> Inherited {
         let parent = &world_from_parent.matrix3;
         let axes = match (self.rotation, self.scale) {
             (true, true) => *parent,
@@ -71,6 +79,7 @@ pub(crate) struct Inherited {
 }
 
 impl Inherited {
+    #[inline]
     pub fn carry(&self, local: &DAffine3) -> DAffine3 {
         let translation = self.origin.transform_point3(local.translation);
         DAffine3::from_mat3_translation(self.axes * local.matrix3, translation)

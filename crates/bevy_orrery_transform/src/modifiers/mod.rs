@@ -52,6 +52,7 @@ impl PoseModifiers {
         set_modifier(node, self.inherit);
     }
 
+    #[inline]
     pub(crate) fn inherits_all(&self) -> bool {
         self.inherit == Inherit::ALL
     }
@@ -72,6 +73,7 @@ impl PoseModifiers {
     }
 
     /// What the node takes from a parent with this pose.
+    #[inline(always)]
     pub(crate) fn inherited(&self, world_from_parent: &DAffine3) -> Inherited {
         self.inherit.take_from(world_from_parent)
     }

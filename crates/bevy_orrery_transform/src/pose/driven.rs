@@ -1,7 +1,9 @@
 //! The record of a node whose `Transform` is driven.
 
 use bevy_ecs::prelude::*;
-use glam::Quat;
+#[cfg(all(feature = "bevy_reflect", feature = "serde"))]
+use bevy_reflect::{ReflectDeserialize, ReflectSerialize};
+use glam::{Quat, Vec3};
 
 use super::PoseFrame;
 use crate::Transform;
@@ -9,7 +11,7 @@ use crate::kinds::cast;
 
 /// Some of a transform's translation, rotation and scale.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[cfg_attr(feature = "bevy_reflect", derive(bevy_reflect::Reflect), type_path = "bevy_orrery")]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Properties {
     /// Whether the translation is among them.
     pub translation: bool,
@@ -49,19 +51,20 @@ impl Properties {
 /// What clips and constraints have done to a node's `Transform`. It is never flagged as changed, so
 /// its tick tells when it was inserted.
 ///
-/// The first cache line has all that a playing clip touches. Reflection stores it, so its fields keep
+/// It is one cache line, with all that a playing clip touches. Reflection stores it, so its fields keep
 /// their names.
-#[derive(Component, Clone, Copy, Debug)]
+#[derive(Component, Clone, Debug)]
 #[component(summary_tick)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[cfg_attr(
-    feature = "bevy_reflect",
+    all(feature = "bevy_reflect", feature = "serde"),
     derive(bevy_reflect::Reflect),
     type_path = "bevy_orrery",
-    reflect(Component, Clone)
+    reflect(opaque, Component, Clone, Serialize, Deserialize)
 )]
-#[repr(C, align(64))]
+#[repr(align(64))]
 pub struct Driven {
-    shown: Transform,
+    shown: Packed,
     /// The player that samples it, or last did.
     #[entities]
     pub player: Entity,
@@ -69,6 +72,25 @@ pub struct Driven {
     sampled: Properties,
     /// Whether a constraint has set the rotation.
     is_constrained: bool,
+    undriven: Box<Undriven>,
+}
+
+/// A transform with no padding.
+#[derive(Clone, Copy, Debug)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+struct Packed([f32; 4], Vec3, Vec3);
+
+impl From<&Transform> for Packed {
+    #[inline]
+    fn from(it: &Transform) -> Self {
+        Self(it.rotation.into(), it.translation, it.scale)
+    }
+}
+
+/// What the node would have otherwise.
+#[derive(Clone, Debug, Default)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+struct Undriven {
     /// Only the driven properties mean something.
     base: Transform,
     /// The rotation that the first constraint found.
@@ -78,17 +100,21 @@ pub struct Driven {
 impl Default for Driven {
     fn default() -> Self {
         Self {
-            shown: Transform::IDENTITY,
+            shown: (&Transform::IDENTITY).into(),
             player: Entity::PLACEHOLDER,
             sampled: Properties::NONE,
             is_constrained: false,
-            base: Transform::IDENTITY,
-            unconstrained: Quat::IDENTITY,
+            undriven: Box::default(),
         }
     }
 }
 
 impl Driven {
+    fn shown(&self) -> Transform {
+        let Packed(rotation, translation, scale) = self.shown;
+        Transform { translation, rotation: Quat::from_array(rotation), scale }
+    }
+
     /// The properties that clips set.
     #[inline]
     pub fn sampled(&self) -> Properties {
@@ -107,8 +133,8 @@ impl Driven {
     /// The base of the node whose transform is `local`. See [`PoseFrame::is_open`] for the flag.
     pub fn base(&self, local: &Transform, is_frame_open: bool) -> Transform {
         let driven = self.driven();
-        if is_frame_open { driven } else { driven.equal_in(local, &self.shown) }
-            .select(&self.base, local)
+        if is_frame_open { driven } else { driven.equal_in(local, &self.shown()) }
+            .select(&self.undriven.base, local)
     }
 
     /// Takes in what the program has written to `local`.
@@ -118,15 +144,15 @@ impl Driven {
 
     /// Like [`rebase`](Self::rebase), for a `local` that the program may have turned.
     fn author(&mut self, base: Transform, local: &Transform) {
-        if local.rotation != self.shown.rotation {
-            self.unconstrained = local.rotation;
+        if local.rotation != self.shown().rotation {
+            self.undriven.unconstrained = local.rotation;
         }
         self.rebase(base, local);
     }
 
     /// Makes `base` the base, and `local` what is shown.
     pub fn rebase(&mut self, base: Transform, local: &Transform) {
-        (self.base, self.shown) = (base, *local);
+        (self.undriven.base, self.shown) = (base, local.into());
     }
 
     /// Lets clips set these properties. Those that nothing drives any more return to their base.
@@ -141,27 +167,43 @@ impl Driven {
     /// Shows the sampled properties of `pose`. Returns whether that changed `local`.
     #[inline]
     pub fn show(&mut self, local: &mut Transform, pose: &Transform) -> bool {
-        self.shown = self.sampled.select(pose, local);
-        let old = std::mem::replace(local, self.shown);
-        old.rotation != local.rotation || old != *local
+        let Properties { translation, rotation, scale } = self.sampled;
+        let mut has_changed = false;
+        if rotation {
+            has_changed = local.rotation != pose.rotation;
+            (local.rotation, self.shown.0) = (pose.rotation, pose.rotation.into());
+        }
+        if translation {
+            has_changed = has_changed || local.translation != pose.translation;
+            (local.translation, self.shown.1) = (pose.translation, pose.translation);
+        }
+        if scale {
+            has_changed = has_changed || local.scale != pose.scale;
+            (local.scale, self.shown.2) = (pose.scale, pose.scale);
+        }
+        has_changed
     }
 
     /// Shows the rotation that a constraint gives.
     pub fn constrain(&mut self, local: &mut Transform, rotation: Quat) {
         if !self.is_constrained {
-            (self.base, self.unconstrained) = (self.base(local, true), local.rotation);
+            (self.undriven.base, self.undriven.unconstrained) =
+                (self.base(local, true), local.rotation);
             self.is_constrained = true;
         }
         local.rotation = rotation;
-        self.shown = *local;
+        self.shown = (&*local).into();
     }
 
     /// Takes back what constraints did. All writes must have been taken in.
     pub fn unconstrain(&mut self, local: &mut Transform) {
         if std::mem::take(&mut self.is_constrained) {
-            local.rotation =
-                if self.sampled.rotation { self.unconstrained } else { self.base.rotation };
-            self.shown = *local;
+            local.rotation = if self.sampled.rotation {
+                self.undriven.unconstrained
+            } else {
+                self.undriven.base.rotation
+            };
+            self.shown = (&*local).into();
         }
     }
 }

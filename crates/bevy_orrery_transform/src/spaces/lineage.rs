@@ -29,6 +29,7 @@ impl Pose {
     }
 
     /// What a node counts from, if this is its parent's pose.
+    #[inline]
     pub fn or_carrier(self, carrier: Option<&Carrier>) -> Self {
         carrier.map_or(self, |carrier| Self { affine: carrier.pose(), signs: DVec3::ONE })
     }
@@ -102,8 +103,17 @@ impl<K: NodeKind> Lineage<K> {
         self.0.iter().fold(None, |above, member| member.global(above))
     }
 
-    pub(crate) fn global_or_identity(&self) -> K::Global {
-        self.global().unwrap_or_else(|| K::narrow_global(&DAffine3::IDENTITY))
+    /// The [`global`](Self::global) of the lineage of `node`, or the identity.
+    #[inline]
+    pub(crate) fn global_of(
+        source: &(impl Source<K> + ?Sized),
+        node: Entity,
+    ) -> Result<K::Global, NodeError> {
+        if let Some(global) = super::plain::global(source, node) {
+            return Ok(global);
+        }
+        let global = Self::of(source, Some(node))?.global();
+        Ok(global.unwrap_or_else(|| K::narrow_global(&DAffine3::IDENTITY)))
     }
 
     pub(crate) fn pose(&self) -> Pose {
@@ -123,12 +133,16 @@ impl<K: NodeKind> Lineage<K> {
         let mut branches = self.0[shared..].iter().chain(&target.0[shared..]);
         let shared =
             if branches.all(|member| member.modifiers.inherits_all()) { shared } else { 0 };
-        let [from, to] = [self, target].map(|lineage| Pose::through(&lineage.0[shared..]).affine);
-        let Some(inverse) = crate::decomposed::inverse(&to.matrix3) else {
-            let culprit = target.0.last().map_or(Entity::PLACEHOLDER, |member| member.entity);
-            return Err(NodeError::NotInvertible(culprit));
-        };
-        let translation = inverse * (from.translation - to.translation);
-        Ok(DAffine3::from_mat3_translation(inverse * from.matrix3, translation))
+        let poses = [self, target].map(|lineage| Pose::through(&lineage.0[shared..]).affine);
+        let culprit = target.0.last().map_or(Entity::PLACEHOLDER, |member| member.entity);
+        between(poses).ok_or(NodeError::NotInvertible(culprit))
     }
+}
+
+/// What takes points from the first of two spaces to the second, if that can be inverted.
+#[inline]
+pub(super) fn between([from, to]: [DAffine3; 2]) -> Option<DAffine3> {
+    let inverse = crate::decomposed::inverse(&to.matrix3)?;
+    let translation = inverse * (from.translation - to.translation);
+    Some(DAffine3::from_mat3_translation(inverse * from.matrix3, translation))
 }

@@ -58,6 +58,15 @@ impl<K: NodeKind> Member<K> {
         }
     }
 
+    /// A node of a [plain](super::plain) line.
+    pub(crate) fn plain((entity, local): (Entity, &K::Local), parent: Option<Entity>) -> Self {
+        let link = parent.map(ChildOf);
+        Self::from_data(
+            entity,
+            (Some(local), (true, false, false), (link.as_ref(), None), (None, None)),
+        )
+    }
+
     pub(super) fn from_data(
         entity: Entity,
         data: (Option<&K::Local>, Marks, LinkData, ModifierData),

@@ -6,6 +6,7 @@ mod limb;
 mod lineage;
 mod member;
 mod memo;
+pub(crate) mod plain;
 mod poses;
 mod sources;
 

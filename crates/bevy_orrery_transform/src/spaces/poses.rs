@@ -3,8 +3,9 @@
 use bevy_ecs::entity::Entity;
 
 use super::Source;
+use super::lineage::between;
 use super::sources::AuthoredSource;
-use super::{Conversion, Lineage, Space};
+use super::{Conversion, Lineage, Space, plain};
 use crate::far::locate;
 use crate::{GlobalTransform64, NodeError, NodeKind, Transform};
 
@@ -16,7 +17,7 @@ use crate::{GlobalTransform64, NodeError, NodeKind, Transform};
 pub trait ReadPoses<K: NodeKind>: AuthoredSource<K> {
     /// The pose of `node` in the world. It equals what the next pass gives.
     fn current_global_transform(&self, node: Entity) -> Result<K::Global, NodeError> {
-        Ok(Lineage::of(self, Some(node))?.global_or_identity())
+        Lineage::global_of(self, node)
     }
 
     /// The local transform of `node` as the program, a file or a fixed step last wrote it: without what
@@ -48,7 +49,12 @@ pub trait ReadPoses<K: NodeKind>: AuthoredSource<K> {
     /// What takes points, vectors, normals and rays from one space to another. `Space::Own` and
     /// `Space::Parent` are those of `node`.
     fn conversion(&self, node: Entity, from: Space, to: Space) -> Result<Conversion<K>, NodeError> {
-        self.transform_parent(node).ok_or(NodeError::Missing(node))?;
+        if !matches!(from, Space::Own | Space::Parent) {
+            self.transform_parent(node).ok_or(NodeError::Missing(node))?;
+        }
+        if let Some(to_from) = plain::branches(self, node, [from, to]).and_then(between) {
+            return Ok(Conversion::from_affine(to_from));
+        }
         let lineage = |space| match space {
             Space::Own => Lineage::of(self, Some(node)),
             Space::Parent => {

@@ -5,11 +5,12 @@ use std::marker::PhantomData;
 use bevy_ecs::prelude::*;
 use bevy_ecs::query::{QueryData, ROQueryItem};
 use bevy_ecs::system::SystemParam;
-use bevy_orrery_ecs::Unfiltered;
+use bevy_orrery_ecs::{Climb, ClimbingQuery, Unfiltered};
 use bevy_orrery_propagate::Propagate;
 use glam::DVec3;
 
 use super::member::{MemberData, transform_parent};
+use super::plain::{self, PlainFilter, PlainLine};
 use super::{Member, ReadPoses};
 use crate::edits::OwnSpace;
 use crate::far::{Carriers, FarLink, Origin, Rider};
@@ -32,6 +33,12 @@ pub trait Source<K: NodeKind> {
 
     #[doc(hidden)]
     fn origin(&self) -> DVec3;
+
+    /// Fills `line` for `node`, and returns true, if that is known to be [`plain`].
+    #[doc(hidden)]
+    fn plain_line<'a>(&'a self, _node: Entity, _line: &mut PlainLine<'a, K>) -> bool {
+        false
+    }
 
     /// The entity whose pose the local transform of `entity` counts from.
     #[doc(hidden)]
@@ -80,9 +87,20 @@ impl<'w, K: NodeKind> WorldPoses<'w, K> {
     pub fn new(world: &'w World) -> Self {
         Self(world, PhantomData)
     }
+
+    #[inline]
+    pub(crate) fn climb(&self, node: Entity, line: &mut PlainLine<'w, K>) -> bool {
+        Climb::of(self.0)
+            .is_some_and(|it| plain::climb(&it, &PlainFilter::<K>::of(self.0), node, line))
+    }
 }
 
 impl<K: NodeKind> Source<K> for WorldPoses<'_, K> {
+    #[inline]
+    fn plain_line<'a>(&'a self, node: Entity, line: &mut PlainLine<'a, K>) -> bool {
+        self.climb(node, line)
+    }
+
     fn bare_member(&self, entity: Entity) -> Option<Member<K>> {
         self.0.get_entity(entity).ok().map(Member::of)
     }
@@ -116,7 +134,8 @@ type FarData<K> = (
 /// The [`Source`] of a system. `L` is a reference to the local transform.
 #[derive(SystemParam)]
 pub struct Links<'w, 's, K: NodeKind, L: LocalAccess<K>> {
-    members: Query<'w, 's, MemberData<K, L>, Unfiltered>,
+    members: ClimbingQuery<'w, 's, Local<K>, MemberData<K, L>>,
+    plain: bevy_ecs::system::Local<'s, PlainFilter<K>>,
     far: Query<'w, 's, FarData<K>, Unfiltered>,
     origin: Option<Res<'w, Origin>>,
 }
@@ -127,8 +146,13 @@ pub trait LocalAccess<K: NodeKind>: QueryData<ReadOnly = &'static Local<K>> + 's
 impl<K: NodeKind, L: QueryData<ReadOnly = &'static Local<K>> + 'static> LocalAccess<K> for L {}
 
 impl<K: NodeKind, L: LocalAccess<K>> Source<K> for Links<'_, '_, K, L> {
+    #[inline]
+    fn plain_line<'a>(&'a self, node: Entity, line: &mut PlainLine<'a, K>) -> bool {
+        plain::climb(self.members.climb(), &self.plain, node, line)
+    }
+
     fn bare_member(&self, entity: Entity) -> Option<Member<K>> {
-        Some(Member::from_data(entity, self.members.get(entity).ok()?))
+        Some(Member::from_data(entity, self.members.query().get(entity).ok()?))
     }
 
     fn far_link(&self, entity: Entity) -> Option<FarLink> {
@@ -212,6 +236,11 @@ impl<K: NodeKind> PosesMut<'_, '_, K> {
 macro_rules! read_through_links {
     ($($param:ident),*) => {$(
         impl<K: NodeKind> Source<K> for $param<'_, '_, K> {
+            #[inline]
+            fn plain_line<'a>(&'a self, node: Entity, line: &mut PlainLine<'a, K>) -> bool {
+                self.links.plain_line(node, line)
+            }
+
             fn bare_member(&self, entity: Entity) -> Option<Member<K>> {
                 self.links.bare_member(entity)
             }
@@ -240,6 +269,11 @@ read_through_links!(Poses, PosesMut);
 impl<K: NodeKind> ReadPoses<K> for WorldPoses<'_, K> {}
 
 impl<K: NodeKind, S: Source<K>> Source<K> for &S {
+    #[inline]
+    fn plain_line<'a>(&'a self, node: Entity, line: &mut PlainLine<'a, K>) -> bool {
+        S::plain_line(self, node, line)
+    }
+
     fn bare_member(&self, entity: Entity) -> Option<Member<K>> {
         S::bare_member(self, entity)
     }

@@ -28,9 +28,18 @@ pub trait Links {
     /// `None` for an entity that does not exist.
     #[doc(hidden)]
     fn relations(&self, entity: Entity) -> Option<Relations<'_>>;
+
+    /// Its parent and its list of children alone.
+    #[doc(hidden)]
+    #[inline]
+    fn family(&self, entity: Entity) -> Option<(Option<Entity>, &[Entity])> {
+        let (link, children, _) = self.relations(entity)?;
+        Some((link.map(ChildOf::parent), children.map_or(&[], |children| children)))
+    }
 }
 
 impl Links for World {
+    #[inline]
     fn relations(&self, entity: Entity) -> Option<Relations<'_>> {
         let entity = self.get_entity(entity).ok()?;
         Some((entity.get(), entity.get(), entity.get()))
@@ -38,6 +47,7 @@ impl Links for World {
 }
 
 impl Links for Hierarchy<'_, '_> {
+    #[inline]
     fn relations(&self, entity: Entity) -> Option<Relations<'_>> {
         self.entities.get(entity).ok()
     }
@@ -102,7 +112,7 @@ pub trait Walks: Links + Sized {
 }
 
 pub(super) fn parent_of(links: &dyn Links, entity: Entity) -> Option<Option<Entity>> {
-    Some(links.relations(entity)?.0.map(ChildOf::parent))
+    Some(links.family(entity)?.0)
 }
 
 fn name_of(links: &dyn Links, entity: Entity) -> Option<&str> {
@@ -120,17 +130,18 @@ pub fn children_of(links: &dyn Links, parent: Entity) -> impl DoubleEndedIterato
 pub struct Walk<'a> {
     links: &'a dyn Links,
     by_level: bool,
-    /// Entities and their depths.
-    waiting: VecDeque<(Entity, usize)>,
-    /// The entity last returned, unless its children are to be skipped.
-    open: Option<Entity>,
+    /// Entities, each with its list of children and its depth.
+    waiting: VecDeque<(Entity, &'a [Entity], usize)>,
+    /// The entity last returned and its list, unless its children are to be skipped.
+    open: Option<(Entity, &'a [Entity])>,
     depth: usize,
 }
 
 impl<'a> Walk<'a> {
     fn new(links: &'a dyn Links, top: Entity, by_level: bool) -> Result<Self, NodeError> {
         line(top, |entity| parent_of(links, entity))?;
-        Ok(Self { links, by_level, waiting: [(top, 0)].into(), open: None, depth: 0 })
+        let listed = links.family(top).unwrap_or_default().1;
+        Ok(Self { links, by_level, waiting: [(top, listed, 0)].into(), open: None, depth: 0 })
     }
 
     /// How far below the top the entity last returned is.
@@ -165,17 +176,21 @@ impl<'a> Walk<'a> {
 impl Iterator for Walk<'_> {
     type Item = Entity;
 
+    #[inline]
     fn next(&mut self) -> Option<Entity> {
-        if let Some(parent) = self.open.take() {
-            let children = children_of(self.links, parent).map(|child| (child, self.depth + 1));
+        if let Some((parent, listed)) = self.open.take() {
+            let children = listed.iter().filter_map(|&child| {
+                let (link, listed) = self.links.family(child)?;
+                (link == Some(parent)).then_some((child, listed, self.depth + 1))
+            });
             if self.by_level {
                 self.waiting.extend(children);
             } else {
                 children.rev().for_each(|child| self.waiting.push_front(child));
             }
         }
-        let (entity, depth) = self.waiting.pop_front()?;
-        (self.open, self.depth) = (Some(entity), depth);
+        let (entity, listed, depth) = self.waiting.pop_front()?;
+        (self.open, self.depth) = (Some((entity, listed)), depth);
         Some(entity)
     }
 }
