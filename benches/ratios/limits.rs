@@ -41,22 +41,27 @@ pub fn drift() -> Result<(), String> {
 
 pub fn spawn() -> Result<(), String> {
     orrery_bench::say!(
-        "\nSpawning 250,000 nodes, and the first pass (at most 1.05 times Bevy's time):\n"
+        "\nSpawning or despawning 250,000 nodes, and the next pass (at most 1.05 times Bevy's time):\n"
     );
     heading(&["Shape", "Bevy ms", "Ours", "Drop-in"]);
     let crowd = Scene { name: "rigs", shape: rigs::<3677>, ..Scene::named("humanoids_active") };
     for scene in [crowd, Scene::named("large_tree"), Scene::named("flat")] {
         let roles = [Race::BEVY, contenders()].concat();
-        let mut laps: [Laps; 4] = Default::default();
+        let mut laps: [[Laps; 4]; 2] = Default::default();
         for _ in 0..9 {
-            for (role, laps) in roles.iter().zip(&mut laps) {
-                laps.0.push(role.stage(&scene).opening());
+            for (side, role) in roles.iter().enumerate() {
+                let mut show = role.stage(&scene);
+                laps[0][side].0.push(show.opening());
+                (0..3).for_each(|_| _ = show.frame());
+                laps[1][side].0.push(show.closing());
             }
         }
-        let [on, off, ours, drop_in] = laps.map(|laps| laps.whole());
-        let bevy = on.min(off);
-        let [ours, drop_in] = [ours, drop_in].map(|time| limited(time / bevy, 2, 1.05));
-        line([scene.name.to_owned(), format!("{bevy:.1}"), ours, drop_in]);
+        for (laps, edit) in laps.into_iter().zip(["spawn", "despawn"]) {
+            let [on, off, ours, drop_in] = laps.map(|laps| laps.whole());
+            let bevy = on.min(off);
+            let [ours, drop_in] = [ours, drop_in].map(|time| limited(time / bevy, 2, 1.05));
+            line([format!("{edit} {}", scene.name), format!("{bevy:.1}"), ours, drop_in]);
+        }
     }
     Ok(())
 }

@@ -31,6 +31,10 @@ pub trait Show {
     fn opening(&self) -> Frame {
         Frame::default()
     }
+    /// A frame in which the scene is despawned.
+    fn closing(&mut self) -> Frame {
+        Frame::default()
+    }
     /// The world matrices, in the order of the shape.
     fn matrices(&self) -> Vec<Affine3A>;
     /// The same, each worked out from its ancestors with no pass.
@@ -199,6 +203,17 @@ impl<F: Flavor> Show for Staged<F> {
 
     fn opening(&self) -> Frame {
         self.opening
+    }
+
+    fn closing(&mut self) -> Frame {
+        let (world, roots) = (
+            self.app.world_mut(),
+            self.entities.iter().zip(&self.shape).filter(|it| it.1.is_none()),
+        );
+        Frame {
+            edits: timed(|| roots.for_each(|(&root, _)| _ = world.despawn(root))),
+            pass: self.pass(),
+        }
     }
 
     fn matrices(&self) -> Vec<Affine3A> {

@@ -57,6 +57,8 @@ pub(crate) use uris::is_embedded;
 pub struct Gltf {
     file: Arc<File>,
     content: Mutex<Option<Arc<Content>>>,
+    /// With the scene of its import, and whether that was of nodes only.
+    last_spawned: Mutex<Option<KeptBlueprint>>,
 }
 
 /// What is known of a file once it is open.
@@ -97,6 +99,8 @@ pub struct Imported {
     /// What the file holds that was not imported, or had to be mended.
     pub omissions: Vec<Omission>,
 }
+
+type KeptBlueprint = ((Option<usize>, bool), Arc<Blueprint>);
 
 impl Import {
     /// Spawns the scene with this index.
@@ -167,7 +171,7 @@ impl Gltf {
         let document = Document::parse(text, &mut budget, &mut notes)?;
         let tree = Tree::new(&document, &mut notes)?;
         let file = File { document, tree, binary, other_chunks: others, folders, budget, notes };
-        Ok(Self { file: Arc::new(file), content: Mutex::default() })
+        Ok(Self { file: Arc::new(file), content: Mutex::default(), last_spawned: Mutex::default() })
     }
 
     /// How many scenes the file has. One with none is taken to have a scene of all its nodes.
@@ -201,7 +205,7 @@ impl Gltf {
         if let Some(parent) = import.parent.filter(|&parent| world.get_entity(parent).is_err()) {
             return Err(NodeError::Missing(parent).into());
         }
-        Ok(Blueprint::new(self, import)?.spawn(world, import.parent))
+        Ok(self.blueprint(import)?.spawn(world, import.parent))
     }
 
     /// Spawns a scene of the file as a shared subtree, to be used any number of times. Its root is
@@ -211,9 +215,18 @@ impl Gltf {
         world: &mut World,
         import: &Import,
     ) -> Result<(Shared, Imported), GltfError> {
-        let blueprint = Blueprint::new(self, import)?;
+        let blueprint = self.blueprint(import)?;
         let root = world.spawn(Transform::IDENTITY).id();
         Ok((world.share(root)?, blueprint.spawn(world, Some(root))))
+    }
+
+    fn blueprint(&self, import: &Import) -> Result<Arc<Blueprint>, GltfError> {
+        let mut kept = self.last_spawned.lock().unwrap_or_else(std::sync::PoisonError::into_inner);
+        let key = (import.scene, import.nodes_only);
+        match kept.as_ref().filter(|it| it.0 == key) {
+            Some((_, blueprint)) => Ok(blueprint.clone()),
+            None => Ok(kept.insert((key, Arc::new(Blueprint::new(self, import)?))).1.clone()),
+        }
     }
 }
 

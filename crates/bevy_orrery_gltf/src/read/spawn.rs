@@ -12,8 +12,8 @@ use bevy_orrery_transform::{RestPose, Shear, Transform};
 use super::geometry::Geometry;
 use super::meshes::{Part, Parts};
 use super::report::Notes;
-use super::tree::{Link, Tree};
-use super::{Content, Gltf, Import, Imported, Rig, node_parts, report};
+use super::tree::Link;
+use super::{Content, File, Gltf, Import, Imported, Rig, node_parts, report};
 use crate::budget::Budget;
 use crate::error::invalid;
 use crate::list::List;
@@ -21,14 +21,31 @@ use crate::origin::{PartId, Spawn};
 use crate::schema::LIGHTS;
 use crate::{Extras, GltfError, GltfNode, GltfSource, MeshLabel};
 
-pub struct Blueprint<'a> {
-    tree: &'a Tree,
-    spawn: Arc<Spawn>,
+/// Spawns a bundle together with those of the optional components that are there. To insert one later would move
+/// the entity to another table.
+macro_rules! spawn_with {
+    ($world:ident, $bundle:expr;) => { $world.spawn($bundle) };
+    ($world:ident, $bundle:expr; $first:expr, $($others:expr,)*) => {
+        match $first {
+            Some(it) => spawn_with!($world, ($bundle, it); $($others,)*),
+            None => spawn_with!($world, $bundle; $($others,)*),
+        }
+    };
+}
+
+pub struct Blueprint {
+    file: Arc<File>,
+    scene: Option<usize>,
+    /// `None` if it is of nodes only.
+    content: Option<Arc<Content>>,
+    rig: Arc<Rig>,
     /// What is left after it.
     #[cfg(feature = "serde")]
     pub budget: Budget,
     /// Depth-first.
     nodes: Vec<(Link, RestPose)>,
+    /// For each node of the file, how many of the `nodes` are its children.
+    child_counts: Vec<usize>,
     /// For those nodes that have anything. It is in their order.
     contents: Vec<NodeContent>,
     pub notes: Notes,
@@ -51,8 +68,8 @@ struct NodeContent {
     instances: Option<Arc<[Transform]>>,
 }
 
-impl<'a> Blueprint<'a> {
-    pub fn new(gltf: &'a Gltf, import: &Import) -> Result<Self, GltfError> {
+impl Blueprint {
+    pub fn new(gltf: &Gltf, import: &Import) -> Result<Self, GltfError> {
         let (file, tree, mut notes) = (&gltf.file, &gltf.file.tree, gltf.file.notes.clone());
         let scene = tree.scene(import.scene)?;
         let links = tree.walk(scene, &mut notes)?;
@@ -81,10 +98,15 @@ impl<'a> Blueprint<'a> {
             Ok(pose) => Ok((link, pose)),
             Err(problem) => Err(invalid(tree.place(link.0), problem)),
         };
+        let mut child_counts = vec![0; tree.nodes.len()];
+        links.iter().filter_map(|link| link.1).for_each(|parent| child_counts[parent] += 1);
         let nodes = links.into_iter().map(posed).collect::<Result<_, _>>()?;
         Ok(Self {
-            tree,
-            spawn: Spawn::new(content, rig, scene),
+            file: file.clone(),
+            scene,
+            content,
+            rig,
+            child_counts,
             nodes,
             contents,
             notes,
@@ -94,32 +116,37 @@ impl<'a> Blueprint<'a> {
     }
 
     pub fn rig(&self) -> &Rig {
-        &self.spawn.rig
+        &self.rig
+    }
+
+    fn new_spawn(&self) -> Arc<Spawn> {
+        Spawn::new(self.content.clone(), self.rig.clone(), self.scene)
     }
 
     /// An import of the scene whose nodes have no entities yet.
     #[cfg(feature = "serde")]
     pub fn into_bare_spawn(self) -> Arc<Spawn> {
-        let mut entities = vec![None; self.tree.nodes.len()];
+        let mut entities = vec![None; self.file.tree.nodes.len()];
         self.nodes.iter().for_each(|((node, _), _)| entities[*node] = Some(Entity::PLACEHOLDER));
-        *self.spawn.entities_mut() = entities;
-        self.spawn
+        let spawn = self.new_spawn();
+        *spawn.entities_mut() = entities;
+        spawn
     }
 
-    pub fn spawn(self, world: &mut World, top: Option<Entity>) -> Imported {
-        let (mut roots, mut entities) = (Vec::new(), vec![None; self.tree.nodes.len()]);
-        let (is_whole, mut contents) =
-            (self.spawn.content.is_some(), self.contents.iter().peekable());
+    pub fn spawn(&self, world: &mut World, top: Option<Entity>) -> Imported {
+        let (mut roots, mut entities) = (Vec::new(), vec![None; self.file.tree.nodes.len()]);
+        let spawn = &self.new_spawn();
+        let (is_whole, mut contents) = (self.content.is_some(), self.contents.iter().peekable());
         for (order, &((index, parent), pose)) in self.nodes.iter().enumerate() {
-            let (json, own) = (&self.tree.nodes[index], (pose.transform, pose, GltfNode(index)));
-            let mut node = match parent.map_or(top, |parent| entities[parent]) {
-                Some(above) if is_whole || parent.is_none() => {
-                    world.spawn((own, self.source(order), ChildOf(above)))
-                }
-                Some(above) => world.spawn((own, ChildOf(above))),
-                None => world.spawn((own, self.source(order))),
-            };
-            add(&mut node, json.name.clone().map(Name::new));
+            let (json, own) =
+                (&self.file.tree.nodes[index], (pose.transform, pose, GltfNode(index)));
+            let source = (is_whole || parent.is_none()).then(|| self.source(spawn, order));
+            let link = parent.map_or(top, |parent| entities[parent]).map(ChildOf);
+            let children = Some(self.child_counts[index])
+                .filter(|&count| count > 0)
+                .map(Children::with_capacity);
+            let mut node =
+                spawn_with!(world, own; source, link, json.name.clone().map(Name::new), children,);
             add(&mut node, Some(pose.shear).filter(|&shear| shear != Shear::NONE));
             if is_whole {
                 add(&mut node, Extras::of_member(json.extras.as_deref()));
@@ -137,15 +164,20 @@ impl<'a> Blueprint<'a> {
         // After the file's own children, so that those keep their positions.
         for contents in &self.contents {
             if let Some(node) = entities[self.nodes[contents.order].0.0] {
-                self.show_mesh(world, node, contents);
+                self.show_mesh(world, spawn, node, contents);
             }
         }
         self.keep_far_digits(world, &entities, if top.is_none() { &roots } else { &[] });
         let player = self.rig().insert(world, &entities);
         if is_whole {
-            *self.spawn.entities_mut() = entities.clone();
+            *spawn.entities_mut() = entities.clone();
         }
-        Imported { roots, nodes: entities, player, omissions: self.notes.0.into_iter().collect() }
+        Imported {
+            roots,
+            nodes: entities,
+            player,
+            omissions: self.notes.0.iter().cloned().collect(),
+        }
     }
 
     /// Makes riders of the far nodes. If there are any, the `roots` stay put with them when the origin shifts.
@@ -157,7 +189,7 @@ impl<'a> Blueprint<'a> {
     ) {
         for &((index, _), _) in &self.nodes {
             let Some((digits, node)) =
-                node_parts::far_digits(&self.tree.nodes[index]).zip(entities[index])
+                node_parts::far_digits(&self.file.tree.nodes[index]).zip(entities[index])
             else {
                 continue;
             };
@@ -174,14 +206,19 @@ impl<'a> Blueprint<'a> {
         }
     }
 
-    fn source(&self, order: usize) -> GltfSource {
+    fn source(&self, spawn: &Arc<Spawn>, order: usize) -> GltfSource {
         let node = self.nodes[order].0.0 as u32;
-        GltfSource { spawn: self.spawn.clone(), node, order: order as u32, part: None }
+        GltfSource { spawn: spawn.clone(), node, order: order as u32, part: None }
     }
 
-    fn show_mesh(&self, world: &mut World, node: Entity, contents: &NodeContent) {
-        let Some((parts, content)) = contents.parts.as_ref().zip(self.spawn.content.as_ref())
-        else {
+    fn show_mesh(
+        &self,
+        world: &mut World,
+        spawn: &Arc<Spawn>,
+        node: Entity,
+        contents: &NodeContent,
+    ) {
+        let Some((parts, content)) = contents.parts.as_ref().zip(self.content.as_ref()) else {
             return;
         };
         let own = parts.own.filter(|_| contents.instances.is_none());
@@ -193,7 +230,7 @@ impl<'a> Blueprint<'a> {
                     world.entity_mut(node)
                 } else {
                     let part = Some(PartId { part: number as u32, instance });
-                    let source = GltfSource { part, ..self.source(contents.order) };
+                    let source = GltfSource { part, ..self.source(spawn, contents.order) };
                     let rest = RestPose { transform, shear: Shear::NONE };
                     let mut child = world.spawn((transform, rest, source, ChildOf(node)));
                     add(&mut child, is_deformed.then_some(DeformedBy(node)));
