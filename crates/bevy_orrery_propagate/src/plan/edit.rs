@@ -3,15 +3,24 @@
 //! An entity that moved and all below it leave their blocks and are laid out anew. They must be
 //! recomputed anyway, so the cost follows the edit. The first pass is just a large edit.
 
+use std::collections::VecDeque;
+
 use bevy_ecs::entity::{Entity, EntityIndex};
 
+use super::blocks::Blocks;
 use super::layout::{Layout, Subtree};
-use super::{INDEX_LIMIT, Kind, Place, Plan};
+use super::{Forest, INDEX_LIMIT, Kind, Place, Plan};
 use crate::lists::{bytes_of, recycle};
 use crate::rule::Folders;
 
 /// How many entities ahead a loop asks for what it will read: as many misses as a core overlaps.
 const AHEAD: usize = 8;
+
+/// How many walks of subtrees take turns, so that their cache misses overlap.
+const LEAVING: usize = 24;
+
+/// Entities that are to be evicted with all below them, each with whether its later siblings are too.
+type Leaving = VecDeque<(EntityIndex, bool)>;
 
 /// The edits that are in the forest, but not yet in the blocks.
 #[derive(Default)]
@@ -20,12 +29,16 @@ pub(super) struct Edits {
     moved: Vec<EntityIndex>,
     /// Entities that were edited but stand where they stood.
     stayed: Vec<EntityIndex>,
+    leaving: Leaving,
     layout: Layout,
 }
 
 impl Edits {
     pub fn bytes(&self) -> usize {
-        bytes_of(&self.moved) + bytes_of(&self.stayed) + self.layout.bytes()
+        bytes_of(&self.moved)
+            + bytes_of(&self.stayed)
+            + self.layout.bytes()
+            + self.leaving.capacity() * size_of::<(EntityIndex, bool)>()
     }
 }
 
@@ -128,17 +141,15 @@ impl Plan {
                 blocks.places.set(top, place);
                 continue;
             }
-            forest.descend(top, |entity| {
-                let placed = blocks.places.get(entity) != Place::Pending;
-                if placed {
-                    blocks.evict(entity);
-                }
-                placed
-            });
+            if blocks.places.get(top) != Place::Pending {
+                edits.leaving.push_back((top, false));
+                blocks.evict_until(forest, &mut edits.leaving, LEAVING);
+            }
             edits.moved[kept] = top;
             kept += 1;
         }
         edits.moved.truncate(kept);
+        blocks.evict_until(forest, &mut edits.leaving, 0);
     }
 
     fn place_moved(&mut self, folders: Folders, mut cyclic: impl FnMut(EntityIndex)) {
@@ -166,6 +177,32 @@ impl Plan {
                     cyclic(entity);
                 }
             });
+        }
+    }
+}
+
+impl Blocks {
+    /// Goes on evicting until only so many entities are `left` waiting.
+    #[inline]
+    fn evict_until(&mut self, forest: &Forest, leaving: &mut Leaving, left: usize) {
+        while leaving.len() > left {
+            // Going by turns is breadth-first, and would take up a whole level of a large tree.
+            let next =
+                if leaving.len() > 4 * LEAVING { leaving.pop_back() } else { leaving.pop_front() };
+            let Some((entity, with_siblings)) = next else { return };
+            let (record, is_placed) = (&forest[entity], self.places.get(entity) != Place::Pending);
+            if is_placed {
+                self.evict(entity);
+            }
+            for next in
+                [record.next.filter(|_| with_siblings), record.first_child.filter(|_| is_placed)]
+                    .into_iter()
+                    .flatten()
+            {
+                forest.prefetch(next);
+                self.places.prefetch(next);
+                leaving.push_back((next, true));
+            }
         }
     }
 }
