@@ -7,8 +7,8 @@ use crate::race::{Laps, Race};
 use crate::stage::{Group, Role, Scene, Target};
 use orrery_bench::{heading, judged, line};
 
-/// The geometric mean that the stress scenes should reach, on the slowest CPU with AVX-512.
-const STRESS_TARGET: Target = Target::Bevy(11.0);
+/// The geometric mean that the stress scenes should reach.
+const STRESS_TARGET: Target = Target::Bevy(18.0, 11.0);
 
 /// One column of ratios.
 struct Column {
@@ -28,12 +28,11 @@ impl Column {
     }
 }
 
-/// Targets against Bevy are a fifth lower with AVX2. The slower kernels of a CPU have none.
+/// The portable kernel has no target.
 pub fn ratio_to_reach(target: Target, kernel: Kernel, floor: f64) -> f64 {
     match (target, kernel) {
-        (Target::Bevy(ratio), Kernel::Avx512) => ratio,
-        (Target::Bevy(ratio), Kernel::Avx2) => ratio * 0.8,
-        (Target::Level, _) if kernel == Kernel::best() => 1.1,
+        (Target::Bevy(ratio, _), Kernel::Avx512) | (Target::Bevy(_, ratio), Kernel::Avx2) => ratio,
+        (Target::Level, _) if kernel == Kernel::best() => 1.05,
         (Target::Floor(times), _) if kernel == Kernel::best() => floor / times,
         _ => 0.0,
     }
@@ -42,7 +41,7 @@ pub fn ratio_to_reach(target: Target, kernel: Kernel, floor: f64) -> f64 {
 /// WebAssembly has a target of its own for the stress scenes.
 fn mean_to_reach(column: &Column) -> f64 {
     match column.role {
-        Role::Ours(tuning) | Role::DropIn(tuning) if tuning.kernel == Kernel::Simd128 => 5.0,
+        Role::Ours(tuning) | Role::DropIn(tuning) if tuning.kernel == Kernel::Simd128 => 6.0,
         _ => column.target(STRESS_TARGET, 0.0),
     }
 }

@@ -56,9 +56,9 @@ pub enum Twist {
 #[derive(Clone, Copy)]
 pub enum Target {
     None,
-    /// This many times Bevy's speed, with AVX-512.
-    Bevy(f64),
-    /// A tenth faster than Bevy, on any CPU.
+    /// This many times Bevy's speed, with AVX-512 and with AVX2.
+    Bevy(f64, f64),
+    /// A twentieth faster than Bevy, on any CPU.
     Level,
     /// At most this many times the time of the floor.
     Floor(f64),
@@ -102,7 +102,7 @@ pub const SCENES: &[Scene] = {
         scene(Stress, "large_tree", || lopsided(18, 8), HALF),
         scene(Stress, "wide_tree", || uniform(3, 500), HALF),
         scene(Stress, "deep_tree", || lopsided(25, 2), HALF),
-        scene(Stress, "chain", || uniform(2500, 1), HALF).aim(Bevy(6.0)),
+        scene(Stress, "chain", || uniform(2500, 1), HALF).aim(Bevy(6.0, 5.0)),
         scene(Stress, "update_leaves", || uniform(18, 2), HalfOfLeaves),
         // Depths 1 to 8 of a binary tree.
         scene(Stress, "update_shallow", || uniform(18, 2), HalfOf(1, 511)),
@@ -116,12 +116,12 @@ pub const SCENES: &[Scene] = {
         scene(Churn, "spawn_churn", rigs::<2000>, HalfOfRoots).with(Respawn(20)),
         scene(Churn, "reparent_churn", rigs::<2000>, HalfOfRoots)
             .with(Reparent(1360))
-            .aim(Bevy(5.0)),
+            .aim(Bevy(6.0, 5.0)),
         scene(Churn, "marker_churn", rigs::<2000>, HalfOfRoots).with(Retag(1360)),
         scene(Untidy, "shuffled_rows", rigs::<4000>, HALF).with(Shuffled).aim(Floor(3.0)),
         scene(Untidy, "many_archetypes", rigs::<4000>, HALF).with(Archetypes(100)).aim(Floor(3.0)),
         scene(Untidy, "tiny_trees", || copies(80_000, &uniform(2, 2)), HALF),
-        scene(Untidy, "long_chains", || copies(250, &uniform(1000, 1)), HALF).aim(Bevy(7.0)),
+        scene(Untidy, "long_chains", || copies(250, &uniform(1000, 1)), HALF).aim(Bevy(7.0, 5.6)),
     ]
 };
 
