@@ -49,7 +49,8 @@ function matchExpected(file, expected, poses) {
     found.cameras.sort((a, b) => a.node - b.node);
     matchItems("nodes", found.nodes, expected.nodes, ["index", "name"], "world", 1e-5);
     matchItems("cameras", found.cameras, expected.cameras, ["node"], "projection", 1e-4);
-    const others = found.omissions.filter((omission) => !/^images\[\d+\] is missing/.test(omission));
+    const ofMissingImages = /^images\[\d+\] is missing|its emissive texture has no image$/;
+    const others = found.omissions.filter((omission) => !ofMissingImages.test(omission));
     if (others.length) throw new Error(`omissions: ${others}`);
 }
 

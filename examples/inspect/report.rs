@@ -28,6 +28,21 @@ fn nodes(world: &World) -> Result<Vec<Node<'_>>, SceneError> {
     world.visit().filter_map(|occurrence| occurrence.map(node).transpose()).collect()
 }
 
+/// The least box around what is shown, without points and lines.
+fn triangle_bounds(world: &World) -> Result<Option<Aabb>, SceneError> {
+    let mut boxes = Vec::new();
+    for at in world.visit() {
+        let at = at?;
+        if at.visible && world.get::<Shape>(at.path.node()).is_some() {
+            let positions = world.deformed_vertices(&at.path)?.positions;
+            boxes.extend(
+                Aabb::around(positions).filter(|it| it.min.is_finite() && it.max.is_finite()),
+            );
+        }
+    }
+    Ok(boxes.into_iter().reduce(Aabb::union))
+}
+
 /// The index of the file's node that a ray hits first, and the distance.
 fn cast(world: &World, ray: Ray) -> Result<Option<(usize, f32)>, SceneError> {
     let Some(hit) = world.resource::<SceneIndex>().pick(ray)? else { return Ok(None) };
@@ -76,10 +91,10 @@ pub fn json(world: &World, rays: &[Ray]) -> Result<Value, SceneError> {
         let (node, distance) = cast(world, ray)?.unzip();
         hits.push(json!({ "node": node, "distance": distance }));
     }
-    let bounds = world
-        .exact_bounds(None)?
-        .map(|bounds| json!({ "min": bounds.min.to_array(), "max": bounds.max.to_array() }));
-    Ok(
-        json!({ "nodes": placed, "bounds": bounds, "rays": hits, "cameras": cameras, "clips": clips }),
-    )
+    let [bounds, all_bounds] = [triangle_bounds(world)?, world.exact_bounds(None)?].map(|bounds| {
+        bounds.map(|it| json!({ "min": it.min.to_array(), "max": it.max.to_array() }))
+    });
+    Ok(json!({
+        "nodes": placed, "bounds": bounds, "all_bounds": all_bounds,
+        "rays": hits, "cameras": cameras, "clips": clips }))
 }

@@ -104,7 +104,7 @@ impl Stepper {
             watch.list_arrivals(&mut self.unclaimed.nodes);
             watch.list_edits(&mut self.nodes, self.has_large_rig.then_some(&mut edited));
         }
-        unbind_above(world, &mut self.nodes, &edited, &mut self.seen);
+        unbind_above(world, &mut self.nodes, self.has_large_rig.then_some(&edited), &mut self.seen);
         // A clone may have been made while a constraint had turned its original.
         for &node in &self.unclaimed.nodes[first_arrival..] {
             if let Ok(mut node) = world.get_entity_mut(node)

@@ -78,7 +78,7 @@ impl Watch<'_, '_> {
 pub(crate) fn unbind_above(
     world: &mut World,
     nodes: &mut Vec<Entity>,
-    edited: &[Entity],
+    edited: Option<&[Entity]>,
     seen: &mut EntityHashSet,
 ) {
     let mut doubtful = Vec::new();
@@ -90,14 +90,14 @@ pub(crate) fn unbind_above(
             nodes.extend(node.get().map(|&PlayedBy(player)| player));
             let id = node.id();
             match node.get_mut::<Binding>() {
-                Some(binding) if binding.has_concern() => doubtful.push(id),
+                Some(binding) if binding.has_concern() && edited.is_some() => doubtful.push(id),
                 Some(mut binding) => binding.is_current = false,
                 None => {}
             }
         }
     }
     seen.clear();
-    if !doubtful.is_empty() {
+    if let Some(edited) = edited.filter(|_| !doubtful.is_empty()) {
         let arrived = names_below(world, edited);
         doubtful.retain(|&it| {
             world.get::<Binding>(it).is_some_and(|it| it.is_touched(edited, &arrived))

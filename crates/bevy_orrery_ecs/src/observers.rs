@@ -32,6 +32,8 @@ pub struct Listening<'w, L> {
 impl Observers {
     /// Ends all earlier observers of `L`, and starts to spawn new ones. Each has an `L`.
     pub fn of<L: Component + Default>(world: &mut World) -> Listening<'_, L> {
+        // A command that waits may be about to do the same.
+        world.flush();
         let spare: Vec<_> = world.query_filtered::<Entity, With<L>>().iter(world).collect();
         for &old in &spare {
             _ = world.get_entity_mut(old).map(|mut old| _ = old.remove::<Observer>());

@@ -29,13 +29,11 @@ pub fn propagate<P: Propagate>(pass: Pass<P>) {
 /// Runs a pass of `P` on `world` now, with no schedule.
 pub fn propagate_world<P: Propagate>(world: &mut World) {
     watch::install::<P>(world);
-    world.flush();
     P::before_unscheduled_pass(world);
     Pass::<P>::run_exclusive(world);
     watch::after_pass::<P>(world);
     // No edit can have come between the pass and the return of the observers.
-    let hearing = &mut world.resource_mut::<Engine<P>>().into_inner().hearing;
-    hearing.needs_survey = hearing.interest == Interest::TracelessEdits;
+    world.resource_mut::<Engine<P>>().hearing.catch_up();
 }
 
 /// Whether a pass of `P` has run in `world`.

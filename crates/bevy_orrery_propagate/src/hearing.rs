@@ -1,7 +1,7 @@
 //! Chooses how the engine learns of structural edits: from observers, or by a survey of all entities.
 //!
 //! An observer adds a fifth to the time of a spawn. So once a *burst* of edits has touched a large share of the
-//! entities, as the loading of a level does, the observers are taken away, and the next pass surveys instead.
+//! entities, as the loading of a level does, most observers are taken away, and the next pass surveys instead.
 
 /// How many entities are surveyed in the time that observers report one edit.
 const SURVEYED_PER_EDIT: usize = 4;
@@ -42,7 +42,12 @@ impl Hearing {
         // Bursts in frame after frame keep the observers away.
         let is_burst = edited >= self.burst.max(shortest);
         self.wants_quiet = std::mem::replace(&mut self.had_burst, is_burst) && is_burst;
-        self.needs_survey = self.interest == Interest::TracelessEdits;
         self.burst = entities / SURVEYED_PER_EDIT;
+        self.catch_up();
+    }
+
+    /// Takes in that all edits so far are known.
+    pub fn catch_up(&mut self) {
+        self.needs_survey = self.interest == Interest::TracelessEdits;
     }
 }

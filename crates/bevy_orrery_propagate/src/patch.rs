@@ -157,9 +157,10 @@ impl Patch {
 #[inline(always)]
 fn news<P: Propagate>(frame: &Frame<P>, plan: &Plan, index: u32) -> Option<Facts> {
     let facts = frame.facts(EntityIndex::from_raw_u32(index)?);
+    // For other rules, an observer goes on reporting that.
+    let has_new_global = || P::KEEPS_INSERTED_GLOBAL && frame.has_new_global(facts.entity.index());
     let is_known = plan.knows(facts.entity, facts.parent.map(Entity::index), facts.kind)
-&& !facts.awaits_parent
-// For other rules, an observer goes on reporting that.
-&& !(P::KEEPS_INSERTED_GLOBAL && frame.has_new_global(facts.entity.index()));
+        && !facts.awaits_parent
+        && !has_new_global();
     (!is_known).then_some(facts)
 }

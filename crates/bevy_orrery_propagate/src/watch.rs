@@ -22,6 +22,8 @@ const NAMED_IN_WARNING: usize = 32;
 /// Makes sure that the engine of `P` and its observers are there. Both are entities, which a
 /// program that despawns everything takes along.
 pub(crate) fn install<P: Propagate>(world: &mut World) {
+    // An observer may have queued this very call, which must not run in the middle of this one.
+    world.flush();
     match world.get_resource::<Engine<P>>().filter(|e| e.world == world.id()) {
         Some(engine) if engine.observers.are_alive(world) => {
             match (engine.hearing.interest, engine.hearing.wants_quiet) {

@@ -11,8 +11,13 @@ use super::context::Context;
 use super::structure::{is_node, tops};
 use crate::prelude::*;
 
-/// `nodes` are those of the scene, and have their stored parents.
-pub(super) fn remove(world: &mut World, context: &Context, nodes: &EntityIndexSet) {
+/// Takes the older entities out from below the scene's `nodes`, where they stand. Returns the newer ones, which are
+/// to be despawned once no node is below them any more.
+pub(super) fn sort_out(
+    world: &mut World,
+    context: &Context,
+    nodes: &EntityIndexSet,
+) -> Vec<Entity> {
     let children = |world: &World, node| {
         Vec::from_iter(world.get::<Children>(node).into_iter().flat_map(|it| it.iter()))
     };
@@ -21,10 +26,12 @@ pub(super) fn remove(world: &mut World, context: &Context, nodes: &EntityIndexSe
     let tops = context.is_whole.then(|| tops(world)).into_iter().flatten();
     // A shared subtree goes by itself, once the program has no reference to it.
     let tops = tops.filter(|&top| world.get::<SharedRoot>(top).is_none()).map(|it| (it, false));
-    let mut waiting: Vec<_> = below.chain(tops).filter(|it| !nodes.contains(&it.0)).collect();
+    let mut waiting: Vec<_> = below.chain(tops).collect();
     let (mut older, mut newer) = (Vec::new(), Vec::new());
     while let Some((entity, must_leave)) = waiting.pop() {
-        let Ok(it) = world.get_entity(entity) else { continue };
+        let Some(it) = world.get_entity(entity).ok().filter(|_| !nodes.contains(&entity)) else {
+            continue;
+        };
         let is_new = context.is_older_than(world, it);
         // A hierarchy with no node in it, such as that of a user interface, is no part of a scene.
         let has_node = || {
@@ -46,6 +53,5 @@ pub(super) fn remove(world: &mut World, context: &Context, nodes: &EntityIndexSe
             entity.remove::<ChildOf>();
         }
     }
-    // Each but the tops has gone with its parent by then.
-    newer.into_iter().for_each(|entity| _ = world.despawn_subtree(entity));
+    newer
 }

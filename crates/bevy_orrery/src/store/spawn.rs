@@ -90,8 +90,10 @@ impl<Extra: Components> StoredScene<Extra> {
             world,
             context.is_whole || self.components.0.contains_key("FloatingOrigin"),
         );
+        let newer = newcomers::sort_out(world, context, &nodes);
         let linked = self.structure.link(world, &entities[..len], parent);
-        newcomers::remove(world, context, &nodes);
+        // Each but the tops has gone with its parent by its turn.
+        newer.into_iter().for_each(|entity| _ = world.despawn_subtree(entity));
         self.structure.order(world, &nodes, parent);
         let spawned = self.fill(world, &entities, linked, shift, true);
 

@@ -67,10 +67,12 @@ fn two_despawns_are_undone_with_the_references_between_them() {
 fn an_undo_despawns_only_what_has_been_spawned_into_the_scene_since() {
     let mut world = World::new();
     let inventory = world.spawn(Name::new("inventory")).id();
-    let [table, cup] = [0.0, 2.0].map(|x| world.spawn(Transform::from_xyz(x, 0.0, 0.0)).id());
+    let [table, cup] = [10.0, 2.0].map(|x| world.spawn(Transform::from_xyz(x, 0.0, 0.0)).id());
+    let drawer = bone(&mut world, "drawer", table, Vec3::Z);
     let (whole, part) =
         (StoredScene::of_scene(&world).unwrap(), StoredScene::of_subtree(&world, table).unwrap());
-    let tray = bone(&mut world, "tray", table, Vec3::Y);
+    world.entity_mut(drawer).detach_in_place().unwrap();
+    let tray = bone(&mut world, "tray", drawer, Vec3::Y);
     world.entity_mut(cup).reparent_in_place(tray).unwrap();
     part.restore(&mut world).unwrap();
     assert!(world.get_entity(tray).is_err() && world.get::<Parent>(cup).is_none());

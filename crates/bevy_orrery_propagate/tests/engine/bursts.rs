@@ -65,3 +65,22 @@ fn the_observers_stay_away_while_each_frame_has_a_burst() {
     assert!(!stats::<Routing>(&world).surveys);
     check::<Routing>(&world).unwrap();
 }
+
+#[test]
+fn edits_are_still_heard_after_batches_that_leave_their_commands_waiting() {
+    let mut world = World::new();
+    let nodes: Vec<_> = world.spawn_batch((0..5000).map(|_| ())).collect();
+    pass(&mut world);
+    world.insert_batch([(nodes[0], Stop(1))]);
+    pass(&mut world);
+    world.entity_mut(nodes[0]).remove::<Stop>();
+    pass(&mut world);
+    world.entity_mut(nodes[0]).insert(Stop(2));
+    pass(&mut world);
+    world.insert_batch(nodes[1..].iter().map(|&node| (node, (Stop(3), Boss(nodes[0])))));
+    pass(&mut world);
+    let late = world.spawn((Stop(4), Boss(nodes[1]))).id();
+    pass(&mut world);
+    assert_eq!(route(&world, late), 234);
+    check::<Routing>(&world).unwrap();
+}
