@@ -6,6 +6,7 @@ use bevy_ecs::change_detection::{ContiguousRef, Tick};
 use bevy_ecs::entity::Entities;
 use bevy_ecs::prelude::*;
 use bevy_ecs::query::ArchetypeFilter;
+use fearless_simd::{Level, dispatch};
 
 use crate::prefetch::prefetch;
 use crate::{Ones, Unfiltered, Window};
@@ -67,23 +68,40 @@ fn scan<'a, C: Component, F: ArchetypeFilter>(
             continue;
         }
         let window = Window::new(since.or(Some(ticks.last_run())), ticks.this_run());
-        let mut hand_over = |rows: &[u32]| {
-            rows.iter().try_for_each(|&row| each(entities[row as usize], &values[row as usize]))
-        };
-        let (mut rows, mut len) = ([0; BATCH + 64], 0);
-        for (first, ticks) in (0..).step_by(64).zip(ticks.changed().chunks(64)) {
+        let (mut rows, mut next) = ([0; BATCH + 64], 0);
+        while next < entities.len() {
+            for &row in gather(window, ticks.changed(), entities, &mut next, &mut rows) {
+                each(entities[row as usize], &values[row as usize])?;
+            }
+        }
+    }
+    ControlFlow::Continue(())
+}
+
+/// Lists a batch of the changed rows from `next` on, and moves `next` past them.
+fn gather<'a>(
+    window: Window,
+    ticks: &[Tick],
+    entities: &[Entity],
+    next: &mut usize,
+    rows: &'a mut [u32; BATCH + 64],
+) -> &'a [u32] {
+    let (mut first, mut len) = (*next, 0);
+    dispatch!(Level::new(), _ => {
+        for ticks in ticks[first..].chunks(64) {
             for row in Ones(window.bits(ticks)).map(|bit| first + bit) {
                 prefetch(&entities[row]);
                 rows[len] = row as u32;
                 len += 1;
             }
+            first += 64;
             if len >= BATCH {
-                hand_over(&rows[..std::mem::take(&mut len)])?;
+                break;
             }
         }
-        hand_over(&rows[..len])?;
-    }
-    ControlFlow::Continue(())
+    });
+    *next = first;
+    &rows[..len]
 }
 
 /// What gives the value of any entity that `query` has, unless it cannot be read by whole tables.

@@ -62,6 +62,7 @@ pub struct MaterialLabelV1 {
 
 impl SurfaceV1 {
     /// Gives `material` these fields.
+    #[doc(hidden)]
     pub fn merge_into(self, material: &mut Material) {
         // An opaque surface left the choice to the colour's alpha, as `Material::rgba` does.
         if self.alpha_mode != AlphaMode::Opaque {
@@ -81,6 +82,7 @@ impl SurfaceV1 {
 
 impl MaterialLabelV1 {
     /// Gives `material` this name and these extras.
+    #[doc(hidden)]
     pub fn merge_into(self, material: &mut Material) {
         (material.name, material.extras) = (self.name, self.extras);
     }

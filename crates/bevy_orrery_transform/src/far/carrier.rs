@@ -87,11 +87,13 @@ impl Above {
     };
 
     /// The offset of `link` below this, if it is a rider that takes effect there.
+    #[inline]
     fn offset(&self, link: &FarLink) -> Option<DVec3> {
         let rider = link.rider.filter(|_| !(self.is_shared || link.has_own_space));
         link.single.and(rider).map(|rider| rider.offset)
     }
 
+    #[inline(always)]
     fn then(self, link: &FarLink) -> Self {
         let (is_shared, offset) = (self.is_shared || link.has_own_space, self.offset(link));
         let then = |pose: FarPose, local| {

@@ -18,6 +18,7 @@ impl FarPose {
     pub const IDENTITY: Self = Self { rounded: DAffine3::IDENTITY, rest: DVec3::ZERO };
 
     /// The pose of a node, if this is its parent's.
+    #[inline(always)]
     pub fn then(self, local: &Decomposed, modifiers: &PoseModifiers) -> Self {
         let inherited = modifiers.inherited(&self.rounded);
         let rest = if modifiers.inherit.translation { self.rest } else { DVec3::ZERO };
@@ -27,6 +28,7 @@ impl FarPose {
     }
 
     /// This pose, moved by `offset` along its own axes.
+    #[inline(always)]
     pub fn moved(self, offset: DVec3) -> Self {
         let (from, step) = (self.rounded.translation, self.rounded.matrix3 * offset);
         // Knuth's two-sum, which finds what an addition has lost.
@@ -36,6 +38,7 @@ impl FarPose {
         Self { rounded: DAffine3 { translation, ..self.rounded }, rest: self.rest + lost }
     }
 
+    #[inline]
     pub fn relative_to(&self, origin: DVec3) -> DAffine3 {
         DAffine3 { translation: self.rounded.translation - origin + self.rest, ..self.rounded }
     }

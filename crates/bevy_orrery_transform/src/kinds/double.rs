@@ -115,6 +115,7 @@ impl Widening<DVec3, DQuat, DAffine3> for Transform64 {
     const NOISE: f64 = 1e-13;
     const NEGLIGIBLE_SHEAR: f64 = 1e-12;
 
+    #[inline]
     fn widen(local: &Self) -> Decomposed {
         Decomposed::new(local.translation, local.rotation, local.scale)
     }

@@ -142,7 +142,7 @@ impl SceneIndex {
     }
 
     /// Changes a slot and its pose, and the boxes of the subtrees that hold it.
-    #[inline]
+    #[inline(always)]
     pub(in crate::index) fn place(
         &mut self,
         entity: Entity,
